@@ -1,0 +1,14 @@
+/* Colour maps whose lightness rises evenly. */
+#ifndef BEAMCAM_COLORMAP_H
+#define BEAMCAM_COLORMAP_H
+
+#include "src/beamcam.h"
+
+/* A colour map's number is its place in this list. */
+#define COLORMAP_NAMES "inferno|viridis|magma|cividis|gray"
+enum { N_COLORMAPS = 5 };
+
+/* Opaque 0xAARRGGBB. What lies below the range gets the colour of its lower end. */
+void colormap_fill(int colormap, uint32_t palette[BC_N_COLOURS]);
+
+#endif

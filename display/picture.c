@@ -1,0 +1,241 @@
+#include "display/picture.h"
+
+#include "display/axis.h"
+
+#include <stdio.h>
+
+enum {
+    EDGE = 16,
+    LEFT = 84,
+    TOP = 104,
+    BOTTOM = 54,
+    BAR_GAP = 20,
+    BAR_WIDTH = 16,
+    BAR_LABELS = 74,
+    LIST_WIDTH = 226,
+    LIST_ROW = 20,
+    LEAST_WIDTH = 640,
+    LEAST_HEIGHT = 480,
+    LEAST_SIDE = 160,
+    SCREEN_FOOTER = 72
+};
+
+typedef struct {
+    uint32_t paper, ink, faint, alarm;
+} theme;
+
+static const theme on_paper = {0xFFFFFFFF, 0xFF1A1A1A, 0xFF606060, 0xFFB02A00};
+static const theme on_screen = {0xFF202226, 0xFFE8E8E8, 0xFFA0A4AC, 0xFFFFB050};
+static const uint32_t white = 0xFFFFFFFF, shadow = 0xC0000000;
+
+static int larger(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+/* A small map is magnified by a whole factor, and a thin one is stretched into a strip. */
+static box place_map(const picture *content)
+{
+    const int width = content->info->width, height = content->info->height;
+    if (content->is_bare)
+        return (box){0, 0, width, height};
+    const int factor = larger(1, (int)fmin(1.0 * LEAST_WIDTH / width, 1.0 * LEAST_HEIGHT / height));
+    return (box){LEFT, TOP, width * larger(factor, (LEAST_SIDE + width - 1) / width),
+                 height * larger(factor, (LEAST_SIDE + height - 1) / height)};
+}
+
+bool picture_find_pixel(const picture *content, int x, int y, int *col, int *row)
+{
+    const box map = place_map(content);
+    *col = (x - map.x) * content->info->width / map.width;
+    *row = (y - map.y) * content->info->height / map.height;
+    return x >= map.x && x < map.x + map.width && y >= map.y && y < map.y + map.height;
+}
+
+static double to_degrees(double angle_rad)
+{
+    return angle_rad * 180 / M_PI;
+}
+
+static void draw_axes(canvas *sheet, box map, const bc_info *info, const theme *look)
+{
+    const double *across = info->across, *up = info->up, z_m = info->distance_m;
+    const double inset_x = 0.5 * map.width / info->width, inset_y = 0.5 * map.height / info->height;
+    canvas_frame(sheet, map, look->ink);
+    if (info->focus == BC_FOCUS_SPHERE) {
+        axis_draw(sheet, map,
+                  (axis){SIDE_BOTTOM, AXIS_DEGREES, to_degrees(across[0]), to_degrees(across[1]),
+                         inset_x, "azimuth"},
+                  look->ink);
+        axis_draw(sheet, map,
+                  (axis){SIDE_LEFT, AXIS_DEGREES, to_degrees(up[0]), to_degrees(up[1]), inset_y,
+                         "elevation"},
+                  look->ink);
+        return;
+    }
+    axis_draw(sheet, map, (axis){SIDE_BOTTOM, AXIS_LINEAR, across[0], across[1], inset_x, "x (m)"},
+              look->ink);
+    axis_draw(sheet, map, (axis){SIDE_LEFT, AXIS_LINEAR, up[0], up[1], inset_y, "y (m)"},
+              look->ink);
+    if (z_m > 0)
+        axis_draw(sheet, map,
+                  (axis){SIDE_TOP, AXIS_TANGENT, to_degrees(atan(across[0] / z_m)),
+                         to_degrees(atan(across[1] / z_m)), inset_x, "azimuth"},
+                  look->faint);
+}
+
+static void draw_bar(canvas *sheet, box bar, const picture *content, const theme *look)
+{
+    const bc_scale *scale = content->scale;
+    const double top_db = level_from_power(content->unit, content->top_power);
+    for (int y = 0; y < bar.height; y++) {
+        const double share = 1 - y / (bar.height - 1.0);
+        const double power = level_to_power(content->unit, top_db - (1 - share) * scale->range_db);
+        const bool is_drawn = content->top_power == 0 || power >= scale->floor_power;
+        canvas_fill(sheet, (box){bar.x, bar.y + y, bar.width, 1},
+                    scale->palette[is_drawn ? 1 + lround(share * (BC_N_COLOURS - 2)) : 0]);
+    }
+    canvas_frame(sheet, bar, look->ink);
+    if (content->top_power > 0)
+        axis_draw(sheet, bar,
+                  (axis){SIDE_RIGHT, AXIS_LINEAR, top_db - scale->range_db, top_db, 0.5,
+                         content->unit.name},
+                  look->ink);
+}
+
+static void mark_peak(canvas *sheet, box map, const picture *content, int index)
+{
+    const bc_spot *peak = &content->peaks[index];
+    const double x = map.x + (peak->col + 0.5) * map.width / content->info->width - 0.5;
+    const double y = map.y + (peak->row + 0.5) * map.height / content->info->height - 0.5;
+    canvas_ring(sheet, x, y, 7, 3.5, shadow);
+    canvas_ring(sheet, x, y, 7, 1.5, white);
+    char number[NUMBER_SIZE];
+    snprintf(number, sizeof number, "%d", index + 1);
+    /* The tag goes above and to the right, unless that is outside the map. */
+    box tag = {(int)x + 9, (int)y - 24, canvas_text_width(sheet, FONT_SMALL, number) + 8, 16};
+    tag.x = tag.x + tag.width > map.x + map.width ? (int)x - 8 - tag.width : tag.x;
+    tag.y = tag.y < map.y ? (int)y + 9 : tag.y;
+    canvas_fill(sheet, tag, shadow);
+    canvas_text(sheet, tag.x + 4, tag.y + tag.height / 2,
+                (text_style){FONT_SMALL, white, 0, 0.5, false}, number);
+}
+
+static void draw_list_row(canvas *sheet, int x, int y, uint32_t colour, const char *const cells[4])
+{
+    static const int right_ends[4] = {16, 78, 148, LIST_WIDTH - EDGE + 8};
+    for (int i = 0; i < 4; i++)
+        canvas_text(sheet, x + right_ends[i], y, (text_style){FONT_BODY, colour, 1, 0, false},
+                    cells[i]);
+}
+
+static void draw_list(canvas *sheet, box list, const picture *content, const theme *look)
+{
+    const text_style note = {FONT_SMALL, look->faint, 0, 0, false};
+    draw_list_row(sheet, list.x, list.y - 2, look->faint,
+                  (const char *[]){"", content->unit.name, "azimuth", "elevation"});
+    canvas_fill(sheet, (box){list.x, list.y + LIST_ROW - 2, list.width - EDGE + 8, 1}, look->faint);
+    int y = list.y + LIST_ROW + 4, n_rows = 0;
+    bool has_edge = false;
+    for (; n_rows < content->n_peaks && y + 2 * LIST_ROW < list.y + list.height;
+         n_rows++, y += LIST_ROW) {
+        const bc_spot *peak = &content->peaks[n_rows];
+        char cells[4][NUMBER_SIZE];
+        draw_list_row(
+            sheet, list.x, y, look->ink,
+            (const char *[]){
+                axis_format(cells[0], n_rows + 1, 0, ""),
+                axis_format(cells[1], level_from_power(content->unit, peak->power), 1, ""),
+                axis_format(cells[2], to_degrees(peak->azimuth_rad), 1, "°"),
+                axis_format(cells[3], to_degrees(peak->elevation_rad), 1, "°")});
+        if (peak->edge)
+            canvas_text(sheet, list.x + 17, y, note, "*");
+        has_edge |= peak->edge;
+    }
+    char more[NUMBER_SIZE];
+    snprintf(more, sizeof more, "and %d more", content->n_peaks - n_rows);
+    if (n_rows < content->n_peaks || n_rows == 0)
+        canvas_text(sheet, list.x, y, note, n_rows ? more : "no peak");
+    if (has_edge)
+        canvas_text(sheet, list.x, y + LIST_ROW, note, "* may lie outside the view");
+}
+
+/* Returns the height that the warnings need. */
+static int draw_warnings(canvas *sheet, box area, const picture *content, const theme *look)
+{
+    int height = 0;
+    for (const char *const *warning = content->warnings; *warning; warning++) {
+        char text[512];
+        snprintf(text, sizeof text, "Warning: %s.", *warning);
+        height += canvas_paragraph(sheet,
+                                   (box){area.x, area.y + height, area.width, area.height - height},
+                                   (text_style){FONT_SMALL, look->alarm, 0, 0, false}, text);
+    }
+    return height;
+}
+
+static void draw_help(canvas *sheet, box map, const char *const *help)
+{
+    int n_rows = 0;
+    for (const char *const *key = help; *key; key += 2)
+        n_rows++;
+    const box panel = {map.x + EDGE, map.y + EDGE, 380, n_rows * LIST_ROW + 2 * EDGE};
+    canvas_fill(sheet, panel, 0xE8101010);
+    canvas_frame(sheet, panel, on_screen.faint);
+    for (int y = panel.y + EDGE; *help; help += 2, y += LIST_ROW) {
+        canvas_text(sheet, panel.x + 100, y, (text_style){FONT_BODY, on_screen.alarm, 1, 0, false},
+                    help[0]);
+        canvas_text(sheet, panel.x + 116, y, (text_style){FONT_BODY, white, 0, 0, false}, help[1]);
+    }
+}
+
+static bool draw_surround(canvas *sheet, box map, const picture *content, bc_error *error)
+{
+    const theme *look = content->is_on_screen ? &on_screen : &on_paper;
+    const box bar = {map.x + map.width + BAR_GAP, map.y, BAR_WIDTH, map.height};
+    const box list = {bar.x + bar.width + BAR_LABELS, map.y, LIST_WIDTH, map.height + BOTTOM};
+    const int width = larger(
+        list.x + list.width + EDGE / 2,
+        content->is_on_screen ? LEFT + LEAST_WIDTH + LIST_WIDTH
+                              : canvas_text_width(sheet, FONT_BODY, content->caption) + 2 * EDGE);
+    box footer = {EDGE, map.y + map.height + BOTTOM, width - 2 * EDGE, 0};
+    footer.height =
+        content->is_on_screen ? SCREEN_FOOTER : draw_warnings(sheet, footer, content, look);
+    if (!canvas_resize(sheet, width, footer.y + footer.height + EDGE / 2, error))
+        return false;
+    canvas_fill(sheet, (box){0, 0, sheet->width, sheet->height}, look->paper);
+    canvas_text(sheet, EDGE, 12, (text_style){FONT_TITLE, look->ink, 0, 0, false}, content->title);
+    canvas_text(sheet, EDGE, 37, (text_style){FONT_BODY, look->faint, 0, 0, false},
+                content->caption);
+    draw_axes(sheet, map, content->info, look);
+    draw_bar(sheet, bar, content, look);
+    draw_list(sheet, list, content, look);
+    if (content->is_on_screen) {
+        footer.height -= LIST_ROW;
+        canvas_text(sheet, EDGE, footer.y + footer.height + 4,
+                    (text_style){FONT_BODY, look->ink, 0, 0, false}, content->status);
+    }
+    draw_warnings(sheet, footer, content, look);
+    return true;
+}
+
+bool picture_draw(canvas *sheet, const picture *content, bc_error *error)
+{
+    const box map = place_map(content);
+    if (content->is_bare ? !canvas_resize(sheet, map.width, map.height, error)
+                         : !draw_surround(sheet, map, content, error))
+        return false;
+    if (content->layer)
+        canvas_paste(sheet, map, content->layer, content->info->width, content->info->height);
+    else
+        canvas_fill(sheet, map, content->scale->palette[0]);
+    if (!content->layer && !content->is_bare)
+        canvas_text(sheet, map.x + map.width / 2, map.y + map.height / 2,
+                    (text_style){FONT_BODY, on_screen.ink, 0.5, 0.5, false},
+                    "no source stands out");
+    for (int i = content->n_peaks - 1; i >= 0 && !content->is_bare; i--)
+        mark_peak(sheet, map, content, i);
+    if (content->help)
+        draw_help(sheet, map, content->help);
+    return true;
+}

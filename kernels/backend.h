@@ -1,0 +1,167 @@
+/* The table of operations that every back end fills.
+ *
+ * A buffer holds real values in the back end's own memory and precision; a complex number is two
+ * values, real part first. Operations are queued and return nothing: the first failure sticks to
+ * the device, and `wait` reports it. A function that makes an object returns NULL on failure, and
+ * one that frees accepts NULL. One thread at a time may use a device. */
+#ifndef BEAMCAM_BACKEND_H
+#define BEAMCAM_BACKEND_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The CUDA plug-in's one export. Its number rises with every change to this file's types. */
+#define BACKEND_PLUGIN_SYMBOL "bc_cuda_backend_1"
+
+enum {
+    BACKEND_MAX_BLOCKS = 32, /* in one call of stft, accumulate or steer_vectors */
+    BACKEND_N_COLOURS = 256,
+    BACKEND_N_TOPS = 256, /* a map's peak is the largest of this many values */
+    BACKEND_TEXT_SIZE = 256
+};
+
+typedef struct device device;
+typedef struct buffer buffer;
+typedef struct recording recording;
+typedef struct stft_plan stft_plan;
+typedef struct steer_plan steer_plan;
+
+typedef struct {
+    int n_threads;               /* cpu: 0 takes every core */
+    const char *instruction_set; /* cpu: NULL takes the widest that the processor has */
+} device_spec;
+
+typedef struct {
+    char name[BACKEND_TEXT_SIZE];
+    double memory_bytes;
+    int value_bytes;
+    bool has_half;
+} device_facts;
+
+/* The numbers that differ from frame to frame. Operations read them from the device rather than
+ * from their arguments, so that a recorded frame can be replayed with new ones. */
+typedef struct {
+    double block_gain[BACKEND_MAX_BLOCKS]; /* 0 leaves a block out, even one that holds NaN */
+    double power_keep, matrix_keep, sum_keep;
+    double top_power; /* of the colour scale; 0 follows the map's peak */
+    double floor_power;
+    double range_db;
+    int32_t first_frame; /* where in the ring the first block starts */
+    uint32_t palette[BACKEND_N_COLOURS];
+} frame_values;
+
+typedef struct {
+    int n_channels, ring_frames; /* the ring is [ring_frames][n_channels] */
+    int n_mics;
+    const int *channels; /* [n_mics], from 0 */
+    const double *gains; /* [n_mics] */
+    int block, hop, max_blocks;
+    const double *window; /* [block] */
+    int first_bin, n_bins;
+} stft_spec;
+
+typedef enum { FORM_LEVEL, FORM_LOCATION, FORM_CLASSIC, FORM_INVERSE } steering_form;
+
+/* The point of a column and a row is (col.x_m * row.scale, row.y_m, col.z_m * row.scale), which
+ * covers planes and spheres. Points are numbered along the rows. */
+typedef struct {
+    double x_m, z_m;
+} focus_col;
+
+typedef struct {
+    double y_m, scale;
+} focus_row;
+
+/* Shorter paths count as this long, which keeps a focus point on a microphone finite. */
+#define BACKEND_MIN_PATH_M 1e-4
+
+typedef struct {
+    int n_mics;
+    const double *mics_m; /* [n_mics][3] */
+    int n_cols, n_rows;
+    const focus_col *cols;
+    const focus_row *rows;
+    double mach[3];
+    double turns_per_m; /* at bin 1: the bin spacing over the speed of sound */
+    int first_bin, n_bins;
+    steering_form form;
+    bool remove_diagonal;
+    bool half;     /* matrices go through tensor cores; needs device_facts.has_half */
+    bool unpadded; /* with half: leaves the padding out of the tiles, to measure what it buys */
+} steer_spec;
+
+/* Bins `first` to `first + count - 1` of a plan's band, counted from 0. */
+typedef struct {
+    int first, count;
+    bool layered; /* a result for each bin, in place of their sum */
+} bin_run;
+
+typedef struct {
+    int n_layers, n_rows, n_inner, n_cols;
+} product_shape;
+
+typedef struct {
+    const char *name;
+
+    /* On failure `why` (BACKEND_TEXT_SIZE) gets the reason. */
+    device *(*open)(const device_spec *spec, device_facts *facts, char *why);
+    void (*close)(device *dev);
+    /* Waits for all queued work. Returns NULL, or the first failure since `open` or `pardon`. */
+    const char *(*wait)(device *dev);
+    /* Forgets a failure, so that running out of memory for one plan does not stop the others. */
+    void (*pardon)(device *dev);
+
+    /* Buffers start as zeros. Transfers are done when they return. */
+    buffer *(*alloc)(device *dev, size_t n_values);
+    void (*free)(buffer *values);
+    void (*upload)(device *dev, buffer *to, const float *from, size_t n_values);
+    void (*download)(device *dev, float *to, const buffer *from, size_t n_values);
+    /* Host memory that operations reach too, for what they touch once: samples and pixels. */
+    void *(*alloc_shared)(device *dev, size_t n_bytes);
+    void (*free_shared)(void *memory);
+
+    /* Waits for earlier work, takes `values`, and queues the operations that `queue` calls; they
+     * may be called nowhere else. With a `slot`, a back end may record them there and from then on
+     * replay them without calling `queue`, until `forget`. */
+    void (*run)(device *dev, const frame_values *values, recording **slot,
+                void (*queue)(void *context), void *context);
+    void (*forget)(recording *frame);
+
+    /* X[b][m] = FFT(block_gain[b] * gains[m] * window * block b of channel channels[m])
+     * spectra [n_bins][n_blocks][n_mics], complex: the band of X
+     * power   [n_mics][block / 2 + 1] = power_keep * power + sum over b of |X|^2 */
+    stft_plan *(*stft_create)(device *dev, const stft_spec *spec);
+    void (*stft_destroy)(stft_plan *plan);
+    void (*stft)(stft_plan *plan, const float *ring, int n_blocks, buffer *spectra, buffer *power);
+
+    /* matrices [n_bins][m][n], complex = matrix_keep * matrices + sum over b of X_m conj(X_n).
+     * Here and in steer_matrices only the triangle n <= m is touched. */
+    void (*accumulate)(device *dev, const buffer *spectra, int n_bins, int n_blocks, int n_mics,
+                       buffer *matrices);
+
+    /* Q(A) = w^H A w at each point; without the diagonal, that sum over m != n times M / (M - 1).
+     * Layered: out [count][n_points] = Q. Else out [n_points] = sum_keep * out + the sum of Q. */
+    steer_plan *(*steer_create)(device *dev, const steer_spec *spec);
+    void (*steer_destroy)(steer_plan *plan);
+    void (*steer_matrices)(steer_plan *plan, const buffer *matrices, bin_run bins, buffer *out);
+    /* The same sum over the whole band, for A = sum over b of X X^H, without forming A. */
+    void (*steer_vectors)(steer_plan *plan, const buffer *spectra, int n_blocks, buffer *out);
+
+    /* out [n_layers][n_rows][n_cols] = left [n_rows][n_inner] * right [n_layers][n_inner][n_cols]
+     */
+    void (*multiply)(device *dev, product_shape shape, const buffer *left, const buffer *right,
+                     buffer *out);
+
+    /* map = (add ? map : 0) + sum over layers of max(layer, 0); `layers` may be `map` itself.
+     * The largest of tops [BACKEND_N_TOPS] becomes the largest of the map. */
+    void (*finish)(device *dev, const buffer *layers, int n_layers, int n_pixels, bool add,
+                   buffer *map, buffer *tops);
+
+    /* Colours 1 to 255 span range_db below the top evenly. Colour 0 is for all that is quieter,
+     * below floor_power, or 0. `pixels` is shared memory. */
+    void (*colour)(device *dev, const buffer *map, const buffer *tops, int n_pixels,
+                   uint32_t *pixels);
+} backend;
+
+#endif

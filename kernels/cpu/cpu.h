@@ -1,0 +1,26 @@
+/* The CPU back end. Its files split the work among threads, and hand each piece to the vector
+ * code. A piece's result never depends on which thread ran it, or on how many there are.
+ * kernels/backend.h says what each operation does. */
+#ifndef BEAMCAM_CPU_H
+#define BEAMCAM_CPU_H
+
+#include "kernels/host.h"
+
+stft_plan *cpu_stft_create(device *dev, const stft_spec *spec);
+void cpu_stft_destroy(stft_plan *plan);
+void cpu_stft(stft_plan *plan, const float *ring, int n_blocks, buffer *spectra, buffer *power);
+void cpu_accumulate(device *dev, const buffer *spectra, int n_bins, int n_blocks, int n_mics,
+                    buffer *matrices);
+
+steer_plan *cpu_steer_create(device *dev, const steer_spec *spec);
+void cpu_steer_destroy(steer_plan *plan);
+void cpu_steer_matrices(steer_plan *plan, const buffer *matrices, bin_run bins, buffer *out);
+void cpu_steer_vectors(steer_plan *plan, const buffer *spectra, int n_blocks, buffer *out);
+
+void cpu_multiply(device *dev, product_shape shape, const buffer *left, const buffer *right,
+                  buffer *out);
+void cpu_finish(device *dev, const buffer *layers, int n_layers, int n_pixels, bool add,
+                buffer *map, buffer *tops);
+void cpu_colour(device *dev, const buffer *map, const buffer *tops, int n_pixels, uint32_t *pixels);
+
+#endif

@@ -1,0 +1,114 @@
+/* Windowed transforms with FFTW, and the cross-spectral matrices.
+ * Work:  a thread takes TEAM_MICS microphones through all the blocks, so that it reads the
+ *        interleaved ring a cache line at a time and owns their rows of `power`
+ * Limit: the transforms */
+#include "kernels/cpu/cpu.h"
+#include "kernels/cpu/vector.h"
+
+#include <fftw3.h>
+#include <omp.h>
+#include <stdlib.h>
+
+enum { TEAM_MICS = 8, LINE_FLOATS = 16 };
+
+struct stft_plan {
+    device *dev;
+    stft_spec spec;
+    size_t row_size; /* holds a block or a spectrum; padded, so that rows differ in cache set */
+    float *rows;     /* [n_threads][TEAM_MICS blocks, then as many spectra][row_size] */
+    fftwf_plan transform;
+};
+
+stft_plan *cpu_stft_create(device *dev, const stft_spec *spec)
+{
+    stft_plan *plan = host_alloc(dev, sizeof *plan);
+    if (!plan)
+        return NULL;
+    plan->dev = dev;
+    plan->row_size = (size_t)((spec->block + 1) / LINE_FLOATS + 1) * LINE_FLOATS;
+    plan->rows = host_alloc(dev, plan->row_size * 2 * TEAM_MICS * dev->n_threads * sizeof(float));
+    if (!host_stft_spec_copy(dev, &plan->spec, spec) || !plan->rows) {
+        cpu_stft_destroy(plan);
+        return NULL;
+    }
+    /* A measured plan could differ from run to run, and the results' last bits with it. */
+    fftwf_make_planner_thread_safe();
+    plan->transform = fftwf_plan_dft_r2c_1d(
+        spec->block, plan->rows, (fftwf_complex *)(plan->rows + plan->row_size), FFTW_ESTIMATE);
+    return plan;
+}
+
+void cpu_stft_destroy(stft_plan *plan)
+{
+    if (!plan)
+        return;
+    if (plan->transform)
+        fftwf_destroy_plan(plan->transform);
+    host_stft_spec_free(&plan->spec);
+    free(plan->rows);
+    free(plan);
+}
+
+static void window_blocks(const stft_plan *plan, const float *ring, int b, int first_mic,
+                          int n_mics, float *blocks)
+{
+    const stft_spec *spec = &plan->spec;
+    const frame_values *values = &plan->dev->values;
+    const int *channels = spec->channels + first_mic;
+    int frame = (values->first_frame + b * spec->hop) % spec->ring_frames;
+    for (int n = 0; n < spec->block; n++) {
+        const float *samples = ring + (size_t)frame * spec->n_channels;
+        const float window = (float)(spec->window[n] * values->block_gain[b]);
+        for (int m = 0; m < n_mics; m++)
+            blocks[m * plan->row_size + n] =
+                values->block_gain[b] == 0 ? 0 : window * samples[channels[m]];
+        frame = frame + 1 < spec->ring_frames ? frame + 1 : 0;
+    }
+}
+
+static void transform_team(const stft_plan *plan, const float *ring, int n_blocks, int first_mic,
+                           float *spectra, float *power)
+{
+    const stft_spec *spec = &plan->spec;
+    const int n_mics = spec->n_mics - first_mic < TEAM_MICS ? spec->n_mics - first_mic : TEAM_MICS;
+    const size_t n_all_bins = spec->block / 2 + 1;
+    float *blocks = plan->rows + plan->row_size * 2 * TEAM_MICS * omp_get_thread_num();
+    for (int b = 0; b < n_blocks; b++) {
+        const float keep = b == 0 ? (float)plan->dev->values.power_keep : 1;
+        window_blocks(plan, ring, b, first_mic, n_mics, blocks);
+        for (int m = 0; m < n_mics; m++) {
+            const float gain = (float)spec->gains[first_mic + m];
+            float *restrict x = blocks + (TEAM_MICS + m) * plan->row_size;
+            float *restrict p = power + (first_mic + m) * n_all_bins;
+            fftwf_execute_dft_r2c(plan->transform, blocks + m * plan->row_size, (fftwf_complex *)x);
+            for (size_t k = 0; k < n_all_bins; k++) {
+                x[2 * k] *= gain, x[2 * k + 1] *= gain;
+                p[k] = keep * p[k] + x[2 * k] * x[2 * k] + x[2 * k + 1] * x[2 * k + 1];
+            }
+        }
+        for (size_t k = 0; k < (size_t)spec->n_bins; k++) {
+            const float *from = blocks + TEAM_MICS * plan->row_size + 2 * (spec->first_bin + k);
+            float *to = spectra + 2 * ((k * n_blocks + b) * spec->n_mics + first_mic);
+            for (int m = 0; m < n_mics; m++, to += 2, from += plan->row_size)
+                to[0] = from[0], to[1] = from[1];
+        }
+    }
+}
+
+void cpu_stft(stft_plan *plan, const float *ring, int n_blocks, buffer *spectra, buffer *power)
+{
+#pragma omp parallel for num_threads(plan->dev->n_threads)
+    for (int m = 0; m < plan->spec.n_mics; m += TEAM_MICS)
+        transform_team(plan, ring, n_blocks, m, (float *)spectra, (float *)power);
+}
+
+void cpu_accumulate(device *dev, const buffer *spectra, int n_bins, int n_blocks, int n_mics,
+                    buffer *matrices)
+{
+    const size_t row_size = (size_t)2 * n_mics;
+#pragma omp parallel for num_threads(dev->n_threads)
+    for (int k = 0; k < n_bins; k++)
+        dev->vector->accumulate((const float *)spectra + row_size * n_blocks * k, n_blocks, n_mics,
+                                (float)dev->values.matrix_keep,
+                                (float *)matrices + row_size * n_mics * k);
+}

@@ -1,0 +1,128 @@
+/* Prepares matrices and spectra for vector/steer.h, and deals its groups of points to threads. */
+#include "kernels/cpu/cpu.h"
+#include "kernels/cpu/vector.h"
+
+#include <omp.h>
+#include <stdlib.h>
+
+struct steer_plan {
+    device *dev;
+    steer_spec spec;
+    int n_padded_mics;
+    place *mics;
+    float *packed;
+    float *mic_powers;
+    size_t scratch_size; /* floats for each thread */
+    float *scratch;
+};
+
+steer_plan *cpu_steer_create(device *dev, const steer_spec *spec)
+{
+    steer_plan *plan = host_alloc(dev, sizeof *plan);
+    if (!plan)
+        return NULL;
+    plan->dev = dev;
+    plan->n_padded_mics = (spec->n_mics + VECTOR_ROWS - 1) / VECTOR_ROWS * VECTOR_ROWS;
+    plan->scratch_size =
+        (size_t)VECTOR_STEER_ARRAYS * plan->n_padded_mics * dev->vector->group_points;
+    plan->scratch = host_alloc(dev, dev->n_threads * plan->scratch_size * sizeof(float));
+    plan->packed =
+        host_alloc(dev, spec->n_bins * vector_packed_size(plan->n_padded_mics) * sizeof(float));
+    plan->mic_powers = host_alloc(dev, spec->n_mics * sizeof *plan->mic_powers);
+    plan->mics = host_alloc(dev, spec->n_mics * sizeof *plan->mics);
+    if (!host_steer_spec_copy(dev, &plan->spec, spec) || !plan->scratch || !plan->packed ||
+        !plan->mic_powers || !plan->mics) {
+        cpu_steer_destroy(plan);
+        return NULL;
+    }
+    const airflow air = path_airflow(spec->mach);
+    for (int m = 0; m < spec->n_mics; m++) {
+        const double *at = spec->mics_m + (size_t)3 * m;
+        plan->mics[m] = path_place(&air, at[0], at[1], at[2]);
+    }
+    return plan;
+}
+
+void cpu_steer_destroy(steer_plan *plan)
+{
+    if (!plan)
+        return;
+    host_steer_spec_free(&plan->spec);
+    free(plan->scratch);
+    free(plan->packed);
+    free(plan->mic_powers);
+    free(plan->mics);
+    free(plan);
+}
+
+/* Where column 0 of row m lies in a packed matrix. Its columns are VECTOR_ROWS apart. */
+static size_t packed_row(size_t m, size_t n_padded_mics)
+{
+    const size_t first = m - m % VECTOR_ROWS;
+    return first * n_padded_mics + first * (first + VECTOR_ROWS) / 2 + m % VECTOR_ROWS;
+}
+
+/* What is never written here (padding, the upper triangle, a removed diagonal) stays 0. */
+static void pack(const steer_plan *plan, const float *matrix, float *packed)
+{
+    const size_t n_mics = plan->spec.n_mics, n_padded = plan->n_padded_mics;
+    for (size_t m = 0; m < n_mics; m++) {
+        const float *a = matrix + 2 * m * n_mics;
+        float *full = packed + packed_row(m, n_padded), *lower = full + n_padded * VECTOR_ROWS;
+        for (size_t n = 0; n < m; n++) {
+            const float re = 2 * a[2 * n], im = 2 * a[2 * n + 1];
+            full[n * VECTOR_ROWS] = -re - im;
+            packed[packed_row(n, n_padded) + m * VECTOR_ROWS] = im - re;
+            lower[n * VECTOR_ROWS] = re;
+        }
+        if (!plan->spec.remove_diagonal) {
+            full[m * VECTOR_ROWS] = -2 * a[2 * m];
+            lower[m * VECTOR_ROWS] = a[2 * m];
+        }
+    }
+}
+
+static void steer_groups(const steer_plan *plan, steer_job job,
+                         void (*steer_group)(const steer_job *, int, float *))
+{
+    job.spec = &plan->spec;
+    job.air = path_airflow(plan->spec.mach);
+    job.mics = plan->mics;
+    job.n_padded_mics = plan->n_padded_mics;
+    job.keep = (float)plan->dev->values.sum_keep;
+    const int n_points = plan->spec.n_cols * plan->spec.n_rows;
+    const int group_points = plan->dev->vector->group_points;
+#pragma omp parallel for schedule(dynamic) num_threads(plan->dev->n_threads)
+    for (int point = 0; point < n_points; point += group_points)
+        steer_group(&job, point, plan->scratch + omp_get_thread_num() * plan->scratch_size);
+}
+
+void cpu_steer_matrices(steer_plan *plan, const buffer *matrices, bin_run bins, buffer *out)
+{
+    const size_t matrix_size = (size_t)2 * plan->spec.n_mics * plan->spec.n_mics;
+#pragma omp parallel for num_threads(plan->dev->n_threads)
+    for (int i = 0; i < bins.count; i++)
+        pack(plan, (const float *)matrices + (bins.first + i) * matrix_size,
+             plan->packed + i * vector_packed_size(plan->n_padded_mics));
+    steer_groups(plan, (steer_job){.bins = bins, .packed = plan->packed, .out = (float *)out},
+                 plan->dev->vector->steer_matrices);
+}
+
+void cpu_steer_vectors(steer_plan *plan, const buffer *spectra, int n_blocks, buffer *out)
+{
+    const int n_mics = plan->spec.n_mics;
+    for (int m = 0; m < n_mics; m++) {
+        const float *x = (const float *)spectra + (size_t)2 * m;
+        double power = 0;
+        for (int i = 0; i < plan->spec.n_bins * n_blocks; i++, x += (size_t)2 * n_mics)
+            power += x[0] * x[0] + x[1] * x[1];
+        plan->mic_powers[m] = (float)power;
+    }
+    steer_groups(plan,
+                 (steer_job){.bins = {0, plan->spec.n_bins, false},
+                             .spectra = (const float *)spectra,
+                             .mic_powers = plan->mic_powers,
+                             .n_blocks = n_blocks,
+                             .out = (float *)out},
+                 plan->dev->vector->steer_vectors);
+}

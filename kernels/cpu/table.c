@@ -1,0 +1,86 @@
+/* The CPU back end's choice of instruction set, its memory, and its table. */
+#include "kernels/backends.h"
+#include "kernels/cpu/cpu.h"
+#include "kernels/cpu/vector.h"
+
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const vector_ops *find_vector_ops(const char *name)
+{
+    const vector_ops *widest_first[] = {
+#ifdef __x86_64__
+        __builtin_cpu_supports("avx512f") ? &vector_avx512 : NULL,
+        __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? &vector_avx2 : NULL,
+#endif
+        &vector_baseline,
+    };
+    for (size_t i = 0; i < sizeof widest_first / sizeof(const vector_ops *); i++)
+        if (widest_first[i] && (!name || strcmp(name, widest_first[i]->name) == 0))
+            return widest_first[i];
+    return NULL;
+}
+
+static device *open_device(const device_spec *spec, device_facts *facts, char *why)
+{
+    const vector_ops *vector = find_vector_ops(spec->instruction_set);
+    if (!vector) {
+        snprintf(why, BACKEND_TEXT_SIZE, "this processor has no %s", spec->instruction_set);
+        return NULL;
+    }
+    device *dev = host_open(facts, why);
+    if (!dev)
+        return NULL;
+    dev->vector = vector;
+    dev->n_threads = spec->n_threads > 0 ? spec->n_threads : omp_get_max_threads();
+    snprintf(facts->name, sizeof facts->name, "%s, %d thread%s", vector->name, dev->n_threads,
+             dev->n_threads == 1 ? "" : "s");
+    facts->value_bytes = sizeof(float);
+    return dev;
+}
+
+static buffer *alloc(device *dev, size_t n_values)
+{
+    return host_alloc(dev, n_values * sizeof(float));
+}
+
+static void upload(device *dev, buffer *to, const float *from, size_t n_values)
+{
+    (void)dev;
+    memcpy(to, from, n_values * sizeof *from);
+}
+
+static void download(device *dev, float *to, const buffer *from, size_t n_values)
+{
+    (void)dev;
+    memcpy(to, from, n_values * sizeof *to);
+}
+
+const backend backend_cpu = {
+    .name = "cpu",
+    .open = open_device,
+    .close = host_close,
+    .wait = host_wait,
+    .pardon = host_pardon,
+    .alloc = alloc,
+    .free = host_free_buffer,
+    .upload = upload,
+    .download = download,
+    .alloc_shared = host_alloc,
+    .free_shared = free,
+    .run = host_run,
+    .forget = host_forget,
+    .stft_create = cpu_stft_create,
+    .stft_destroy = cpu_stft_destroy,
+    .stft = cpu_stft,
+    .accumulate = cpu_accumulate,
+    .steer_create = cpu_steer_create,
+    .steer_destroy = cpu_steer_destroy,
+    .steer_matrices = cpu_steer_matrices,
+    .steer_vectors = cpu_steer_vectors,
+    .multiply = cpu_multiply,
+    .finish = cpu_finish,
+    .colour = cpu_colour,
+};

@@ -1,0 +1,15 @@
+/* One instruction set's table. The Makefile gives the compiler's flags and VECTOR_TABLE. */
+#include "kernels/cpu/vector/accumulate.h"
+#include "kernels/cpu/vector/pixels.h"
+#include "kernels/cpu/vector/steer.h"
+
+const vector_ops VECTOR_TABLE = {
+    .name = VECTOR_NAME,
+    .group_points = GROUP_POINTS,
+    .steer_matrices = steer_matrices,
+    .steer_vectors = steer_vectors,
+    .accumulate = accumulate,
+    .multiply = multiply,
+    .finish = finish,
+    .colour = colour,
+};

@@ -1,0 +1,57 @@
+/* The CPU's inner loops. vector.c is compiled once for each instruction set, and each object
+ * defines one of these tables. */
+#ifndef BEAMCAM_CPU_VECTOR_H
+#define BEAMCAM_CPU_VECTOR_H
+
+#include "kernels/path.h"
+
+enum {
+    VECTOR_ROWS = 4,         /* matrix rows that an inner loop works on at once */
+    VECTOR_STEER_ARRAYS = 7, /* scratch floats for each microphone and point of a group */
+};
+
+/* A matrix A = R + iI is packed VECTOR_ROWS rows at a time, column by column: first all the
+ * columns of -2 (R + I), then those of R's lower triangle, doubled below the diagonal. */
+static inline size_t vector_packed_size(int n_padded_mics)
+{
+    return (size_t)n_padded_mics * n_padded_mics +
+           (size_t)n_padded_mics * (n_padded_mics + VECTOR_ROWS) / 2;
+}
+
+typedef struct {
+    const steer_spec *spec;
+    airflow air;
+    const place *mics;
+    int n_padded_mics; /* a multiple of VECTOR_ROWS */
+    bin_run bins;
+    const float *packed;     /* steer_matrices: the matrices of `bins` */
+    const float *spectra;    /* steer_vectors */
+    const float *mic_powers; /* steer_vectors: each microphone's sum of |X|^2 */
+    int n_blocks;
+    float keep;
+    float *out;
+} steer_job;
+
+typedef struct vector_ops {
+    const char *name;
+    int group_points; /* steered together */
+
+    /* The group of points that starts at `first_point`. */
+    void (*steer_matrices)(const steer_job *job, int first_point, float *scratch);
+    void (*steer_vectors)(const steer_job *job, int first_point, float *scratch);
+    /* One bin. */
+    void (*accumulate)(const float *spectra, int n_blocks, int n_mics, float keep, float *matrix);
+    /* Up to VECTOR_ROWS rows of one layer. */
+    void (*multiply)(product_shape shape, const float *left, const float *right, float *out);
+    /* A stretch of pixels; returns its largest value. */
+    float (*finish)(const float *layers, int n_layers, size_t layer_size, int n_pixels, bool add,
+                    float *map);
+    void (*colour)(const frame_values *values, float top_power, const float *map, int n_pixels,
+                   uint32_t *pixels);
+} vector_ops;
+
+extern const vector_ops vector_baseline; /* SSE2 or NEON */
+extern const vector_ops vector_avx2;
+extern const vector_ops vector_avx512;
+
+#endif

@@ -1,0 +1,94 @@
+/* From steered values to a map and its colours: the lattice's matrix product, clipping, and the
+ * logarithmic scale. All three are limited by the cache more than by arithmetic. */
+#ifndef BEAMCAM_CPU_VECTOR_PIXELS_H
+#define BEAMCAM_CPU_VECTOR_PIXELS_H
+
+#include "kernels/cpu/vector/lanes.h"
+
+#include <float.h>
+
+typedef union {
+    float value;
+    int32_t bits;
+} float_bits;
+
+static void multiply_narrow(product_shape shape, const float *left, const float *right, float *out)
+{
+    for (int r = 0; r < shape.n_rows; r++)
+        for (int col = 0; col < shape.n_cols; col++) {
+            float sum = 0;
+            for (int i = 0; i < shape.n_inner; i++)
+                sum += left[r * shape.n_inner + i] * right[i * shape.n_cols + col];
+            out[r * shape.n_cols + col] = sum;
+        }
+}
+
+/* Rows and columns past the end are moved back onto earlier ones, which are then made twice. */
+static void multiply(product_shape shape, const float *left, const float *right, float *out)
+{
+    if (shape.n_cols < GROUP_POINTS) {
+        multiply_narrow(shape, left, right, out);
+        return;
+    }
+    size_t rows[VECTOR_ROWS];
+    for (int r = 0; r < VECTOR_ROWS; r++)
+        rows[r] = smaller(r, shape.n_rows - 1);
+    for (int next = 0; next < shape.n_cols; next += GROUP_POINTS) {
+        const int col = smaller(next, shape.n_cols - GROUP_POINTS);
+        vec sum[VECTOR_ROWS][GROUP_VECS] = {{{0}}};
+        for (int i = 0; i < shape.n_inner; i++) {
+            const vec *across = (const vec *)(right + (size_t)i * shape.n_cols + col);
+            for (int r = 0; r < VECTOR_ROWS; r++)
+                for (int v = 0; v < GROUP_VECS; v++)
+                    sum[r][v] += left[rows[r] * shape.n_inner + i] * across[v];
+        }
+        for (int r = 0; r < VECTOR_ROWS; r++)
+            for (int v = 0; v < GROUP_VECS; v++)
+                ((vec *)(out + rows[r] * shape.n_cols + col))[v] = sum[r][v];
+    }
+}
+
+static float finish(const float *layers, int n_layers, size_t layer_size, int n_pixels, bool add,
+                    float *map)
+{
+    for (int layer = 0; layer < n_layers; layer++, layers += layer_size, add = true) {
+#pragma omp simd
+        for (int p = 0; p < n_pixels; p++)
+            map[p] = (add ? map[p] : 0) + (layers[p] < 0 ? 0 : layers[p]);
+    }
+    /* Floats that are not negative order as their bits do, and that loop becomes vector code. */
+    int32_t top = 0;
+    for (int p = 0; p < n_pixels; p++) {
+        const int32_t bits = (float_bits){map[p]}.bits;
+        top = bits > top ? bits : top;
+    }
+    return (float_bits){.bits = top}.value;
+}
+
+/* To 1e-7, by the series of atanh, with the mantissa between the roots of 1/2 and 2. */
+static inline float natural_log(float x)
+{
+    const int32_t bits = (float_bits){x}.bits;
+    const int32_t exponent = (bits - (float_bits){(float)M_SQRT1_2}.bits) >> 23;
+    const float mantissa = (float_bits){.bits = bits - exponent * (1 << 23)}.value;
+    const float t = (mantissa - 1) / (mantissa + 1), u = t * t;
+    return (float)exponent * (float)M_LN2 + t * (2 + u * (2.F / 3 + u * (2.F / 5 + u * 2.F / 7)));
+}
+
+static void colour(const frame_values *values, float top_power, const float *restrict map,
+                   int n_pixels, uint32_t *restrict pixels)
+{
+    const float n_steps = BACKEND_N_COLOURS - 2;
+    const float steps_per_neper = (float)(n_steps * 10 / M_LN10 / values->range_db);
+    const float log_top = natural_log(top_power);
+    const float floor_power = fmaxf((float)values->floor_power, FLT_MIN);
+    for (int p = 0; p < n_pixels; p++) {
+        const float step = n_steps + steps_per_neper * (natural_log(map[p]) - log_top);
+        const bool shown = (map[p] >= floor_power) & (step >= 0);
+        pixels[p] = (int32_t)(shown ? (step < n_steps ? step : n_steps) + 1.5F : 0);
+    }
+    for (int p = 0; p < n_pixels; p++)
+        pixels[p] = values->palette[pixels[p]];
+}
+
+#endif

@@ -1,0 +1,71 @@
+/* The CUDA back end: the device, and the operations that table.cu lists. kernels/backend.h says
+ * what each does. Nothing here uses float atomics, so the same input gives the same bits. */
+#ifndef BEAMCAM_CUDA_CUH
+#define BEAMCAM_CUDA_CUH
+
+#include "kernels/backend.h"
+
+#include <cuda_runtime.h>
+
+constexpr int WARP = 32;
+constexpr unsigned ALL_LANES = 0xffffffffU;
+
+struct device {
+    cudaStream_t stream;
+    int n_multiprocessors;
+    frame_values *values; /* pinned; a frame's first kernel copies it to d_values */
+    frame_values *d_values;
+    char failure[BACKEND_TEXT_SIZE];
+};
+
+/* Keeps the first failure. Returns whether this call succeeded. */
+bool cuda_check(device *dev, cudaError_t status, const char *doing);
+/* Zeroed device memory, and a device copy of host memory. Both are freed by cudaFree. */
+void *cuda_alloc(device *dev, size_t n_bytes);
+void *cuda_copy(device *dev, const void *from, size_t n_bytes);
+/* Zeroed host memory, freed by free(). */
+void *cuda_alloc_host(device *dev, size_t n_bytes);
+
+__host__ __device__ constexpr int divide_up(int count, int size)
+{
+    return (count + size - 1) / size;
+}
+
+__device__ inline float warp_max(float value)
+{
+    for (int distance = WARP / 2; distance > 0; distance /= 2)
+        value = fmaxf(value, __shfl_xor_sync(ALL_LANES, value, distance));
+    return value;
+}
+
+/* For every thread of a one-dimensional block of whole warps, once in a kernel. */
+__device__ inline float block_max(float magnitude)
+{
+    __shared__ float of_warp[WARP];
+    const unsigned lane = threadIdx.x % WARP;
+    magnitude = warp_max(magnitude);
+    if (lane == 0)
+        of_warp[threadIdx.x / WARP] = magnitude;
+    __syncthreads();
+    return warp_max(lane < blockDim.x / WARP ? of_warp[lane] : 0);
+}
+
+stft_plan *cuda_stft_create(device *dev, const stft_spec *spec);
+void cuda_stft_destroy(stft_plan *plan);
+void cuda_stft(stft_plan *plan, const float *ring, int n_blocks, buffer *spectra, buffer *power);
+void cuda_accumulate(device *dev, const buffer *spectra, int n_bins, int n_blocks, int n_mics,
+                     buffer *matrices);
+
+steer_plan *cuda_steer_create(device *dev, const steer_spec *spec);
+void cuda_steer_destroy(steer_plan *plan);
+void cuda_steer_matrices(steer_plan *plan, const buffer *matrices, bin_run bins, buffer *out);
+void cuda_steer_vectors(steer_plan *plan, const buffer *spectra, int n_blocks, buffer *out);
+
+void cuda_multiply(device *dev, product_shape shape, const buffer *left, const buffer *right,
+                   buffer *out);
+void cuda_finish(device *dev, const buffer *layers, int n_layers, int n_pixels, bool add,
+                 buffer *map, buffer *tops);
+void cuda_colour(device *dev, const buffer *map, const buffer *tops, int n_pixels,
+                 uint32_t *pixels);
+
+#endif

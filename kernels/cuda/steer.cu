@@ -1,0 +1,165 @@
+/* The steering plan: each point's norm, the split of bins into runs, and the sum of the runs. */
+#include "kernels/cuda/steer.cuh"
+
+#include <stdlib.h>
+
+struct steer_plan {
+    device *dev;
+    geometry scene;
+    int first_bin, n_bins;
+    bool half, unpadded;
+    void *d_tiles;
+    float *d_layers;
+};
+
+static __global__ void find_norms(geometry scene, double diagonal_gain, float2 *norms)
+{
+    const int point = blockIdx.x * blockDim.x + threadIdx.x;
+    if (point >= scene.n_points)
+        return;
+    const place at = place_of_point(scene, point);
+    double taper_sum = 0;
+    for (int m = 0; m < scene.n_mics; m++) {
+        const double taper = path_taper(scene.form, (float)path_length_m(at, scene.d_mics[m]));
+        taper_sum += taper * taper;
+    }
+    const float scale = (float)sqrt(scene.n_mics / taper_sum);
+    const double rest = path_norm(scene.form, scene.n_mics, path_to_origin_m(at), taper_sum) / scale;
+    norms[point] = make_float2(scale, (float)(rest * rest * diagonal_gain));
+}
+
+constexpr int SUM_WARPS = 8;
+
+/* out = keep * out + the sum of the layers. A lane is a point, and the warps share its layers. */
+static __global__ void sum_runs(const frame_values *values, const float *__restrict__ layers,
+                                int n_layers, int n_points, float *out)
+{
+    __shared__ float parts[SUM_WARPS][WARP];
+    const int point = blockIdx.x * WARP + threadIdx.x;
+    const bool stores = threadIdx.y == 0 && point < n_points;
+    float sum = stores ? (float)values->sum_keep * out[point] : 0;
+    for (int layer = threadIdx.y; layer < n_layers && point < n_points; layer += blockDim.y)
+        sum += layers[(size_t)layer * n_points + point];
+    parts[threadIdx.y][threadIdx.x] = sum;
+    __syncthreads();
+    if (!stores)
+        return;
+    for (unsigned i = 1; i < blockDim.y; i++)
+        sum += parts[i][threadIdx.x];
+    out[point] = sum;
+}
+
+/* Long runs share the cost of the weights; a few points need short ones to fill the GPU. Fewer bins
+ * never make more runs than this gives for the whole band. */
+static int count_runs(const steer_plan *plan, steer_cover cover, int n_bins)
+{
+    const int blocks_wanted = plan->dev->n_multiprocessors * cover.blocks_to_fill;
+    const int splits = divide_up(blocks_wanted, divide_up(plan->scene.n_points, cover.points));
+    return min(n_bins, max(splits * cover.runs, divide_up(n_bins, cover.longest_run)));
+}
+
+static steer_cover matrix_cover(const steer_plan *plan)
+{
+    return plan->half ? steer_tensor_cover() : steer_tiled_cover();
+}
+
+static void copy_geometry(device *dev, const steer_spec *spec, geometry *scene)
+{
+    scene->air = path_airflow(spec->mach);
+    scene->turns_per_m = spec->turns_per_m;
+    scene->n_mics = spec->n_mics;
+    scene->n_cols = spec->n_cols;
+    scene->n_points = spec->n_cols * spec->n_rows;
+    scene->form = spec->form;
+    scene->remove_diagonal = spec->remove_diagonal;
+    scene->d_cols = (focus_col *)cuda_copy(dev, spec->cols, spec->n_cols * sizeof *spec->cols);
+    scene->d_rows = (focus_row *)cuda_copy(dev, spec->rows, spec->n_rows * sizeof *spec->rows);
+    scene->d_norms = (float2 *)cuda_alloc(dev, scene->n_points * sizeof(float2));
+    place *mics = (place *)cuda_alloc_host(dev, spec->n_mics * sizeof *mics);
+    if (!mics)
+        return;
+    for (int m = 0; m < spec->n_mics; m++) {
+        const double *at = spec->mics_m + (size_t)3 * m;
+        mics[m] = path_place(&scene->air, at[0], at[1], at[2]);
+    }
+    scene->d_mics = (place *)cuda_copy(dev, mics, spec->n_mics * sizeof *mics);
+    free(mics);
+}
+
+steer_plan *cuda_steer_create(device *dev, const steer_spec *spec)
+{
+    steer_plan *plan = (steer_plan *)cuda_alloc_host(dev, sizeof *plan);
+    if (!plan)
+        return nullptr;
+    plan->dev = dev;
+    plan->first_bin = spec->first_bin;
+    plan->n_bins = spec->n_bins;
+    plan->half = spec->half;
+    plan->unpadded = spec->unpadded;
+    copy_geometry(dev, spec, &plan->scene);
+    const size_t bytes_per_bin = spec->half ? steer_tensor_bytes_per_bin(spec->n_mics)
+                                            : steer_tiled_bytes_per_bin(spec->n_mics);
+    const size_t n_layers = max(count_runs(plan, matrix_cover(plan), spec->n_bins),
+                                count_runs(plan, steer_vectors_cover(), spec->n_bins));
+    plan->d_tiles = cuda_alloc(dev, spec->n_bins * bytes_per_bin);
+    plan->d_layers = (float *)cuda_alloc(dev, n_layers * plan->scene.n_points * sizeof(float));
+    if (dev->failure[0]) {
+        cuda_steer_destroy(plan);
+        return nullptr;
+    }
+    find_norms<<<divide_up(plan->scene.n_points, 128), 128, 0, dev->stream>>>(
+        plan->scene, path_diagonal_gain(spec), (float2 *)plan->scene.d_norms);
+    cuda_check(dev, cudaGetLastError(), "launching a kernel");
+    return plan;
+}
+
+void cuda_steer_destroy(steer_plan *plan)
+{
+    if (!plan)
+        return;
+    cudaFree((void *)plan->scene.d_mics);
+    cudaFree((void *)plan->scene.d_cols);
+    cudaFree((void *)plan->scene.d_rows);
+    cudaFree((void *)plan->scene.d_norms);
+    cudaFree(plan->d_tiles);
+    cudaFree(plan->d_layers);
+    free(plan);
+}
+
+static steer_launch split(const steer_plan *plan, steer_cover cover, bin_run bins, buffer *out)
+{
+    return {plan->scene,
+            plan->dev->stream,
+            plan->first_bin + bins.first,
+            bins.count,
+            bins.layered ? 1 : divide_up(bins.count, count_runs(plan, cover, bins.count)),
+            bins.layered ? (float *)out : plan->d_layers};
+}
+
+static void launch_sum(const steer_plan *plan, const steer_launch &job, buffer *out)
+{
+    const int n_layers = divide_up(job.n_bins, job.run_length);
+    const dim3 threads(WARP, min(SUM_WARPS, divide_up(n_layers, 4)));
+    sum_runs<<<divide_up(job.scene.n_points, WARP), threads, 0, job.stream>>>(
+        plan->dev->d_values, job.d_layers, n_layers, job.scene.n_points, (float *)out);
+}
+
+void cuda_steer_matrices(steer_plan *plan, const buffer *matrices, bin_run bins, buffer *out)
+{
+    const steer_launch job = split(plan, matrix_cover(plan), bins, out);
+    const float2 *d_matrices =
+        (const float2 *)matrices + (size_t)bins.first * job.scene.n_mics * job.scene.n_mics;
+    if (plan->half)
+        steer_tensor_launch(job, d_matrices, plan->d_tiles, plan->unpadded);
+    else
+        steer_tiled_launch(job, d_matrices, plan->d_tiles);
+    if (!bins.layered)
+        launch_sum(plan, job, out);
+}
+
+void cuda_steer_vectors(steer_plan *plan, const buffer *spectra, int n_blocks, buffer *out)
+{
+    const steer_launch job = split(plan, steer_vectors_cover(), {0, plan->n_bins, false}, out);
+    steer_vectors_launch(job, (const float2 *)spectra, n_blocks);
+    launch_sum(plan, job, out);
+}

@@ -1,0 +1,217 @@
+/* The device, its memory and its graphs, and the table that the plug-in exports. */
+#include "kernels/cuda/cuda.cuh"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+bool cuda_check(device *dev, cudaError_t status, const char *doing)
+{
+    if (status != cudaSuccess && !dev->failure[0])
+        snprintf(dev->failure, sizeof dev->failure, "%s while %s", cudaGetErrorString(status),
+                 doing);
+    /* The runtime keeps the error too, and would blame the next launch for it. */
+    if (status != cudaSuccess)
+        (void)cudaGetLastError();
+    return status == cudaSuccess;
+}
+
+void *cuda_alloc(device *dev, size_t n_bytes)
+{
+    void *d_memory = nullptr;
+    if (!cuda_check(dev, cudaMalloc(&d_memory, n_bytes), "allocating GPU memory"))
+        return nullptr;
+    cuda_check(dev, cudaMemsetAsync(d_memory, 0, n_bytes, dev->stream), "clearing GPU memory");
+    return d_memory;
+}
+
+static void transfer(device *dev, void *to, const void *from, size_t n_bytes, cudaMemcpyKind way)
+{
+    if (cuda_check(dev, cudaMemcpyAsync(to, from, n_bytes, way, dev->stream), "copying"))
+        cuda_check(dev, cudaStreamSynchronize(dev->stream), "copying");
+}
+
+void *cuda_copy(device *dev, const void *from, size_t n_bytes)
+{
+    void *d_memory = cuda_alloc(dev, n_bytes);
+    if (d_memory)
+        transfer(dev, d_memory, from, n_bytes, cudaMemcpyHostToDevice);
+    return d_memory;
+}
+
+void *cuda_alloc_host(device *dev, size_t n_bytes)
+{
+    void *memory = calloc(1, n_bytes);
+    cuda_check(dev, memory ? cudaSuccess : cudaErrorMemoryAllocation, "allocating host memory");
+    return memory;
+}
+
+static buffer *alloc(device *dev, size_t n_values)
+{
+    return (buffer *)cuda_alloc(dev, n_values * sizeof(float));
+}
+
+static void free_buffer(buffer *values)
+{
+    cudaFree(values);
+}
+
+static void upload(device *dev, buffer *to, const float *from, size_t n_values)
+{
+    transfer(dev, to, from, n_values * sizeof *from, cudaMemcpyHostToDevice);
+}
+
+static void download(device *dev, float *to, const buffer *from, size_t n_values)
+{
+    transfer(dev, to, from, n_values * sizeof *to, cudaMemcpyDeviceToHost);
+}
+
+/* On 64-bit Linux the host and the GPU share one address space, so one pointer serves both. */
+static void *alloc_shared(device *dev, size_t n_bytes)
+{
+    void *memory = nullptr;
+    if (!cuda_check(dev, cudaHostAlloc(&memory, n_bytes, cudaHostAllocMapped), "pinning memory"))
+        return nullptr;
+    return memset(memory, 0, n_bytes);
+}
+
+static void free_shared(void *memory)
+{
+    if (memory)
+        cudaFreeHost(memory);
+}
+
+constexpr int VALUES_WORDS = sizeof(frame_values) / sizeof(uint64_t);
+
+/* A kernel, because a graph is slower to go from a copy to a kernel than between kernels. */
+static __global__ void fetch_values(const uint64_t *values, uint64_t *d_values)
+{
+    d_values[threadIdx.x] = values[threadIdx.x];
+}
+
+static void close_device(device *dev)
+{
+    if (!dev)
+        return;
+    if (dev->stream)
+        cudaStreamDestroy(dev->stream);
+    free_shared(dev->values);
+    cudaFree(dev->d_values);
+    free(dev);
+}
+
+static bool start_device(device *dev, device_facts *facts)
+{
+    int ordinal = 0;
+    cudaDeviceProp gpu;
+    cudaFuncAttributes code;
+    if (!cuda_check(dev, cudaGetDevice(&ordinal), "looking for a GPU") ||
+        !cuda_check(dev, cudaGetDeviceProperties(&gpu, ordinal), "looking for a GPU") ||
+        !cuda_check(dev, cudaFuncGetAttributes(&code, fetch_values),
+                    "loading the kernels; was CUDA_ARCH set for another GPU?") ||
+        !cuda_check(dev, cudaStreamCreateWithFlags(&dev->stream, cudaStreamNonBlocking),
+                    "making a stream"))
+        return false;
+    dev->n_multiprocessors = gpu.multiProcessorCount;
+    snprintf(facts->name, sizeof facts->name, "%s", gpu.name);
+    facts->memory_bytes = (double)gpu.totalGlobalMem;
+    facts->value_bytes = sizeof(float);
+    facts->has_half = code.ptxVersion >= 80;
+    dev->values = (frame_values *)alloc_shared(dev, sizeof *dev->values);
+    dev->d_values = (frame_values *)cuda_alloc(dev, sizeof *dev->d_values);
+    return dev->values && dev->d_values;
+}
+
+static device *open_device(const device_spec *, device_facts *facts, char *why)
+{
+    device *dev = (device *)calloc(1, sizeof *dev);
+    if (dev && start_device(dev, facts))
+        return dev;
+    snprintf(why, BACKEND_TEXT_SIZE, "%s", dev ? dev->failure : "out of memory");
+    close_device(dev);
+    return nullptr;
+}
+
+static const char *wait_for_device(device *dev)
+{
+    cuda_check(dev, cudaStreamSynchronize(dev->stream), "computing");
+    return dev->failure[0] ? dev->failure : nullptr;
+}
+
+static void pardon(device *dev)
+{
+    dev->failure[0] = '\0';
+}
+
+static void queue_frame(device *dev, void (*queue)(void *context), void *context)
+{
+    fetch_values<<<1, VALUES_WORDS, 0, dev->stream>>>((const uint64_t *)dev->values,
+                                                      (uint64_t *)dev->d_values);
+    queue(context);
+    cuda_check(dev, cudaGetLastError(), "launching a kernel");
+}
+
+static recording *record_frame(device *dev, void (*queue)(void *context), void *context)
+{
+    const char *doing = "recording a frame";
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t frame = nullptr;
+    if (!cuda_check(dev, cudaStreamBeginCapture(dev->stream, cudaStreamCaptureModeThreadLocal),
+                    doing))
+        return nullptr;
+    queue_frame(dev, queue, context);
+    if (!cuda_check(dev, cudaStreamEndCapture(dev->stream, &graph), doing))
+        return nullptr;
+    cuda_check(dev, cudaGraphInstantiate(&frame, graph, nullptr, nullptr, 0), doing);
+    cudaGraphDestroy(graph);
+    return (recording *)frame;
+}
+
+static void run(device *dev, const frame_values *values, recording **slot,
+                void (*queue)(void *context), void *context)
+{
+    if (wait_for_device(dev))
+        return;
+    *dev->values = *values;
+    if (!slot) {
+        queue_frame(dev, queue, context);
+        return;
+    }
+    if (!*slot)
+        *slot = record_frame(dev, queue, context);
+    if (*slot)
+        cuda_check(dev, cudaGraphLaunch((cudaGraphExec_t)*slot, dev->stream), "starting a frame");
+}
+
+static void forget(recording *frame)
+{
+    if (frame)
+        cudaGraphExecDestroy((cudaGraphExec_t)frame);
+}
+
+/* BACKEND_PLUGIN_SYMBOL */
+extern "C" __attribute__((visibility("default"))) const backend bc_cuda_backend_1 = {
+    .name = "cuda",
+    .open = open_device,
+    .close = close_device,
+    .wait = wait_for_device,
+    .pardon = pardon,
+    .alloc = alloc,
+    .free = free_buffer,
+    .upload = upload,
+    .download = download,
+    .alloc_shared = alloc_shared,
+    .free_shared = free_shared,
+    .run = run,
+    .forget = forget,
+    .stft_create = cuda_stft_create,
+    .stft_destroy = cuda_stft_destroy,
+    .stft = cuda_stft,
+    .accumulate = cuda_accumulate,
+    .steer_create = cuda_steer_create,
+    .steer_destroy = cuda_steer_destroy,
+    .steer_matrices = cuda_steer_matrices,
+    .steer_vectors = cuda_steer_vectors,
+    .multiply = cuda_multiply,
+    .finish = cuda_finish,
+    .colour = cuda_colour,
+};

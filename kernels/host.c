@@ -1,0 +1,100 @@
+#include "kernels/host.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { ALIGNMENT = 64 };
+
+device *host_open(device_facts *facts, char *why)
+{
+    device *dev = calloc(1, sizeof *dev);
+    if (!dev)
+        snprintf(why, BACKEND_TEXT_SIZE, "out of memory");
+    *facts = (device_facts){
+        .memory_bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE),
+    };
+    return dev;
+}
+
+void host_close(device *dev)
+{
+    free(dev);
+}
+
+const char *host_wait(device *dev)
+{
+    return dev->failure;
+}
+
+void host_pardon(device *dev)
+{
+    dev->failure = NULL;
+}
+
+void *host_alloc(device *dev, size_t n_bytes)
+{
+    void *memory = NULL;
+    if (posix_memalign(&memory, ALIGNMENT, n_bytes) != 0) {
+        dev->failure = "out of memory";
+        return NULL;
+    }
+    return memset(memory, 0, n_bytes);
+}
+
+void *host_copy(device *dev, const void *from, size_t n_bytes)
+{
+    void *copy = host_alloc(dev, n_bytes);
+    return copy ? memcpy(copy, from, n_bytes) : NULL;
+}
+
+void host_free_buffer(buffer *values)
+{
+    free(values);
+}
+
+void host_run(device *dev, const frame_values *values, recording **slot,
+              void (*queue)(void *context), void *context)
+{
+    (void)slot;
+    dev->values = *values;
+    queue(context);
+}
+
+void host_forget(recording *frame)
+{
+    (void)frame;
+}
+
+bool host_stft_spec_copy(device *dev, stft_spec *to, const stft_spec *from)
+{
+    *to = *from;
+    to->channels = host_copy(dev, from->channels, from->n_mics * sizeof *from->channels);
+    to->gains = host_copy(dev, from->gains, from->n_mics * sizeof *from->gains);
+    to->window = host_copy(dev, from->window, from->block * sizeof *from->window);
+    return to->channels && to->gains && to->window;
+}
+
+void host_stft_spec_free(stft_spec *spec)
+{
+    free((void *)spec->channels);
+    free((void *)spec->gains);
+    free((void *)spec->window);
+}
+
+bool host_steer_spec_copy(device *dev, steer_spec *to, const steer_spec *from)
+{
+    *to = *from;
+    to->mics_m = host_copy(dev, from->mics_m, from->n_mics * sizeof(double[3]));
+    to->cols = host_copy(dev, from->cols, from->n_cols * sizeof *from->cols);
+    to->rows = host_copy(dev, from->rows, from->n_rows * sizeof *from->rows);
+    return to->mics_m && to->cols && to->rows;
+}
+
+void host_steer_spec_free(steer_spec *spec)
+{
+    free((void *)spec->mics_m);
+    free((void *)spec->cols);
+    free((void *)spec->rows);
+}

@@ -1,0 +1,34 @@
+/* What the two back ends that compute in host memory share. Their operations run when called. */
+#ifndef BEAMCAM_HOST_H
+#define BEAMCAM_HOST_H
+
+#include "kernels/backend.h"
+
+struct device {
+    frame_values values;
+    const char *failure;
+    int n_threads;
+    const struct vector_ops *vector; /* cpu only */
+};
+
+device *host_open(device_facts *facts, char *why);
+void host_close(device *dev);
+const char *host_wait(device *dev);
+void host_pardon(device *dev);
+
+/* Zeroed, and aligned for any vector. Freed by free(). */
+void *host_alloc(device *dev, size_t n_bytes);
+void *host_copy(device *dev, const void *from, size_t n_bytes);
+void host_free_buffer(buffer *values);
+
+void host_run(device *dev, const frame_values *values, recording **slot,
+              void (*queue)(void *context), void *context);
+void host_forget(recording *frame);
+
+/* A copy of a specification that owns its arrays. `free` accepts one that failed half way. */
+bool host_stft_spec_copy(device *dev, stft_spec *to, const stft_spec *from);
+void host_stft_spec_free(stft_spec *spec);
+bool host_steer_spec_copy(device *dev, steer_spec *to, const steer_spec *from);
+void host_steer_spec_free(steer_spec *spec);
+
+#endif

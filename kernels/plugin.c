@@ -1,0 +1,38 @@
+/* Loads the CUDA back end, so that one program starts with or without a driver and cuFFT. */
+#include "kernels/backends.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char plugin_name[] = "libbeamcam-cuda.so";
+
+bool backend_cuda_has_driver(void)
+{
+    return dlopen("libcuda.so.1", RTLD_LAZY) != NULL;
+}
+
+const backend *backend_cuda_load(char *why)
+{
+    /* Asked first because loading cuFFT only to find no GPU would slow every start. */
+    if (!backend_cuda_has_driver()) {
+        snprintf(why, BACKEND_TEXT_SIZE, "no NVIDIA driver is installed");
+        return NULL;
+    }
+    Dl_info self;
+    const char *slash = dladdr(plugin_name, &self) ? strrchr(self.dli_fname, '/') : NULL;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s/%s", slash ? (int)(slash - self.dli_fname) : 1,
+             slash ? self.dli_fname : ".", plugin_name);
+    if (access(path, F_OK) != 0) {
+        snprintf(why, BACKEND_TEXT_SIZE, "%.180s is missing: build with nvcc on the PATH", path);
+        return NULL;
+    }
+    void *plugin = dlopen(path, RTLD_NOW);
+    const backend *table = plugin ? dlsym(plugin, BACKEND_PLUGIN_SYMBOL) : NULL;
+    if (!table)
+        snprintf(why, BACKEND_TEXT_SIZE, "%s", dlerror());
+    return table;
+}

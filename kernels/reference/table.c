@@ -1,0 +1,61 @@
+/* The reference back end's memory, and its table. */
+#include "kernels/backends.h"
+#include "kernels/reference/reference.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static device *open_device(const device_spec *spec, device_facts *facts, char *why)
+{
+    (void)spec;
+    device *dev = host_open(facts, why);
+    snprintf(facts->name, sizeof facts->name, "float64, 1 thread");
+    facts->value_bytes = sizeof(double);
+    return dev;
+}
+
+static buffer *alloc(device *dev, size_t n_values)
+{
+    return host_alloc(dev, n_values * sizeof(double));
+}
+
+static void upload(device *dev, buffer *to, const float *from, size_t n_values)
+{
+    (void)dev;
+    for (size_t i = 0; i < n_values; i++)
+        ((double *)to)[i] = from[i];
+}
+
+static void download(device *dev, float *to, const buffer *from, size_t n_values)
+{
+    (void)dev;
+    for (size_t i = 0; i < n_values; i++)
+        to[i] = (float)((const double *)from)[i];
+}
+
+const backend backend_reference = {
+    .name = "reference",
+    .open = open_device,
+    .close = host_close,
+    .wait = host_wait,
+    .pardon = host_pardon,
+    .alloc = alloc,
+    .free = host_free_buffer,
+    .upload = upload,
+    .download = download,
+    .alloc_shared = host_alloc,
+    .free_shared = free,
+    .run = host_run,
+    .forget = host_forget,
+    .stft_create = reference_stft_create,
+    .stft_destroy = reference_stft_destroy,
+    .stft = reference_stft,
+    .accumulate = reference_accumulate,
+    .steer_create = reference_steer_create,
+    .steer_destroy = reference_steer_destroy,
+    .steer_matrices = reference_steer_matrices,
+    .steer_vectors = reference_steer_vectors,
+    .multiply = reference_multiply,
+    .finish = reference_finish,
+    .colour = reference_colour,
+};

@@ -1,0 +1,230 @@
+/* libbeamcam: turns multichannel sound into a map of where it comes from.
+ *
+ * Make an imager from a configuration, push samples, update, and read the map or its peaks.
+ * Standing behind the array, x is right, y up and z ahead, in metres; row 0 of a map is its top.
+ *
+ * One thread at a time may use an imager; different imagers may run on different threads.
+ * Pointer arguments are borrowed for the call. A call that fails returns false, NULL or -1 and
+ * fills `error`. The library neither prints nor exits.
+ *
+ * Structs begin with their size, and later releases only add fields at the end. The library
+ * reads and writes no more than `size` bytes, so a program keeps working without a rebuild. */
+#ifndef BEAMCAM_H
+#define BEAMCAM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define BC_API __attribute__((visibility("default")))
+#define BC_CHECKED __attribute__((visibility("default"), warn_unused_result))
+
+enum {
+    BC_MAX_MICS = 1024, /* and channels */
+    BC_MAX_RATE_HZ = 768000,
+    BC_MIN_BLOCK = 32,
+    BC_MAX_BLOCK = 65536,
+    BC_MIN_SPEED_M_S = 100,
+    BC_MAX_SPEED_M_S = 10000,
+    BC_MAX_SIDE = 4096, /* pixels */
+    BC_N_COLOURS = 256
+};
+
+typedef enum {
+    BC_OK,
+    BC_ERROR_SETTING, /* wrong whatever the sound is */
+    BC_ERROR_INPUT,   /* the sound or the array is at fault, or does not fit the settings */
+    BC_ERROR_SYSTEM   /* memory, a GPU, a file */
+} bc_status;
+
+/* The one struct with no size: it never changes. */
+typedef struct {
+    bc_status status;
+    char message[512]; /* the cause and the remedy; it names settings as the program's options */
+} bc_error;
+
+typedef enum { BC_WINDOW_HANN, BC_WINDOW_HAMMING, BC_WINDOW_BLACKMAN, BC_WINDOW_RECT } bc_window;
+
+typedef enum {
+    BC_BAND_USEFUL, /* where the array resolves and does not alias */
+    BC_BAND_RANGE,  /* the bins with band_hz[0] <= f < band_hz[1] */
+    BC_BAND_LINE    /* the bin nearest to band_hz[0] */
+} bc_band;
+
+typedef enum {
+    BC_FOCUS_VIEW,  /* fov_rad wide at z = distance_m, with square pixels */
+    BC_FOCUS_PLANE, /* x_m by y_m at z = distance_m, which may here be 0 or negative */
+    BC_FOCUS_SPHERE /* every azimuth and elevation at distance_m from the origin */
+} bc_focus;
+
+typedef enum {
+    BC_STEERING_LEVEL,    /* the level that a source causes at the origin */
+    BC_STEERING_LOCATION, /* a maximum exactly at the source, in depth too */
+    BC_STEERING_CLASSIC,  /* phase only */
+    BC_STEERING_INVERSE
+} bc_steering;
+
+/* Where negative powers, which removing the diagonal allows, become 0. */
+typedef enum { BC_CLIP_BAND, BC_CLIP_BIN } bc_clip;
+
+typedef enum { BC_BACKEND_AUTO, BC_BACKEND_CUDA, BC_BACKEND_CPU, BC_BACKEND_REFERENCE } bc_backend;
+
+typedef enum {
+    BC_SAMPLING_AUTO,   /* the lattice, except for average_s = 0 on CUDA */
+    BC_SAMPLING_EXACT,  /* steer at every pixel */
+    BC_SAMPLING_LATTICE /* steer at a few points and interpolate, wherever that is cheaper */
+} bc_sampling;
+
+typedef enum {
+    BC_PRECISION_FLOAT,
+    BC_PRECISION_HALF,         /* on tensor cores; where there are none, float with a warning */
+    BC_PRECISION_HALF_UNPADDED /* slower, with bank conflicts: for benchmarks */
+} bc_precision;
+
+/* Defaults are in brackets. docs/maths.md defines the terms. */
+typedef struct {
+    size_t size;
+
+    int n_mics;                /* 2 to BC_MAX_MICS */
+    const double *positions_m; /* x, y, z of each microphone */
+    const double *gains;       /* for each microphone, on its samples; 0 leaves it out [NULL: 1] */
+    const int *channels;       /* of each microphone, from 0 [NULL: in order] */
+    int n_channels;            /* in a frame of samples; must be n_mics where channels is NULL */
+    double rate_hz;
+
+    int block;        /* samples in one FFT [1024] */
+    bc_window window; /* [Hann] */
+    double overlap;   /* from 0 to below 1 [0.5] */
+    double average_s; /* a running average's time constant [0: all the sound counts alike] */
+    bc_band band;     /* [useful] */
+    double band_hz[2];
+
+    bc_focus focus;        /* [view] */
+    int width, height;     /* 1 to BC_MAX_SIDE [640, 480] */
+    double fov_rad;        /* horizontal, below pi [60 degrees] */
+    double distance_m;     /* [2] */
+    double x_m[2], y_m[2]; /* lower bound first; the outer pixels lie on the bounds */
+
+    double speed_m_s; /* [343] */
+    double mach[3];   /* a uniform flow, of length below 1 [none] */
+
+    bc_steering steering; /* [level] */
+    bool remove_diagonal; /* [true] */
+    bc_clip clip;         /* [band] */
+
+    bc_backend backend;     /* [auto: CUDA where it works, else the CPU] */
+    bc_sampling sampling;   /* [auto] */
+    bc_precision precision; /* [float] */
+    int n_threads;          /* on the CPU [0: every core] */
+} bc_config;
+
+/* How a map becomes colours. Powers are mean squares, in the units of sample times gain. */
+typedef struct {
+    size_t size;
+    double range_db;    /* how far below the top the colours reach; above 0 */
+    double top_power;   /* 0 follows the map's peak */
+    double floor_power; /* nothing quieter gets a colour */
+    /* Entries 1 to 255 span the range evenly in dB. Entry 0 is for what lies below it: make that
+     * transparent to lay the map over a photograph. The entries are copied, in any pixel format. */
+    uint32_t palette[BC_N_COLOURS];
+} bc_scale;
+
+/* One pixel of a map. */
+typedef struct {
+    size_t size;
+    int col, row;
+    double x_m, y_m, z_m;
+    double azimuth_rad, elevation_rad;
+    double power;
+    bool edge; /* on the border: a source here may lie outside the view */
+} bc_spot;
+
+/* What the configuration came to, and how much has been heard. */
+typedef struct {
+    size_t size;
+    const char *backend; /* "cuda", "cpu" or "reference"; valid like the map */
+    const char *device;
+    bc_sampling sampling; /* exact or lattice */
+    bc_precision precision;
+    int n_cols, n_rows; /* the points that are steered */
+    int n_mics;         /* in use */
+    double aperture_m;
+    double band_hz[2], useful_band_hz[2];
+    double bin_hz;
+    int first_bin, n_bins;
+    bc_focus focus;
+    int width, height;
+    double across[2], up[2]; /* the map's bounds, lower first: metres, or radians on a sphere */
+    double distance_m;
+    int64_t n_blocks; /* in the average, as of the last update */
+} bc_info;
+
+typedef struct bc_imager bc_imager;
+
+/* Fills in the defaults: bc_config_init(&config, sizeof config). The array, n_channels and rate_hz
+ * have none. */
+BC_API void bc_config_init(bc_config *config, size_t size);
+
+BC_CHECKED bc_imager *bc_imager_create(const bc_config *config, bc_error *error);
+BC_API void bc_imager_destroy(bc_imager *imager); /* accepts NULL */
+
+/* Changes any setting; after a failure the imager is as it was. While the rate and the channel
+ * count stay, a running average is rebuilt from the sound just heard, so the next update is not
+ * blank. With average_s = 0, what was heard is kept only if the microphones in use, their gains,
+ * the blocks, the band and the back end stay. */
+BC_CHECKED bool bc_imager_configure(bc_imager *imager, const bc_config *config, bc_error *error);
+
+/* Takes any number of frames, each of n_channels samples. A block is left out, with a warning,
+ * if a microphone in use has a sample in it that is not finite or is above 10^12.
+ * The work is queued: a device that fails at it is reported by the next update. */
+BC_API void bc_imager_push(bc_imager *imager, const float *samples, size_t n_frames);
+
+/* Says that the next samples do not follow the last, so that no block joins them. */
+BC_API void bc_imager_gap(bc_imager *imager);
+
+/* Forgets all the sound. */
+BC_CHECKED bool bc_imager_reset(bc_imager *imager, bc_error *error);
+
+/* Replaces the average by cross-spectral matrices that stand for n_blocks blocks (1 or more).
+ * They are [n_bins][n_mics][n_mics] as bc_info counts, real and imaginary parts interleaved,
+ * Hermitian and finite. Needs average_s = 0. */
+BC_CHECKED bool bc_imager_set_csm(bc_imager *imager, const float *matrices, int64_t n_blocks,
+                                  bc_error *error);
+
+/* Makes the map of all the whole blocks pushed so far and, unless `scale` is NULL, its colours.
+ * The rest of this header reads the last update. What it returns belongs to the imager, and is
+ * valid until the next update, configure or reset. */
+BC_CHECKED bool bc_imager_update(bc_imager *imager, const bc_scale *scale, bc_error *error);
+
+/* Mean squares, [height][width]. */
+BC_CHECKED const float *bc_imager_map(bc_imager *imager, bc_error *error);
+
+/* Palette entries, [height][width], from the last update that had a scale. */
+BC_API const uint32_t *bc_imager_layer(const bc_imager *imager);
+
+/* Each bin's mean square at each microphone in use, [n_mics][block / 2 + 1]. */
+BC_CHECKED const float *bc_imager_spectrum(bc_imager *imager, bc_error *error);
+
+/* The peaks within range_db of the loudest, loudest first, and their count. Silence has none, nor
+ * does what the microphones' own noise could have drawn. Set peaks[0].size first. */
+BC_CHECKED int bc_imager_peaks(bc_imager *imager, double range_db, bc_spot *peaks, int max_peaks,
+                               bc_error *error);
+
+/* Set spot->size first. */
+BC_CHECKED bool bc_imager_spot(bc_imager *imager, int col, int row, bc_spot *spot, bc_error *error);
+
+/* Reasons to doubt the map, a sentence each, in a list that ends with NULL. */
+BC_CHECKED const char *const *bc_imager_warnings(bc_imager *imager, bc_error *error);
+
+/* Set info->size first. */
+BC_API void bc_imager_info(const bc_imager *imager, bc_info *info);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,11 @@
+/* The program's commands. Each has a file of its own. */
+#ifndef BEAMCAM_COMMANDS_H
+#define BEAMCAM_COMMANDS_H
+
+#include "src/cli/options.h"
+
+typedef bool command_function(options *opts, bc_error *error);
+
+command_function command_map, command_view, command_simulate, command_bench;
+
+#endif

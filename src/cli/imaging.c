@@ -1,0 +1,168 @@
+#include "src/cli/imaging.h"
+
+#include "display/axis.h"
+#include "display/colormap.h"
+#include "src/io/export.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool check_length(const imaging *job, bc_error *error)
+{
+    const options *opts = job->opts;
+    const sound_facts *facts = sound_describe(job->input);
+    const bool is_cut = opts->start_s > 0 || isfinite(opts->duration_s);
+    return facts->n_frames >= opts->config.block ||
+           FAIL(error, BC_ERROR_INPUT,
+                "%s has %lld samples (%.4g s)%s, and one block needs %d (%.4g s); give more sound "
+                "or "
+                "a shorter --block",
+                opts->input, (long long)facts->n_frames, (double)facts->n_frames / facts->rate_hz,
+                is_cut ? " within --start and --duration" : "", opts->config.block,
+                opts->config.block / facts->rate_hz);
+}
+
+static bool start(imaging *job, const options *opts, bc_error *error)
+{
+    job->opts = opts;
+    job->unit = opts->gain_pa > 0 ? LEVEL_SPL : LEVEL_FS;
+    job->info.size = sizeof job->info;
+    if (!opts->input)
+        return FAIL(error, BC_ERROR_SETTING, "%s needs an input: beamcam %s take.wav --array uma16",
+                    opts->command_name, opts->command_name);
+    if (!rig_load(&job->mics, opts, error) || !options_check_outputs(opts, error))
+        return false;
+    job->input = sound_open(opts->input, opts->start_s, opts->duration_s, error);
+    if (!job->input)
+        return false;
+    const sound_facts *facts = sound_describe(job->input);
+    bc_config config = opts->config;
+    config.rate_hz = facts->rate_hz;
+    if (!check_length(job, error) ||
+        !rig_connect(&job->mics, opts, facts->n_channels, &config, error))
+        return false;
+    job->imager = bc_imager_create(&config, error);
+    if (!job->imager && error->status == BC_ERROR_INPUT)
+        error_prefix(error, "%s", opts->input);
+    return job->imager != NULL;
+}
+
+imaging *imaging_create(const options *opts, bc_error *error)
+{
+    imaging *job = calloc(1, sizeof *job);
+    if (job ? start(job, opts, error) : FAIL_MEMORY(error))
+        return job;
+    imaging_destroy(job);
+    return NULL;
+}
+
+void imaging_destroy(imaging *job)
+{
+    if (!job)
+        return;
+    bc_imager_destroy(job->imager);
+    sound_close(job->input);
+    free(job);
+}
+
+int64_t imaging_listen(imaging *job, int64_t max_frames, bc_error *error)
+{
+    int64_t total = 0, count;
+    const float *samples;
+    while ((count = sound_read(job->input, max_frames - total, &samples, error)) > 0) {
+        bc_imager_push(job->imager, samples, count);
+        total += count;
+    }
+    return count < 0 ? -1 : total;
+}
+
+static bool find_peaks(imaging *job, bc_error *error)
+{
+    const int max_peaks = job->opts->max_peaks;
+    job->peaks[0].size = sizeof *job->peaks;
+    const int count = bc_imager_peaks(job->imager, job->scale.range_db, job->peaks,
+                                      max_peaks > 0 ? max_peaks : 1, error);
+    job->peak_power = count > 0 ? job->peaks[0].power : 0;
+    job->n_peaks = 0;
+    while (job->n_peaks < count && job->n_peaks < max_peaks &&
+           job->peaks[job->n_peaks].power >= job->scale.floor_power)
+        job->n_peaks++;
+    return count >= 0;
+}
+
+static bool gather_warnings(imaging *job, bc_error *error)
+{
+    const char *const *of_map = bc_imager_warnings(job->imager, error);
+    if (!of_map)
+        return false;
+    const char *of_inputs[] = {sound_describe(job->input)->warning, job->mics.array.warning};
+    int count = 0;
+    for (size_t i = 0; i < sizeof of_inputs / sizeof *of_inputs; i++)
+        if (*of_inputs[i])
+            job->warnings[count++] = of_inputs[i];
+    while (*of_map && count < MAX_WARNINGS)
+        job->warnings[count++] = *of_map++;
+    job->warnings[count] = NULL;
+    return true;
+}
+
+bool imaging_update(imaging *job, bc_error *error)
+{
+    const options *opts = job->opts;
+    job->scale = (bc_scale){
+        .size = sizeof job->scale,
+        .range_db = opts->range_db,
+        .top_power = level_to_power(job->unit, opts->max_db),
+        .floor_power = level_to_power(job->unit, opts->floor_db),
+    };
+    colormap_fill(opts->colormap, job->scale.palette);
+    if (!bc_imager_update(job->imager, &job->scale, error))
+        return false;
+    bc_imager_info(job->imager, &job->info);
+    return find_peaks(job, error) && gather_warnings(job, error);
+}
+
+const char *imaging_name_sampling(const imaging *job)
+{
+    return job->info.sampling == BC_SAMPLING_EXACT ? "every pixel" : "lattice";
+}
+
+picture imaging_describe(imaging *job, const char *period)
+{
+    const bc_info *info = &job->info;
+    char level[NUMBER_SIZE], peak[64] = "";
+    if (job->peak_power > 0)
+        snprintf(peak, sizeof peak, "  ·  peak %s %s",
+                 axis_format(level, level_from_power(job->unit, job->peak_power), 1, ""),
+                 job->unit.name);
+    snprintf(job->caption, sizeof job->caption,
+             "%.0f–%.0f Hz  ·  delay and sum, %d microphones  ·  %s %g m  ·  %s%s",
+             info->band_hz[0], info->band_hz[1], info->n_mics,
+             info->focus == BC_FOCUS_SPHERE ? "sphere of radius" : "plane at z =", info->distance_m,
+             period, peak);
+    return (picture){
+        .info = info,
+        .scale = &job->scale,
+        .layer = job->peak_power > 0 ? bc_imager_layer(job->imager) : NULL,
+        .top_power = job->scale.top_power > 0 ? job->scale.top_power : job->peak_power,
+        .unit = job->unit,
+        .peaks = job->peaks,
+        .n_peaks = job->n_peaks,
+        .title = basename(job->opts->input),
+        .caption = job->caption,
+        .warnings = job->warnings,
+        .is_bare = job->opts->is_bare,
+    };
+}
+
+bool imaging_save(const imaging *job, const canvas *sheet, const char *path, bc_error *error)
+{
+    char *settings = options_write(job->opts), description[1024];
+    snprintf(description, sizeof description, "%s  ·  %s", basename(job->opts->input),
+             job->caption);
+    const png_content content = {sheet->pixels, sheet->width, sheet->height, description, settings};
+    const bool is_saved = settings ? export_png(path, &content, error) : FAIL_MEMORY(error);
+    free(settings);
+    return is_saved;
+}

@@ -1,0 +1,46 @@
+/* What the commands that make maps share: an input, its imager, and the last map's findings. */
+#ifndef BEAMCAM_IMAGING_H
+#define BEAMCAM_IMAGING_H
+
+#include "display/picture.h"
+#include "src/cli/rig.h"
+#include "src/io/sound.h"
+
+enum { MAX_WARNINGS = 16 };
+
+typedef struct {
+    const options *opts;
+    rig mics;
+    sound *input;
+    bc_imager *imager;
+    level_unit unit;
+
+    /* As of the last update. */
+    bc_info info;
+    bc_scale scale;
+    double peak_power; /* 0 if no source stands out */
+    int n_peaks;
+    bc_spot peaks[MAX_PEAKS];
+    const char *warnings[MAX_WARNINGS + 1]; /* ends with NULL */
+    char caption[256];
+} imaging;
+
+/* Borrows the options until destroyed, and follows changes to those of the picture. */
+imaging *imaging_create(const options *opts, bc_error *error);
+void imaging_destroy(imaging *job);
+
+/* Pushes up to max_frames of the input. Returns how many: fewer at its end, and -1 on failure. */
+int64_t imaging_listen(imaging *job, int64_t max_frames, bc_error *error);
+
+bool imaging_update(imaging *job, bc_error *error);
+
+/* "every pixel" or "lattice". */
+const char *imaging_name_sampling(const imaging *job);
+
+/* The last update as a picture, valid until the next. `period` says what time it stands for. */
+picture imaging_describe(imaging *job, const char *period);
+
+/* Writes a canvas that was drawn from imaging_describe, with the settings inside. */
+bool imaging_save(const imaging *job, const canvas *sheet, const char *path, bc_error *error);
+
+#endif

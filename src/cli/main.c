@@ -1,0 +1,112 @@
+/* Finds the command, runs it, and turns its failure into a message and an exit status. */
+#include "src/cli/commands.h"
+#include "src/cli/option_table.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE };
+enum { HELP_INDENT = 26, HELP_WIDTH = 96 };
+
+typedef struct {
+    const char *name;
+    command_id id;
+    command_function *run;
+    const char *usage, *job;
+} command;
+
+static const command commands[] = {
+    {"map", MAP, command_map, "INPUT --array ARRAY [-o FILE.png|.npy|.csv]...",
+     "one map of a recording, with a table of its peaks"},
+    {"view", VIEW, command_view, "INPUT --array ARRAY [-o FILE.png]",
+     "play a recording's moving map in a window"},
+    {"simulate", SIMULATE, command_simulate, "--array ARRAY --source SPEC... -o FILE.wav",
+     "make a recording of sources at known places"},
+    {"bench", BENCH, command_bench, "", "measure speed and error on this machine"},
+};
+enum { N_COMMANDS = sizeof commands / sizeof *commands };
+
+static void print_commands(FILE *to)
+{
+    fputs("beamcam is an acoustic camera: it shows where multichannel sound comes from.\n\n"
+          "Usage: beamcam COMMAND [OPTION]... [@FILE]...\n\n",
+          to);
+    for (int i = 0; i < N_COMMANDS; i++)
+        fprintf(to, "  %-10s%s\n", commands[i].name, commands[i].job);
+    fputs("\n`beamcam COMMAND --help` lists a command's options.\n", to);
+}
+
+static void print_option(const option *row)
+{
+    char text[512];
+    snprintf(text, sizeof text, "%s%s%s%s", row->help, row->fallback ? " [" : "",
+             row->fallback ? row->fallback : "", row->fallback ? "]" : "");
+    int column = printf("  --%s %s", row->name, row->form ? row->form : "");
+    for (const char *word = text; *word; word += strspn(word, " ")) {
+        const int length = (int)strcspn(word, " ");
+        if (word == text ? column >= HELP_INDENT : column + length >= HELP_WIDTH) {
+            putchar('\n');
+            column = 0;
+        }
+        column +=
+            printf("%*s%.*s", column < HELP_INDENT ? HELP_INDENT - column : 1, "", length, word);
+        word += length;
+    }
+    putchar('\n');
+}
+
+static void print_options(const command *chosen)
+{
+    printf("beamcam %s: %s\n\nUsage: beamcam %s %s%s[OPTION]...\n", chosen->name, chosen->job,
+           chosen->name, chosen->usage, *chosen->usage ? " " : "");
+    const char *heading = NULL;
+    for (const option *row = option_table; row < option_table + n_option_rows; row++) {
+        if (!row->name)
+            heading = row->help;
+        if (!(row->commands & chosen->id))
+            continue;
+        if (heading)
+            printf("\n%s\n", heading);
+        heading = NULL;
+        print_option(row);
+    }
+    puts("\nDefaults are in brackets. Frequencies may end in k. --no-NAME turns a switch off.\n"
+         "@FILE stands for the options in that file, one a line. Later options win.\n"
+         "Seen from behind the array, x is right, y is up and z is ahead.");
+}
+
+static bool run(const char *name, int n_words, char **words, bc_error *error)
+{
+    const command *chosen = commands;
+    while (chosen < commands + N_COMMANDS && strcmp(chosen->name, name) != 0)
+        chosen++;
+    if (chosen == commands + N_COMMANDS)
+        return FAIL(error, BC_ERROR_SETTING,
+                    "there is no command '%s'; `beamcam --help` lists them", name);
+    options *opts = options_read(chosen->id, chosen->name, n_words, words, error);
+    if (opts && opts->wants_help)
+        print_options(chosen);
+    const bool is_done = opts && (opts->wants_help || chosen->run(opts, error));
+    options_destroy(opts);
+    return is_done;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_commands(stderr);
+        return EXIT_USAGE;
+    }
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+        print_commands(stdout);
+        return EXIT_DONE;
+    }
+    bc_error error = {BC_OK, ""};
+    if (run(argv[1], argc - 2, argv + 2, &error) &&
+        ((fflush(stdout) == 0 && !ferror(stdout)) ||
+         FAIL(&error, BC_ERROR_SYSTEM, "cannot write to standard output: %s", strerror(errno))))
+        return EXIT_DONE;
+    fprintf(stderr, "beamcam: error: %s\n", error.message);
+    return error.status == BC_ERROR_SETTING ? EXIT_USAGE : EXIT_FAILED;
+}

@@ -1,0 +1,63 @@
+/* beamcam map: one map, averaged over the input. */
+#include "src/cli/commands.h"
+#include "src/cli/report.h"
+#include "src/io/export.h"
+
+static bool save_picture(imaging *job, const char *path, bc_error *error)
+{
+    const sound_facts *facts = sound_describe(job->input);
+    char period[64];
+    snprintf(period, sizeof period, "%.6g–%.6g s", job->opts->start_s,
+             round(1e3 * (job->opts->start_s + (double)facts->n_frames / facts->rate_hz)) / 1e3);
+    const picture content = imaging_describe(job, period);
+    canvas *sheet = canvas_create(error);
+    const bool is_saved =
+        sheet && picture_draw(sheet, &content, error) && imaging_save(job, sheet, path, error);
+    canvas_destroy(sheet);
+    return is_saved;
+}
+
+static bool save(imaging *job, const char *path, bc_error *error)
+{
+    if (has_extension(path, ".npy"))
+        return export_npy(path, job->imager, error);
+    if (has_extension(path, ".csv"))
+        return export_csv(path, job->imager, job->unit, error);
+    return save_picture(job, path, error);
+}
+
+static bool make_map(imaging *job, bc_error *error)
+{
+    const options *opts = job->opts;
+    if (imaging_listen(job, INT64_MAX, error) < 0 || !imaging_update(job, error))
+        return false;
+    for (const char *const *warning = job->warnings; *warning; warning++)
+        report_warning(*warning);
+    if (job->info.n_blocks == 0)
+        return FAIL(error, BC_ERROR_INPUT,
+                    "every block of %s holds a sample that cannot be used; leave its channel out "
+                    "with --exclude",
+                    opts->input);
+    for (int i = 0; i < opts->n_outputs; i++)
+        if (!save(job, opts->outputs[i], error))
+            return false;
+    if (opts->is_json)
+        return report_print_json(report_json(job), error);
+    report_table(job);
+    return true;
+}
+
+bool command_map(options *opts, bc_error *error)
+{
+    for (int i = 0; i < opts->n_outputs; i++) {
+        const char *path = opts->outputs[i];
+        if (!has_extension(path, ".png") && !has_extension(path, ".npy") &&
+            !has_extension(path, ".csv"))
+            return FAIL(error, BC_ERROR_SETTING, "-o is '%s'; map writes .png, .npy and .csv files",
+                        path);
+    }
+    imaging *job = imaging_create(opts, error);
+    const bool is_done = job && make_map(job, error);
+    imaging_destroy(job);
+    return is_done;
+}

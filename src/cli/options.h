@@ -1,0 +1,73 @@
+/* What the user asked for, from the command line and from option files. */
+#ifndef BEAMCAM_OPTIONS_H
+#define BEAMCAM_OPTIONS_H
+
+#include "src/io/scene.h"
+
+enum { MAX_OUTPUTS = 16, MAX_FILES_READ = 256, MAX_OPTIONS = 96, MAX_PEAKS = 1000 };
+
+typedef enum { MAP = 1, VIEW = 2, SIMULATE = 4, BENCH = 8 } command_id;
+
+typedef struct {
+    int count;
+    int channels[BC_MAX_MICS]; /* from 0 */
+} channel_list;
+
+/* The last value of one row of the option table. */
+typedef struct {
+    const char *text; /* of a switch: "" for on, and "no-" for off */
+    int order;        /* from 1; 0 if it has no value */
+    bool is_default;
+} given_value;
+
+typedef struct {
+    command_id command;
+    const char *command_name;
+    bool wants_help;
+    const char *input;
+    int n_outputs;
+    const char *outputs[MAX_OUTPUTS];
+
+    array_spec array;
+    channel_list channels, excluded;
+    double gain_pa; /* 0: not calibrated */
+    double start_s, duration_s, fps;
+    bc_config config;    /* without the array and the sound's format */
+    bc_focus flat_focus; /* the one that --no-sphere goes back to */
+    int method;
+
+    double range_db, max_db, floor_db; /* the last two may be -INFINITY: not given */
+    int colormap, max_peaks;
+    bool is_bare, is_json, loops;
+
+    scene_spec scene;             /* its sources, rate, noise and seed */
+    int workload, stage, variant; /* of bench; -1 is all */
+
+    given_value given[MAX_OPTIONS];
+    int n_given;
+    int n_files_read; /* option files; no output may replace one */
+    const char *files_read[MAX_FILES_READ];
+    struct kept_text *kept;
+} options;
+
+/* Reads the words that follow the command, and borrows them. */
+options *options_read(command_id command, const char *command_name, int n_words, char **words,
+                      bc_error *error);
+void options_destroy(options *opts);
+
+/* Applies one more option, as if it came last on the command line. */
+bool options_set(options *opts, const char *name, const char *value, bc_error *error);
+
+/* Whether the user gave an option, such as "size". */
+bool options_has(const options *opts, const char *name);
+
+/* The settings that shape a picture, defaults too, as an option file. Freed by free(). */
+char *options_write(const options *opts);
+
+/* Checks that each output can be written and would replace nothing that is read. */
+bool options_check_outputs(const options *opts, bc_error *error);
+
+/* Whether a path ends in an extension such as ".png", in either case. */
+bool has_extension(const char *path, const char *extension);
+
+#endif

@@ -1,0 +1,88 @@
+#include "src/cli/report.h"
+
+void report_warning(const char *text)
+{
+    if (*text)
+        fprintf(stderr, "beamcam: warning: %s\n", text);
+}
+
+/* Adding 0 turns -0 into 0. */
+static double round_to(double value, double steps_per_unit)
+{
+    return round(value * steps_per_unit) / steps_per_unit + 0;
+}
+
+static double to_degrees(double angle_rad)
+{
+    return angle_rad * 180 / M_PI;
+}
+
+void report_table(const imaging *job)
+{
+    const bc_info *info = &job->info;
+    printf("%.0f to %.0f Hz%s, %d microphones, %lld block%s; %s, %s\n", info->band_hz[0],
+           info->band_hz[1],
+           job->opts->config.band == BC_BAND_USEFUL ? " (the array's useful band)" : "",
+           info->n_mics, (long long)info->n_blocks, info->n_blocks == 1 ? "" : "s", info->backend,
+           imaging_name_sampling(job));
+    if (job->n_peaks == 0) {
+        puts("no peak");
+        return;
+    }
+    printf("peak %8s  azimuth  elevation    x (m)    y (m)    z (m)\n", job->unit.name);
+    for (int i = 0; i < job->n_peaks; i++) {
+        const bc_spot *peak = &job->peaks[i];
+        printf("%4d %8.1f %7.1f° %9.1f° %8.3f %8.3f %8.3f%s\n", i + 1,
+               round_to(level_from_power(job->unit, peak->power), 10),
+               round_to(to_degrees(peak->azimuth_rad), 10),
+               round_to(to_degrees(peak->elevation_rad), 10), round_to(peak->x_m, 1e3),
+               round_to(peak->y_m, 1e3), round_to(peak->z_m, 1e3),
+               peak->edge ? "  on the edge: the source may lie outside the view" : "");
+    }
+}
+
+static json_t *describe_peak(const bc_spot *peak, level_unit unit)
+{
+    return json_pack("{sf sf sf sf sf sf si si sb}", "x_m", round_to(peak->x_m, 1e6), "y_m",
+                     round_to(peak->y_m, 1e6), "z_m", round_to(peak->z_m, 1e6), "azimuth_deg",
+                     round_to(to_degrees(peak->azimuth_rad), 1e3), "elevation_deg",
+                     round_to(to_degrees(peak->elevation_rad), 1e3), "level_db",
+                     round_to(level_from_power(unit, peak->power), 1e3), "col", peak->col, "row",
+                     peak->row, "edge", peak->edge);
+}
+
+static json_t *describe_grid(const bc_info *info)
+{
+    const bool is_sphere = info->focus == BC_FOCUS_SPHERE;
+    const double scale = is_sphere ? to_degrees(1) : 1;
+    return json_pack("{si si s[ff] s[ff] sf}", "width", info->width, "height", info->height,
+                     is_sphere ? "azimuth_deg" : "x_m", scale * info->across[0],
+                     scale * info->across[1], is_sphere ? "elevation_deg" : "y_m",
+                     scale * info->up[0], scale * info->up[1], is_sphere ? "distance_m" : "z_m",
+                     info->distance_m);
+}
+
+json_t *report_json(const imaging *job)
+{
+    const bc_info *info = &job->info;
+    json_t *warnings = json_array(), *peaks = json_array();
+    for (const char *const *warning = job->warnings; *warning; warning++)
+        json_array_append_new(warnings, json_string(*warning));
+    for (int i = 0; i < job->n_peaks; i++)
+        json_array_append_new(peaks, describe_peak(&job->peaks[i], job->unit));
+    return json_pack("{ss s[ff] ss sI ss ss so so so}", "unit", job->unit.name, "band_hz",
+                     info->band_hz[0], info->band_hz[1], "method", "das", "n_blocks",
+                     (json_int_t)info->n_blocks, "backend", info->backend, "sampling",
+                     info->sampling == BC_SAMPLING_EXACT ? "exact" : "lattice", "warnings",
+                     warnings, "grid", describe_grid(info), "peaks", peaks);
+}
+
+bool report_print_json(json_t *value, bc_error *error)
+{
+    if (!value)
+        return FAIL_MEMORY(error);
+    json_dumpf(value, stdout, JSON_REAL_PRECISION(10));
+    putchar('\n');
+    json_decref(value);
+    return true;
+}

@@ -1,0 +1,18 @@
+/* What the commands print. */
+#ifndef BEAMCAM_REPORT_H
+#define BEAMCAM_REPORT_H
+
+#include "src/cli/imaging.h"
+
+#include <jansson.h>
+
+/* To standard error. Passes over "". */
+void report_warning(const char *text);
+
+void report_table(const imaging *job);
+json_t *report_json(const imaging *job);
+
+/* Prints a value on one line, and frees it. NULL stands for having run out of memory. */
+bool report_print_json(json_t *value, bc_error *error);
+
+#endif

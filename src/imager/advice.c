@@ -1,0 +1,167 @@
+#include "src/imager/advice.h"
+
+#include "src/imager/band.h"
+#include "src/imager/grid.h"
+
+#include <assert.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { TONE_BINS = 2, TONE_SURROUND_BINS = 12 }; /* to each side */
+static const double tone_prominence = 30;        /* 15 dB over the median bin around it */
+static const double leakage = 1e-4;              /* a band this far below a tone may be its skirt */
+
+PRINTF_LIKE(2) static void warn(advice *out, const char *format, ...)
+{
+    assert(out->count < ADVICE_MAX);
+    va_list args;
+    va_start(args, format);
+    vsnprintf(out->texts[out->count], ADVICE_SIZE, format, args);
+    va_end(args);
+    out->list[out->count] = out->texts[out->count];
+    out->list[++out->count] = NULL;
+}
+
+static void check_signal(advice *out, const setup *s, const reading *r)
+{
+    if (r->tally.n_bad_samples > 0)
+        warn(out,
+             "%lld sample%s not finite or too large, the first in channel %d, %.3f s into the "
+             "sound; the blocks that hold them are left out",
+             (long long)r->tally.n_bad_samples, r->tally.n_bad_samples == 1 ? " is" : "s are",
+             r->tally.first_bad_channel + 1, r->tally.first_bad_s);
+    if (r->band_power == 0)
+        warn(out, "no signal between %.0f and %.0f Hz: the microphones are silent", s->band_hz[0],
+             s->band_hz[1]);
+    else if (!reading_stands_out(r, s, r->top_pixel))
+        warn(out,
+             "no source stands out between %.0f and %.0f Hz: the map is no louder than independent "
+             "noise at the microphones would make it; check --band, the view and --array",
+             s->band_hz[0], s->band_hz[1]);
+}
+
+static bool is_tone(const double *spectrum, int n_all_bins, int bin)
+{
+    double around[2 * TONE_SURROUND_BINS + 1];
+    int count = 0;
+    for (int k = bin - TONE_SURROUND_BINS; k <= bin + TONE_SURROUND_BINS; k++)
+        if (k >= 0 && k < n_all_bins)
+            around[count++] = spectrum[k];
+    return spectrum[bin] > tone_prominence * median(around, count);
+}
+
+/* The loudest local maximum outside the band, or 0. Bin 1 is mostly the skirt of an offset. */
+static int loudest_bin_outside(const setup *s, const double *spectrum, int n_all_bins)
+{
+    int loudest = 0;
+    for (int k = 2; k < n_all_bins - 1; k++)
+        if ((k < s->first_bin || k >= s->first_bin + s->n_bins) && spectrum[k] > spectrum[k - 1] &&
+            spectrum[k] >= spectrum[k + 1] && (!loudest || spectrum[k] > spectrum[loudest]))
+            loudest = k;
+    return loudest;
+}
+
+/* Somebody who chose no band may be after a tone that the useful band misses. Somebody who did is
+ * told only of a tone so loud that the band may hold nothing else. */
+static void check_tone(advice *out, const setup *s, const reading *r)
+{
+    const double *spectrum = r->mean_spectrum;
+    const int n_all_bins = s->config.block / 2 + 1;
+    const int bin = loudest_bin_outside(s, spectrum, n_all_bins);
+    if (!bin || !is_tone(spectrum, n_all_bins, bin))
+        return;
+    double power = 0, moment = 0;
+    for (int k = bin - TONE_BINS; k <= bin + TONE_BINS && k < n_all_bins; k++)
+        power += spectrum[k], moment += k * spectrum[k];
+    const bool swamps = r->band_power < leakage * power;
+    if (swamps || (s->config.band == BC_BAND_USEFUL && r->band_power < power))
+        warn(out,
+             "the loudest sound is a tone at %.0f Hz, outside the band of %.0f to %.0f Hz%s; "
+             "--band %.0f:%.0f holds it",
+             moment / power * s->bin_hz, s->band_hz[0], s->band_hz[1],
+             swamps ? ", and the map may show only its leakage, in the wrong place" : "",
+             floor(fmax(bin - TONE_BINS - 0.5, 0.5) * s->bin_hz),
+             fmin(ceil((bin + TONE_BINS + 0.5) * s->bin_hz), s->config.rate_hz / 2));
+}
+
+static void check_band(advice *out, const setup *s)
+{
+    const bc_config *c = &s->config;
+    const double *useful_hz = s->useful_band_hz;
+    const double top_hz = (s->first_bin + s->n_bins - 1) * s->bin_hz;
+    if (c->band == BC_BAND_RANGE && c->band_hz[1] > c->rate_hz / 2)
+        warn(out,
+             "the band is cut at half the sample rate, %g Hz; this array's useful band is %.0f to "
+             "%.0f Hz",
+             c->rate_hz / 2, useful_hz[0], useful_hz[1]);
+    else if (top_hz > useful_hz[1] && useful_hz[1] < 0.45 * c->rate_hz)
+        warn(out,
+             "the band reaches %.0f Hz, above this array's useful band of %.0f to %.0f Hz: it may "
+             "alias and show sources that are not there",
+             top_hz, useful_hz[0], useful_hz[1]);
+    else if (top_hz < useful_hz[0])
+        warn(out,
+             "the band lies below this array's useful band of %.0f to %.0f Hz: the map has little "
+             "resolution",
+             useful_hz[0], useful_hz[1]);
+    const double delay = s->widest.distance / c->speed_m_s * c->rate_hz;
+    if (delay > c->block / 2.0)
+        warn(out,
+             "delays across this %.2g m array reach %.0f samples, against a block of %d: sources "
+             "off the axis read low; use --block %.0f",
+             s->widest.distance, delay, c->block, fmin(exp2(ceil(log2(4 * delay))), BC_MAX_BLOCK));
+}
+
+static void check_line(advice *out, const setup *s)
+{
+    const double *first = s->mics_m[s->widest.first], *last = s->mics_m[s->widest.second];
+    const double length_m = s->widest.distance;
+    for (int m = 0; m < s->n_mics; m++) {
+        const double *at = s->mics_m[m];
+        if (aperture_distance(first, at) + aperture_distance(at, last) > 1.0002 * length_m)
+            return;
+    }
+    const bool is_level = fabs(last[0] - first[0]) > 0.99 * length_m;
+    const bool is_upright = fabs(last[1] - first[1]) > 0.99 * length_m;
+    if ((is_level && s->config.height == 1) || (is_upright && s->config.width == 1))
+        return;
+    warn(out, "the microphones lie in a line, which cannot tell %s: a source shows as a streak",
+         is_level     ? "up from down"
+         : is_upright ? "left from right"
+                      : "directions round that line apart");
+}
+
+static void check_focus(advice *out, const setup *s)
+{
+    double distance_m;
+    grid_nearest(s, (const double[3]){0}, &distance_m);
+    bool touches = distance_m < 0.01 * s->widest.distance;
+    for (int m = 0; m < s->n_mics && !touches; m++) {
+        grid_nearest(s, s->mics_m[m], &distance_m);
+        touches = distance_m < 0.01 * s->widest.distance;
+    }
+    if (touches)
+        warn(out, "the focus surface touches the origin or a microphone, where levels mean "
+                  "nothing; move it with --distance");
+}
+
+static void check_engine(advice *out, const engine *e, const setup *s)
+{
+    if (e->passed_over[0])
+        warn(out, "the GPU is not used: %s; --backend cpu silences this", e->passed_over);
+    if (s->config.precision != BC_PRECISION_FLOAT && !e->facts.has_half)
+        warn(out, "--precision half needs the cuda back end, built for and run on a GPU of compute "
+                  "capability 8.0 or later; float is used");
+}
+
+void advice_gather(advice *out, const engine *e, const setup *s, const reading *r)
+{
+    out->count = 0;
+    out->list[0] = NULL;
+    check_tone(out, s, r);
+    check_signal(out, s, r);
+    check_focus(out, s);
+    check_band(out, s);
+    check_line(out, s);
+    check_engine(out, e, s);
+}

@@ -1,0 +1,54 @@
+/* From a stream of samples to averaged spectra and cross-spectral matrices.
+ *
+ * Samples go into a ring that the device reads, and which is also the memory of the sound just
+ * heard. Whole blocks wait there until a batch is full or a frame asks for them. The average is
+ * kept normalised: each batch gets the weights that make all the blocks so far sum to 1. */
+#ifndef BEAMCAM_ANALYSIS_H
+#define BEAMCAM_ANALYSIS_H
+
+#include "src/imager/engine.h"
+
+typedef struct analysis analysis;
+
+typedef enum {
+    NEWS_NONE,     /* the steered average stands as it is */
+    NEWS_VECTORS,  /* a few new blocks, in `spectra` */
+    NEWS_MATRICES, /* in `matrices` */
+    N_NEWS_KINDS
+} news_kind;
+
+/* What one frame has to steer. */
+typedef struct {
+    news_kind kind;
+    int n_blocks; /* still to be transformed */
+    const buffer *spectra, *matrices;
+} news;
+
+typedef struct {
+    int64_t n_blocks; /* in the average */
+    double n_looks;   /* as many independent blocks would average noise as well */
+    double bins_per_look;
+    int64_t n_bad_samples;
+    int first_bad_channel;
+    double first_bad_s;
+} analysis_tally;
+
+/* Borrows the engine until destroyed. */
+analysis *analysis_create(const engine *e, const setup *s, bc_error *error);
+void analysis_destroy(analysis *a);
+
+void analysis_push(analysis *a, const float *samples, size_t n_frames);
+void analysis_gap(analysis *a);
+/* Pushes the sound that `old` heard last, which has the same rate and channels. */
+void analysis_rehear(analysis *a, const analysis *old);
+bool analysis_set_matrices(analysis *a, const float *matrices, int64_t n_blocks, bc_error *error);
+
+/* Hands the waiting blocks to a frame, and sets their weights in `values`. The frame must then
+ * call analysis_queue, inside the back end's `run`. */
+news analysis_take(analysis *a, frame_values *values);
+void analysis_queue(analysis *a, const news *taken);
+
+const buffer *analysis_power(const analysis *a);
+analysis_tally analysis_count(const analysis *a);
+
+#endif

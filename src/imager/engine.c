@@ -1,0 +1,68 @@
+#include "src/imager/engine.h"
+
+#include "kernels/backends.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool open_backend(engine *e, const backend *ops, const bc_config *config, char *why)
+{
+    e->ops = ops;
+    e->dev = ops ? ops->open(&(device_spec){.n_threads = config->n_threads}, &e->facts, why) : NULL;
+    return e->dev != NULL;
+}
+
+static bool choose_backend(engine *e, const bc_config *config, bc_error *error)
+{
+    char why[BACKEND_TEXT_SIZE] = "";
+    if (config->backend == BC_BACKEND_CUDA)
+        return open_backend(e, backend_cuda_load(why), config, why) ||
+               FAIL(error, BC_ERROR_SYSTEM,
+                    "the cuda back end cannot start: %s; --backend cpu needs no GPU", why);
+    if (config->backend == BC_BACKEND_AUTO && backend_cuda_has_driver()) {
+        if (open_backend(e, backend_cuda_load(why), config, why))
+            return true;
+        memcpy(e->passed_over, why, sizeof why);
+    }
+    const bool is_reference = config->backend == BC_BACKEND_REFERENCE;
+    return open_backend(e, is_reference ? &backend_reference : &backend_cpu, config, why) ||
+           FAIL(error, BC_ERROR_SYSTEM, "%s", why);
+}
+
+engine *engine_create(const bc_config *config, bc_error *error)
+{
+    engine *e = calloc(1, sizeof *e);
+    if (e ? choose_backend(e, config, error) : FAIL_MEMORY(error))
+        return e;
+    free(e);
+    return NULL;
+}
+
+void engine_destroy(engine *e)
+{
+    if (e)
+        e->ops->close(e->dev);
+    free(e);
+}
+
+bool engine_wait(const engine *e, bc_error *error)
+{
+    const char *failure = e->ops->wait(e->dev);
+    return !failure ||
+           FAIL(error, BC_ERROR_SYSTEM, "the %s back end failed: %s", e->ops->name, failure);
+}
+
+bool engine_check_memory(const engine *e, const setup *s, bc_error *error)
+{
+    /* A bin has its complex matrix and a copy packed for steering; a pixel, a few layers. */
+    const double per_bin = 5.5 * s->n_mics * s->n_mics, per_pixel = 8;
+    const double needed_bytes =
+        (per_bin * s->n_bins + per_pixel * s->config.width * s->config.height) *
+        e->facts.value_bytes;
+    return needed_bytes <= e->facts.memory_bytes ||
+           FAIL(error, BC_ERROR_SYSTEM,
+                "%d bins of %d microphones need up to %.1f GB, and the %s back end has %.1f GB; "
+                "narrow --band or shorten --block",
+                s->n_bins, s->n_mics, needed_bytes / 1e9, e->ops->name,
+                e->facts.memory_bytes / 1e9);
+}

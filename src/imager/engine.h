@@ -1,0 +1,24 @@
+/* A back end and its open device. */
+#ifndef BEAMCAM_ENGINE_H
+#define BEAMCAM_ENGINE_H
+
+#include "kernels/backend.h"
+#include "src/imager/setup.h"
+
+typedef struct {
+    const backend *ops;
+    device *dev;
+    device_facts facts;
+    char passed_over[BACKEND_TEXT_SIZE]; /* why a GPU that seems to be there is not used, or "" */
+} engine;
+
+engine *engine_create(const bc_config *config, bc_error *error);
+void engine_destroy(engine *e);
+
+/* Waits for the device, and reports its first failure. */
+bool engine_wait(const engine *e, bc_error *error);
+
+/* Refuses at once a setup that cannot fit: the system may promise memory that it does not have. */
+bool engine_check_memory(const engine *e, const setup *s, bc_error *error);
+
+#endif

@@ -1,0 +1,228 @@
+/* The public imager: it holds the stages together, and swaps them when a setting changes. */
+#include "src/imager/advice.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    setup *s;
+    engine *e;
+    analysis *a;
+    mapper *m;
+    reading *r;
+} stages;
+
+struct bc_imager {
+    stages now;
+    advice warnings;
+};
+
+/* Destroys the stages that `kept` does not share. */
+static void drop_stages(const stages *dropped, const stages *kept)
+{
+    if (dropped->r != kept->r)
+        reading_destroy(dropped->r);
+    if (dropped->m != kept->m)
+        mapper_destroy(dropped->m);
+    if (dropped->a != kept->a)
+        analysis_destroy(dropped->a);
+    if (dropped->e != kept->e)
+        engine_destroy(dropped->e);
+    if (dropped->s != kept->s)
+        free(dropped->s);
+}
+
+/* Makes the stages for next->s, sharing those of `old` (or NULL) that still serve. */
+static bool build_stages(stages *next, const stages *old, bc_error *error)
+{
+    const bc_config *c = &next->s->config, *was = old ? &old->s->config : NULL;
+    if (was && c->backend == was->backend && c->n_threads == was->n_threads)
+        next->e = old->e;
+    if (old && next->e && setup_hears_alike(next->s, old->s) && !setup_averages_steered(next->s) &&
+        !setup_averages_steered(old->s))
+        next->a = old->a;
+    if (!next->e)
+        next->e = engine_create(c, error);
+    if (!next->e || !engine_check_memory(next->e, next->s, error))
+        return false;
+    if (!next->a) {
+        next->a = analysis_create(next->e, next->s, error);
+        if (next->a && was && c->rate_hz == was->rate_hz && c->n_channels == was->n_channels)
+            analysis_rehear(next->a, old->a);
+    }
+    next->m = next->a ? mapper_create(next->e, next->s, error) : NULL;
+    next->r = next->m ? reading_create(next->s, error) : NULL;
+    return next->r != NULL;
+}
+
+/* Takes over `next` if it can be completed, and else leaves the imager as it was. */
+static bool replace_stages(bc_imager *imager, stages next, const stages *old, bc_error *error)
+{
+    if (!next.s || !build_stages(&next, old, error)) {
+        if (imager->now.e)
+            imager->now.e->ops->pardon(imager->now.e->dev);
+        drop_stages(&next, &imager->now);
+        return false;
+    }
+    drop_stages(&imager->now, &next);
+    imager->now = next;
+    return true;
+}
+
+bc_imager *bc_imager_create(const bc_config *config, bc_error *error)
+{
+    bc_imager *imager = calloc(1, sizeof *imager);
+    if (imager ? replace_stages(imager, (stages){.s = setup_create(config, error)}, NULL, error)
+               : FAIL_MEMORY(error))
+        return imager;
+    free(imager);
+    return NULL;
+}
+
+void bc_imager_destroy(bc_imager *imager)
+{
+    if (imager)
+        drop_stages(&imager->now, &(stages){0});
+    free(imager);
+}
+
+bool bc_imager_configure(bc_imager *imager, const bc_config *config, bc_error *error)
+{
+    return engine_wait(imager->now.e, error) &&
+           replace_stages(imager, (stages){.s = setup_create(config, error)}, &imager->now, error);
+}
+
+bool bc_imager_reset(bc_imager *imager, bc_error *error)
+{
+    return engine_wait(imager->now.e, error) &&
+           replace_stages(imager, (stages){.s = imager->now.s, .e = imager->now.e}, NULL, error);
+}
+
+void bc_imager_push(bc_imager *imager, const float *samples, size_t n_frames)
+{
+    analysis_push(imager->now.a, samples, n_frames);
+}
+
+void bc_imager_gap(bc_imager *imager)
+{
+    analysis_gap(imager->now.a);
+}
+
+bool bc_imager_set_csm(bc_imager *imager, const float *matrices, int64_t n_blocks, bc_error *error)
+{
+    if (imager->now.s->config.average_s != 0 || n_blocks < 1)
+        return FAIL(error, BC_ERROR_SETTING,
+                    "given matrices need average_s = 0 and n_blocks >= 1, not %g and %lld",
+                    imager->now.s->config.average_s, (long long)n_blocks);
+    return analysis_set_matrices(imager->now.a, matrices, n_blocks, error);
+}
+
+bool bc_imager_update(bc_imager *imager, const bc_scale *scale, bc_error *error)
+{
+    const stages *now = &imager->now;
+    bc_scale whole = {.size = sizeof whole};
+    if (scale)
+        copy_sized(&whole, scale);
+    if (scale && !(whole.range_db > 0 && whole.top_power >= 0 && whole.floor_power >= 0))
+        return FAIL(error, BC_ERROR_SETTING,
+                    "the scale has a range of %g dB, a top of %g and a floor of %g; the first must "
+                    "be above 0, and the others not below it",
+                    whole.range_db, whole.top_power, whole.floor_power);
+    mapper_run(now->m, now->a, scale ? &whole : NULL);
+    now->r->is_current = false;
+    now->r->tally = analysis_count(now->a);
+    return engine_wait(now->e, error);
+}
+
+static reading *fetch(const bc_imager *imager, bc_error *error)
+{
+    const stages *now = &imager->now;
+    return reading_fetch(now->r, now->e, now->s, now->a, now->m, error) ? now->r : NULL;
+}
+
+const float *bc_imager_map(bc_imager *imager, bc_error *error)
+{
+    const reading *r = fetch(imager, error);
+    return r ? r->map : NULL;
+}
+
+const float *bc_imager_spectrum(bc_imager *imager, bc_error *error)
+{
+    const reading *r = fetch(imager, error);
+    return r ? r->spectra : NULL;
+}
+
+const uint32_t *bc_imager_layer(const bc_imager *imager)
+{
+    return mapper_layer(imager->now.m);
+}
+
+int bc_imager_peaks(bc_imager *imager, double range_db, bc_spot *peaks, int max_peaks,
+                    bc_error *error)
+{
+    const setup *s = imager->now.s;
+    const reading *r = fetch(imager, error);
+    if (!r)
+        return -1;
+    if (!reading_stands_out(r, s, r->top_pixel))
+        return 0;
+    peaks_start(r->search, r->map, (float)(r->map[r->top_pixel] * pow(10, -range_db / 10)));
+    int count = 0;
+    for (int pixel; count < max_peaks && (pixel = peaks_next(r->search)) >= 0;) {
+        if (!reading_stands_out(r, s, pixel))
+            continue;
+        const bc_spot spot = reading_spot(r, s, pixel);
+        size_t *to = (size_t *)((char *)peaks + count++ * peaks->size);
+        *to = peaks->size;
+        copy_sized(to, &spot);
+    }
+    return count;
+}
+
+bool bc_imager_spot(bc_imager *imager, int col, int row, bc_spot *spot, bc_error *error)
+{
+    const bc_config *c = &imager->now.s->config;
+    if (col < 0 || col >= c->width || row < 0 || row >= c->height)
+        return FAIL(error, BC_ERROR_SETTING, "column %d, row %d lies outside the %dx%d map", col,
+                    row, c->width, c->height);
+    const reading *r = fetch(imager, error);
+    if (!r)
+        return false;
+    const bc_spot whole = reading_spot(r, imager->now.s, row * c->width + col);
+    copy_sized(spot, &whole);
+    return true;
+}
+
+const char *const *bc_imager_warnings(bc_imager *imager, bc_error *error)
+{
+    const reading *r = fetch(imager, error);
+    if (!r)
+        return NULL;
+    advice_gather(&imager->warnings, imager->now.e, imager->now.s, r);
+    return imager->warnings.list;
+}
+
+void bc_imager_info(const bc_imager *imager, bc_info *info)
+{
+    const setup *s = imager->now.s;
+    bc_info whole = {
+        .size = sizeof whole,
+        .backend = imager->now.e->ops->name,
+        .device = imager->now.e->facts.name,
+        .n_mics = s->n_mics,
+        .aperture_m = s->widest.distance,
+        .band_hz = {s->band_hz[0], s->band_hz[1]},
+        .useful_band_hz = {s->useful_band_hz[0], s->useful_band_hz[1]},
+        .bin_hz = s->bin_hz,
+        .first_bin = s->first_bin,
+        .n_bins = s->n_bins,
+        .focus = s->config.focus,
+        .width = s->config.width,
+        .height = s->config.height,
+        .across = {s->across[0], s->across[1]},
+        .up = {s->up[0], s->up[1]},
+        .distance_m = s->config.distance_m,
+        .n_blocks = imager->now.r->tally.n_blocks,
+    };
+    mapper_describe(imager->now.m, &whole);
+    copy_sized(info, &whole);
+}

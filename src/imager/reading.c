@@ -1,0 +1,133 @@
+#include "src/imager/reading.h"
+
+#include "src/imager/grid.h"
+
+#include <stdlib.h>
+
+/* Noise passes its ceiling in one beam with a chance below exp(-rarity); a map has some thousands.
+ */
+static const double rarity = 14;
+/* With very few looks that ceiling lies above any source. This share of a perfect fit is one. */
+static const double sure_fit = 0.7;
+
+static size_t count_all_bins(const setup *s)
+{
+    return s->config.block / 2 + 1;
+}
+
+reading *reading_create(const setup *s, bc_error *error)
+{
+    const bc_config *c = &s->config;
+    reading *r = calloc(1, sizeof *r);
+    if (r) {
+        r->map = malloc(sizeof *r->map * c->width * c->height);
+        r->spectra = malloc(sizeof *r->spectra * s->n_mics * count_all_bins(s));
+        r->mean_spectrum = malloc(sizeof *r->mean_spectrum * count_all_bins(s));
+        r->search = peaks_create(c->width, c->height, c->focus == BC_FOCUS_SPHERE);
+    }
+    if (r && r->map && r->spectra && r->mean_spectrum && r->search)
+        return r;
+    reading_destroy(r);
+    (void)FAIL_MEMORY(error);
+    return NULL;
+}
+
+void reading_destroy(reading *r)
+{
+    if (!r)
+        return;
+    free(r->map);
+    free(r->spectra);
+    free(r->mean_spectrum);
+    peaks_destroy(r->search);
+    free(r);
+}
+
+static void sum_spectra(reading *r, const setup *s)
+{
+    const size_t n_all_bins = count_all_bins(s);
+    for (size_t k = 0; k < n_all_bins; k++)
+        r->mean_spectrum[k] = 0;
+    for (int m = 0; m < s->n_mics; m++) {
+        const float *spectrum = r->spectra + m * n_all_bins;
+        for (size_t k = 0; k < n_all_bins; k++)
+            r->mean_spectrum[k] += (double)spectrum[k] / s->n_mics;
+        r->mic_powers[m] = 0;
+        for (int k = 0; k < s->n_bins; k++)
+            r->mic_powers[m] += spectrum[s->first_bin + k];
+    }
+    double squares = 0;
+    r->band_power = 0;
+    for (int k = s->first_bin; k < s->first_bin + s->n_bins; k++) {
+        r->band_power += r->mean_spectrum[k];
+        squares += r->mean_spectrum[k] * r->mean_spectrum[k];
+    }
+    const double n_loud_bins = squares > 0 ? r->band_power * r->band_power / squares : 1;
+    r->n_looks = r->tally.n_looks * fmax(1, n_loud_bins / r->tally.bins_per_look);
+}
+
+/* Returns false if the map is not finite. */
+static bool find_top(reading *r, int n_pixels)
+{
+    float top = 0;
+    r->top_pixel = 0;
+    for (int pixel = 0; pixel < n_pixels; pixel++) {
+        if (r->map[pixel] <= top)
+            continue;
+        top = r->map[pixel];
+        r->top_pixel = pixel;
+        if (!isfinite(top))
+            return false;
+    }
+    return true;
+}
+
+bool reading_fetch(reading *r, const engine *e, const setup *s, const analysis *a, const mapper *m,
+                   bc_error *error)
+{
+    if (r->is_current)
+        return true;
+    const int n_pixels = s->config.width * s->config.height;
+    e->ops->download(e->dev, r->map, mapper_map(m), n_pixels);
+    e->ops->download(e->dev, r->spectra, analysis_power(a), s->n_mics * count_all_bins(s));
+    if (!engine_wait(e, error))
+        return false;
+    sum_spectra(r, s);
+    if (!find_top(r, n_pixels) || !isfinite(r->band_power))
+        return FAIL(error, BC_ERROR_INPUT, "the sound's power overflows float32; lower --gain");
+    r->is_current = true;
+    return true;
+}
+
+/* Noise of power q_m = |w_m|^2 P_m at each microphone gives the off-diagonal sum a mean of 0 and,
+ * in one look, a variance of the sum of q_m q_n over m != n. The mean of n looks has the tail of a
+ * gamma distribution: it exceeds sqrt(2 rarity / n) + rarity / n deviations only that rarely. */
+bool reading_stands_out(const reading *r, const setup *s, int pixel)
+{
+    const int width = s->config.width, n_mics = s->n_mics;
+    double amplitudes[BC_MAX_MICS], paths_m[BC_MAX_MICS];
+    grid_weights(s, grid_pixel(s, pixel % width, pixel / width), amplitudes, paths_m);
+    double diagonal = 0, roots = 0, variance = 0, perfect_fit = 0;
+    for (int m = 0; m < n_mics; m++) {
+        const double q = amplitudes[m] * amplitudes[m] * r->mic_powers[m];
+        variance += 2 * q * diagonal;
+        perfect_fit += 2 * sqrt(q) * roots;
+        diagonal += q;
+        roots += sqrt(q);
+    }
+    const double deviations = sqrt(2 * rarity / r->n_looks) + rarity / r->n_looks;
+    double ceiling = sqrt(variance) * deviations;
+    /* Each bin that is clipped by itself keeps up to half its own deviation, on average. */
+    if (setup_clips_bins(s))
+        ceiling += sqrt(variance / r->tally.n_looks) / 2;
+    ceiling = fmin(ceiling, sure_fit * perfect_fit);
+    ceiling = s->config.remove_diagonal ? ceiling * n_mics / (n_mics - 1) : ceiling + diagonal;
+    return variance > 0 && r->map[pixel] > ceiling;
+}
+
+bc_spot reading_spot(const reading *r, const setup *s, int pixel)
+{
+    bc_spot spot = grid_spot(s, pixel % s->config.width, pixel / s->config.width);
+    spot.power = r->map[pixel];
+    return spot;
+}

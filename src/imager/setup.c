@@ -1,0 +1,208 @@
+#include "src/imager/setup.h"
+
+#include "src/imager/band.h"
+#include "src/imager/grid.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Keeps a phase within what kernels/path.h can reduce, at the coarsest bins and the least speed. */
+static const double max_position_m = 1000;
+static const double max_gain = 1e9;
+enum { MAX_THREADS = 1024 };
+
+void copy_sized(void *to, const void *from)
+{
+    const size_t to_size = *(const size_t *)to, from_size = *(const size_t *)from;
+    const size_t size = to_size < from_size ? to_size : from_size;
+    if (size > sizeof size)
+        memcpy((char *)to + sizeof size, (const char *)from + sizeof size, size - sizeof size);
+}
+
+void bc_config_init(bc_config *config, size_t size)
+{
+    static const bc_config defaults = {
+        .size = sizeof defaults,
+        .block = 1024,
+        .overlap = 0.5,
+        .width = 640,
+        .height = 480,
+        .fov_rad = M_PI / 3,
+        .distance_m = 2,
+        .speed_m_s = 343,
+        .remove_diagonal = true,
+    };
+    memset(config, 0, size);
+    config->size = size;
+    copy_sized(config, &defaults);
+}
+
+static bool check_choices(const bc_config *c, bc_error *error)
+{
+    const struct {
+        const char *name;
+        unsigned value, last;
+    } choices[] = {
+        {"window", c->window, BC_WINDOW_RECT},
+        {"band", c->band, BC_BAND_LINE},
+        {"focus", c->focus, BC_FOCUS_SPHERE},
+        {"steering", c->steering, BC_STEERING_INVERSE},
+        {"clip", c->clip, BC_CLIP_BIN},
+        {"backend", c->backend, BC_BACKEND_REFERENCE},
+        {"sampling", c->sampling, BC_SAMPLING_LATTICE},
+        {"precision", c->precision, BC_PRECISION_HALF_UNPADDED},
+    };
+    for (size_t i = 0; i < sizeof choices / sizeof *choices; i++)
+        if (choices[i].value > choices[i].last)
+            return FAIL(error, BC_ERROR_SETTING, "bc_config.%s is %u; this library knows 0 to %u",
+                        choices[i].name, choices[i].value, choices[i].last);
+    if (c->n_threads < 0 || c->n_threads > MAX_THREADS)
+        return FAIL(error, BC_ERROR_SETTING, "--threads is %d; give 1 to %d, or 0 for every core",
+                    c->n_threads, MAX_THREADS);
+    return true;
+}
+
+/* Comparisons here and below are written so that NaN fails them. */
+static bool check_time(const bc_config *c, bc_error *error)
+{
+    if (!(c->rate_hz >= 1 && c->rate_hz <= BC_MAX_RATE_HZ))
+        return FAIL(error, BC_ERROR_INPUT, "the sample rate is %g Hz; resample to 1 to %d Hz",
+                    c->rate_hz, BC_MAX_RATE_HZ);
+    if (c->block < BC_MIN_BLOCK || c->block > BC_MAX_BLOCK)
+        return FAIL(error, BC_ERROR_SETTING, "--block is %d; give %d to %d samples", c->block,
+                    BC_MIN_BLOCK, BC_MAX_BLOCK);
+    if (!(c->overlap >= 0 && c->block * (1 - c->overlap) >= 1))
+        return FAIL(error, BC_ERROR_SETTING,
+                    "--overlap is %g; give a fraction from 0 to %.5g, such as 0.5", c->overlap,
+                    floor(1e5 - 1e5 / c->block) / 1e5);
+    if (!(c->average_s >= 0 && isfinite(c->average_s)))
+        return FAIL(error, BC_ERROR_SETTING, "--average is %g; give a time above 0 s",
+                    c->average_s);
+    return true;
+}
+
+static bool check_air(const bc_config *c, bc_error *error)
+{
+    if (!(c->speed_m_s >= BC_MIN_SPEED_M_S && c->speed_m_s <= BC_MAX_SPEED_M_S))
+        return FAIL(error, BC_ERROR_SETTING, "--speed is %g; give %d to %d m/s (air has 343)",
+                    c->speed_m_s, BC_MIN_SPEED_M_S, BC_MAX_SPEED_M_S);
+    const double mach = aperture_distance(c->mach, (const double[3]){0});
+    if (!(mach < 1))
+        return FAIL(error, BC_ERROR_SETTING,
+                    "--flow is Mach %g; it must be below 1 (divide m/s by the speed of sound)",
+                    mach);
+    return true;
+}
+
+static bool check_counts(const bc_config *c, bc_error *error)
+{
+    if (c->n_mics < 2 || c->n_mics > BC_MAX_MICS || !c->positions_m)
+        return FAIL(error, BC_ERROR_INPUT, "the array has %d microphones; it needs 2 to %d",
+                    c->positions_m ? c->n_mics : 0, BC_MAX_MICS);
+    if (c->n_channels < 1 || c->n_channels > BC_MAX_MICS)
+        return FAIL(error, BC_ERROR_INPUT, "the sound has %d channels; it needs 2 to %d",
+                    c->n_channels, BC_MAX_MICS);
+    if (c->n_channels < c->n_mics)
+        return FAIL(error, BC_ERROR_INPUT,
+                    "the sound has %d channel%s but the array has %d microphones; give the --array "
+                    "that it was recorded with",
+                    c->n_channels, c->n_channels == 1 ? "" : "s", c->n_mics);
+    if (!c->channels && c->n_channels != c->n_mics)
+        return FAIL(error, BC_ERROR_INPUT,
+                    "the sound has %d channels but the array has %d microphones; say which channel "
+                    "each microphone is on, such as --channels 1-%d",
+                    c->n_channels, c->n_mics, c->n_mics);
+    return true;
+}
+
+static bool take_mics(setup *s, const bc_config *c, bc_error *error)
+{
+    bool taken[BC_MAX_MICS] = {false};
+    for (int m = 0; m < c->n_mics; m++) {
+        const double *at = c->positions_m + (size_t)3 * m;
+        const double reach_m = aperture_distance(at, (const double[3]){0});
+        const double gain = c->gains ? c->gains[m] : 1;
+        const int channel = c->channels ? c->channels[m] : m;
+        if (!(reach_m <= max_position_m))
+            return FAIL(error, BC_ERROR_INPUT,
+                        "microphone %d is %g m from the origin; measure from a point within %g m",
+                        m + 1, reach_m, max_position_m);
+        if (channel < 0 || channel >= c->n_channels)
+            return FAIL(error, BC_ERROR_INPUT,
+                        "--channels names channel %ld, but the sound has channels 1 to %d",
+                        channel + 1L, c->n_channels);
+        if (taken[channel])
+            return FAIL(error, BC_ERROR_SETTING,
+                        "--channels names channel %d twice; each microphone needs its own",
+                        channel + 1);
+        taken[channel] = true;
+        if (gain == 0)
+            continue;
+        if (!(fabs(gain) >= 1 / max_gain && fabs(gain) <= max_gain))
+            return FAIL(error, BC_ERROR_SETTING, "--gain is %g; give %g to %g", gain, 1 / max_gain,
+                        max_gain);
+        memcpy(s->mics_m[s->n_mics], at, sizeof *s->mics_m);
+        s->gains[s->n_mics] = gain;
+        s->channels[s->n_mics++] = channel;
+    }
+    if (s->n_mics < 2)
+        return FAIL(error, BC_ERROR_SETTING,
+                    "--exclude leaves %d of %d microphones; a map needs at least 2", s->n_mics,
+                    c->n_mics);
+    mic_pair closest;
+    aperture_find_pairs((const double *)s->mics_m, s->n_mics, &closest, &s->widest);
+    if (closest.distance < APERTURE_SAME_PLACE_M)
+        return FAIL(error, BC_ERROR_INPUT,
+                    "the microphones on channels %d and %d are at one place; correct the array",
+                    s->channels[closest.first] + 1, s->channels[closest.second] + 1);
+    return true;
+}
+
+static bool resolve(setup *s, bc_error *error)
+{
+    bc_config *c = &s->config;
+    if (!check_choices(c, error) || !check_time(c, error) || !check_air(c, error) ||
+        !grid_resolve(s, error) || !check_counts(c, error) || !take_mics(s, c, error))
+        return false;
+    c->positions_m = c->gains = NULL;
+    c->channels = NULL;
+    s->hop = (int)lround(c->block * (1 - c->overlap));
+    return band_resolve(s, error);
+}
+
+setup *setup_create(const bc_config *config, bc_error *error)
+{
+    setup *s = calloc(1, sizeof *s);
+    if (!s) {
+        (void)FAIL_MEMORY(error);
+        return NULL;
+    }
+    bc_config_init(&s->config, sizeof s->config);
+    copy_sized(&s->config, config);
+    if (resolve(s, error))
+        return s;
+    free(s);
+    return NULL;
+}
+
+bool setup_clips_bins(const setup *s)
+{
+    return s->config.clip == BC_CLIP_BIN && s->config.remove_diagonal && s->n_bins > 1;
+}
+
+bool setup_averages_steered(const setup *s)
+{
+    return s->config.average_s > 0 && !setup_clips_bins(s);
+}
+
+bool setup_hears_alike(const setup *a, const setup *b)
+{
+    const bc_config *c = &a->config, *d = &b->config;
+    bool alike = c->n_channels == d->n_channels && c->rate_hz == d->rate_hz &&
+                 c->block == d->block && c->window == d->window && c->average_s == d->average_s &&
+                 a->hop == b->hop && a->first_bin == b->first_bin && a->n_bins == b->n_bins &&
+                 a->n_mics == b->n_mics;
+    for (int m = 0; alike && m < a->n_mics; m++)
+        alike = a->channels[m] == b->channels[m] && a->gains[m] == b->gains[m];
+    return alike;
+}

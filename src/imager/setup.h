@@ -1,0 +1,42 @@
+/* A checked configuration, and all that follows from it before any sound. */
+#ifndef BEAMCAM_SETUP_H
+#define BEAMCAM_SETUP_H
+
+#include "src/aperture.h"
+#include "src/error.h"
+
+typedef struct {
+    bc_config config; /* whole, and without its pointers */
+
+    /* The microphones in use. */
+    int n_mics;
+    double mics_m[BC_MAX_MICS][3];
+    double gains[BC_MAX_MICS];
+    int channels[BC_MAX_MICS];
+    mic_pair widest;
+
+    int hop;
+    double bin_hz;
+    int first_bin, n_bins;
+    double band_hz[2], useful_band_hz[2];
+
+    double across[2], up[2]; /* as in bc_info */
+} setup;
+
+/* Freed by free(). */
+setup *setup_create(const bc_config *config, bc_error *error);
+
+/* Whether clipping each bin can differ from clipping their sum. */
+bool setup_clips_bins(const setup *s);
+
+/* Whether the running average can be taken of steered values, in place of matrices. That lets a
+ * frame steer its few new blocks alone. */
+bool setup_averages_steered(const setup *s);
+
+/* Whether the same sound gives the same matrices under both. */
+bool setup_hears_alike(const setup *a, const setup *b);
+
+/* Copies one public struct to another, where either may be of an older release. */
+void copy_sized(void *to, const void *from);
+
+#endif

@@ -1,0 +1,27 @@
+/* Microphone arrays: presets, generated shapes and text files. */
+#ifndef BEAMCAM_ARRAY_H
+#define BEAMCAM_ARRAY_H
+
+#include "src/error.h"
+
+typedef struct {
+    const char *name; /* a preset, a shape such as ring:8:0.1, or a path */
+    double unit_m;    /* 0: not stated */
+    bool mirror;
+    double rotate_rad;
+} array_spec;
+
+typedef struct {
+    int n_mics;
+    double positions_m[BC_MAX_MICS][3];
+    /* A preset whose device gives n_channels has its microphones from first_channel on; else 0. */
+    int n_channels, first_channel;
+    char warning[256]; /* or "" */
+} mic_array;
+
+/* Whether a name is a preset or a shape, and so no path. */
+bool array_is_built_in(const char *name);
+
+bool array_load(const array_spec *spec, mic_array *array, bc_error *error);
+
+#endif

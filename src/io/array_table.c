@@ -1,0 +1,324 @@
+#include "src/io/array_table.h"
+
+#include "src/aperture.h"
+#include "src/io/row.h"
+#include "src/io/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NONE = -1 };
+
+typedef struct {
+    int line; /* 0: there is no header */
+    int n_cells;
+    int columns[3];    /* of x, y and z */
+    double units_m[3]; /* 0: not stated */
+    bool names_twice;
+} header;
+
+typedef struct {
+    header head, commented_head;
+    int n_rows;
+    int lines[BC_MAX_MICS];
+    table_row rows[BC_MAX_MICS];
+} table;
+
+static double find_unit_m(const char *word)
+{
+    static const struct {
+        const char *names;
+        double unit_m;
+    } units[] = {
+        {" m metre metres meter meters ", 1},
+        {" cm centimetre centimetres centimeter centimeters ", 1e-2},
+        {" mm millimetre millimetres millimeter millimeters ", 1e-3},
+        {" in inch inches ", 0.0254},
+        {" ft foot feet ", 0.3048},
+    };
+    for (size_t i = 0; *word && i < sizeof units / sizeof *units; i++)
+        for (const char *at = units[i].names; (at = strcasestr(at + 1, word));)
+            if (at[-1] == ' ' && at[strlen(word)] == ' ')
+                return units[i].unit_m;
+    return 0;
+}
+
+/* Finds the axis and the unit among the words of a cell such as "Pos X [mm]" or "x in m". */
+static int read_heading(const char *cell, double *unit_m)
+{
+    int axis = NONE;
+    *unit_m = 0;
+    while (*cell) {
+        char word[16] = "";
+        size_t length = 0;
+        for (; isalpha((unsigned char)*cell); cell++, length++)
+            if (length < sizeof word - 1)
+                word[length] = (char)tolower((unsigned char)*cell);
+        if (length == 1 && strchr("xyz", word[0]))
+            axis = word[0] - 'x';
+        else if (find_unit_m(word) > 0)
+            *unit_m = find_unit_m(word);
+        cell += *cell != '\0';
+    }
+    return axis;
+}
+
+static bool read_header(const table_row *row, int line, header *to)
+{
+    header head = {.line = line, .n_cells = row->n_cells, .columns = {NONE, NONE, NONE}};
+    for (int i = 0; i < row->n_cells && i < ROW_MAX_CELLS; i++) {
+        double unit_m;
+        const int axis = read_heading(row->cells[i], &unit_m);
+        if (axis == NONE)
+            continue;
+        head.names_twice |= head.columns[axis] != NONE;
+        head.columns[axis] = i;
+        head.units_m[axis] = unit_m;
+    }
+    const bool is_header =
+        row->n_numbers == 0 && head.columns[0] != NONE && head.columns[1] != NONE;
+    if (is_header)
+        *to = head;
+    return is_header;
+}
+
+/* A row such as "mm, mm, mm" under the header. */
+static bool read_units(const table_row *row, header *head)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        const int column = head->columns[axis];
+        if (column == NONE)
+            continue;
+        if (column >= row->n_cells)
+            return false;
+        read_heading(row->cells[column], &head->units_m[axis]);
+        if (head->units_m[axis] == 0)
+            return false;
+    }
+    return true;
+}
+
+static bool add_row(table *t, const table_row *row, int line, bc_error *error)
+{
+    if (t->n_rows == BC_MAX_MICS)
+        return FAIL(error, BC_ERROR_INPUT, "line %d is one microphone more than the limit of %d",
+                    line, BC_MAX_MICS);
+    t->lines[t->n_rows] = line;
+    t->rows[t->n_rows++] = *row;
+    return true;
+}
+
+static bool collect_rows(char *text, table *t, bc_error *error)
+{
+    char *content;
+    for (int line = 1; (content = text_next_line(&text)); line++) {
+        table_row row;
+        const char *first = content + strspn(content, " \t\"");
+        if (*first == '#' || *first == '%' || strncmp(first, "//", 2) == 0) {
+            row_split(content + strspn(content, " \t#%/"), &row);
+            /* "#" may also head an index column, which then shows as an empty cell. */
+            if (t->n_rows == 0)
+                read_header(&row, line, &t->commented_head);
+            continue;
+        }
+        for (char *mark = content; (mark = strchr(mark, '#')); mark++)
+            if (isspace((unsigned char)mark[-1]) && !isdigit((unsigned char)mark[1]))
+                *mark = '\0';
+        row_split(content, &row);
+        if (row.n_cells == 0)
+            continue;
+        if (!t->head.line && read_header(&row, line, &t->head)) {
+            /* What came before was a title, unless it was numbers alone. */
+            if (t->n_rows > 0 && t->rows[t->n_rows - 1].n_numbers == t->rows[t->n_rows - 1].n_cells)
+                return FAIL(error, BC_ERROR_INPUT, "line %d is a header; move it to the top", line);
+            t->n_rows = 0;
+        } else if (!(t->head.line && t->n_rows == 0 && row.n_numbers == 0 &&
+                     read_units(&row, &t->head)) &&
+                   !add_row(t, &row, line, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool starts_like_number(const char *cell)
+{
+    return strspn(cell, "+-.0123456789") > 0;
+}
+
+/* A first row with a slip in it is no title: dropping it would move every microphone. */
+static bool is_title(const table_row *row, const table_row *last)
+{
+    return !starts_like_number(row->cells[0]) &&
+           (row->n_numbers == 0 ||
+            (!isnan(last->numbers[0]) && row->n_numbers + 1 != last->n_cells));
+}
+
+static void drop_titles(table *t)
+{
+    int count = 0;
+    while (count < t->n_rows && is_title(&t->rows[count], &t->rows[t->n_rows - 1]))
+        count++;
+    t->n_rows -= count;
+    memmove(t->rows, t->rows + count, t->n_rows * sizeof *t->rows);
+    memmove(t->lines, t->lines + count, t->n_rows * sizeof *t->lines);
+}
+
+/* Whether a column holds each of some consecutive whole numbers once. */
+static bool is_numbering(const table *t, int column)
+{
+    double least = INFINITY;
+    bool seen[BC_MAX_MICS] = {false};
+    for (int m = 0; m < t->n_rows; m++) {
+        if (column >= t->rows[m].n_cells || isnan(t->rows[m].numbers[column]))
+            return false;
+        least = t->rows[m].numbers[column] < least ? t->rows[m].numbers[column] : least;
+    }
+    for (int m = 0; m < t->n_rows; m++) {
+        const double value = t->rows[m].numbers[column];
+        if (least < 0 || value != floor(value) || value - least >= t->n_rows ||
+            seen[(int)(value - least)])
+            return false;
+        seen[(int)(value - least)] = true;
+    }
+    return true;
+}
+
+/* With no header, the coordinates are the first row's numbers, after an index if there is one. */
+static bool guess_columns(table *t, bc_error *error)
+{
+    const table_row *first = &t->rows[0];
+    int columns[ROW_MAX_CELLS], count = 0;
+    for (int i = 0; i < first->n_cells && i < ROW_MAX_CELLS; i++)
+        if (!isnan(first->numbers[i]) || starts_like_number(first->cells[i]))
+            columns[count++] = i;
+    const bool has_index = count > 0 && is_numbering(t, columns[0]);
+    if (count < 2 || count > 3 + has_index)
+        return FAIL(error, BC_ERROR_INPUT,
+                    "line %d has %d number%s; give x, y and z of one microphone on each line, or "
+                    "name the columns in a header such as x_mm,y_mm,z_mm",
+                    t->lines[0], first->n_numbers, first->n_numbers == 1 ? "" : "s");
+    if (has_index && count < 4)
+        return FAIL(error, BC_ERROR_INPUT,
+                    "from line %d on, the first column could be x or the microphone's number; name "
+                    "the columns in a header such as mic,x,y or x,y,z",
+                    t->lines[0]);
+    for (int axis = 0; axis < 3; axis++)
+        t->head.columns[axis] = axis + has_index < count ? columns[axis + has_index] : NONE;
+    return true;
+}
+
+static bool choose_columns(table *t, bc_error *error)
+{
+    if (!t->head.line)
+        drop_titles(t);
+    if (t->n_rows == 0)
+        return FAIL(error, BC_ERROR_INPUT,
+                    "from line 1 to the end there are no positions; an array is a text table with "
+                    "x, y and z of one microphone on each line");
+    if (t->n_rows == 1 && t->rows[0].n_numbers >= 2)
+        return FAIL(error, BC_ERROR_INPUT,
+                    "line %d holds the only microphone; a map needs at least 2", t->lines[0]);
+    if (!t->head.line && t->commented_head.n_cells == t->rows[0].n_cells)
+        t->head = t->commented_head;
+    if (!t->head.line)
+        return guess_columns(t, error);
+    if (t->head.names_twice)
+        return FAIL(error, BC_ERROR_INPUT, "line %d names a coordinate twice; keep one column",
+                    t->head.line);
+    return true;
+}
+
+static bool check_rows(const table *t, bc_error *error)
+{
+    const header *head = &t->head;
+    int comma_line = 0, point_line = 0;
+    for (int m = 0; m < t->n_rows; m++) {
+        const table_row *row = &t->rows[m];
+        if (head->line ? row->n_cells > head->n_cells : row->n_numbers > t->rows[0].n_numbers)
+            return FAIL(
+                error, BC_ERROR_INPUT,
+                "line %d has %d columns, but line %d has %d; decimal commas need semicolons "
+                "between the columns",
+                t->lines[m], row->n_cells, head->line ? head->line : t->lines[0],
+                head->line ? head->n_cells : t->rows[0].n_cells);
+        for (int axis = 0; axis < 3; axis++) {
+            const int column = head->columns[axis];
+            if (column != NONE && (column >= row->n_cells || isnan(row->numbers[column])))
+                return FAIL(error, BC_ERROR_INPUT,
+                            "line %d has '%.40s' where the number for %c should be; correct it, or "
+                            "begin the line with # if it is a remark",
+                            t->lines[m], column < row->n_cells ? row->cells[column] : "",
+                            'x' + axis);
+        }
+        comma_line = row->has_decimal_comma ? t->lines[m] : comma_line;
+        point_line = row->has_decimal_point ? t->lines[m] : point_line;
+    }
+    if (comma_line && point_line)
+        return FAIL(error, BC_ERROR_INPUT,
+                    "line %d has a decimal comma and line %d a decimal point; use one kind, and no "
+                    "mark for thousands",
+                    comma_line, point_line);
+    return true;
+}
+
+/* Rows are taken in order, so a numbering that says otherwise leaves the channels in doubt. */
+static bool check_order(const table *t, bc_error *error)
+{
+    const int *columns = t->head.columns;
+    for (int i = 0; i < ROW_MAX_CELLS; i++) {
+        if (i == columns[0] || i == columns[1] || i == columns[2] || !is_numbering(t, i))
+            continue;
+        for (int m = 1; m < t->n_rows; m++)
+            if (t->rows[m].numbers[i] < t->rows[m - 1].numbers[i])
+                return FAIL(error, BC_ERROR_INPUT,
+                            "line %d has microphone %g after %g in column %d; sort the rows by "
+                            "channel, or remove that column",
+                            t->lines[m], t->rows[m].numbers[i], t->rows[m - 1].numbers[i], i + 1);
+    }
+    return true;
+}
+
+static bool take_positions(const table *t, double *unit_m, mic_array *array, bc_error *error)
+{
+    const double given_m = *unit_m;
+    for (int axis = 0; axis < 3; axis++) {
+        const double stated_m = t->head.units_m[axis];
+        if (stated_m > 0 && given_m > 0 && stated_m != given_m)
+            return FAIL(error, BC_ERROR_INPUT,
+                        "line %d states a unit of %g m, but --unit is %g m; leave --unit out",
+                        t->head.line, stated_m, given_m);
+        *unit_m = *unit_m > 0 ? *unit_m : stated_m;
+    }
+    array->n_mics = t->n_rows;
+    for (int axis = 0; axis < 3; axis++) {
+        const double own_m = t->head.units_m[axis] > 0 ? t->head.units_m[axis] : *unit_m;
+        for (int m = 0; m < t->n_rows && t->head.columns[axis] != NONE; m++)
+            array->positions_m[m][axis] =
+                t->rows[m].numbers[t->head.columns[axis]] * (own_m > 0 ? own_m : 1);
+    }
+    return true;
+}
+
+static bool check_places(const table *t, const mic_array *array, bc_error *error)
+{
+    mic_pair closest, widest;
+    aperture_find_pairs((const double *)array->positions_m, array->n_mics, &closest, &widest);
+    return closest.distance >= APERTURE_SAME_PLACE_M ||
+           FAIL(error, BC_ERROR_INPUT,
+                "lines %d and %d put two microphones at one place; correct or remove one",
+                t->lines[closest.first], t->lines[closest.second]);
+}
+
+bool array_table_read(char *text, double *unit_m, mic_array *array, bc_error *error)
+{
+    table *t = calloc(1, sizeof *t);
+    if (!t)
+        return FAIL_MEMORY(error);
+    const bool is_read = collect_rows(text, t, error) && choose_columns(t, error) &&
+                         check_rows(t, error) && check_order(t, error) &&
+                         take_positions(t, unit_m, array, error) && check_places(t, array, error);
+    free(t);
+    return is_read;
+}

@@ -1,0 +1,101 @@
+#include "src/io/export.h"
+
+#include "src/io/output.h"
+
+#include <png.h>
+#include <string.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files are written as memory holds them");
+
+bool export_npy(const char *path, bc_imager *imager, bc_error *error)
+{
+    bc_info info = {.size = sizeof info};
+    bc_imager_info(imager, &info);
+    const float *map = bc_imager_map(imager, error);
+    output out;
+    if (!map || !output_open(&out, path, error))
+        return false;
+    /* Version 1.0: ten bytes, then a header that is padded so that the data starts at 128. */
+    enum { HEADER_BYTES = 118 };
+    char header[HEADER_BYTES];
+    snprintf(header, sizeof header, "{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d), }",
+             info.height, info.width);
+    fprintf(out.file, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, HEADER_BYTES, 0, HEADER_BYTES - 1, header);
+    fwrite(map, sizeof *map, (size_t)info.width * info.height, out.file);
+    return output_close(&out, true, error);
+}
+
+bool export_csv(const char *path, bc_imager *imager, level_unit unit, bc_error *error)
+{
+    bc_info info = {.size = sizeof info};
+    bc_imager_info(imager, &info);
+    output out;
+    if (!output_open(&out, path, error))
+        return false;
+    fputs("x_m,y_m,z_m,level_db\n", out.file);
+    for (int pixel = 0; pixel < info.width * info.height; pixel++) {
+        bc_spot spot = {.size = sizeof spot};
+        if (!bc_imager_spot(imager, pixel % info.width, pixel / info.width, &spot, error))
+            return output_close(&out, false, error);
+        fprintf(out.file, "%.6f,%.6f,%.6f,", spot.x_m, spot.y_m, spot.z_m);
+        if (spot.power > 0)
+            fprintf(out.file, "%.3f", level_from_power(unit, spot.power));
+        fputc('\n', out.file);
+    }
+    return output_close(&out, true, error);
+}
+
+static void stop_png(png_structp png, png_const_charp cause)
+{
+    error_set(png_get_error_ptr(png), BC_ERROR_SYSTEM, "%s", cause);
+    png_longjmp(png, 1);
+}
+
+/* tEXt is Latin-1, and more widely read than iTXt, which is UTF-8. */
+static png_text make_text(const char *key, const char *text)
+{
+    bool is_ascii = true;
+    for (const char *at = text; *at; at++)
+        is_ascii &= (unsigned char)*at < 0x80;
+    return (png_text){.compression =
+                          is_ascii ? PNG_TEXT_COMPRESSION_NONE : PNG_ITXT_COMPRESSION_NONE,
+                      .key = (char *)key,
+                      .text = (char *)text};
+}
+
+static bool write_png(png_structp png, png_infop header, const png_content *content)
+{
+    if (setjmp(png_jmpbuf(png)))
+        return false;
+    png_text texts[] = {make_text("Software", "beamcam"),
+                        make_text("Description", content->description),
+                        make_text("Settings", content->settings)};
+    png_set_IHDR(png, header, content->width, content->height, 8, PNG_COLOR_TYPE_RGB,
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_set_text(png, header, texts, sizeof texts / sizeof *texts);
+    /* Trying every filter would take longer than making the map. */
+    png_set_filter(png, 0, PNG_FILTER_UP);
+    png_set_compression_level(png, 3);
+    png_write_info(png, header);
+    png_set_filler(png, 0, PNG_FILLER_AFTER);
+    png_set_bgr(png);
+    for (int row = 0; row < content->height; row++)
+        png_write_row(png, (png_const_bytep)(content->pixels + (size_t)row * content->width));
+    png_write_end(png, NULL);
+    return true;
+}
+
+bool export_png(const char *path, const png_content *content, bc_error *error)
+{
+    output out;
+    if (!output_open(&out, path, error))
+        return false;
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, error, stop_png, NULL);
+    png_infop header = png_create_info_struct(png);
+    if (header)
+        png_init_io(png, out.file);
+    const bool is_whole = header ? write_png(png, header, content) : FAIL_MEMORY(error);
+    png_destroy_write_struct(&png, &header);
+    /* Where the file is at fault, closing it gives the system's reason in place of libpng's. */
+    return output_close(&out, is_whole || ferror(out.file), error);
+}

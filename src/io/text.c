@@ -1,0 +1,97 @@
+#include "src/io/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_BYTES = 1 << 20 };
+
+static bool read_whole(const char *path, char *text, bc_error *error)
+{
+    FILE *file = fopen(path, "rb");
+    const size_t size = file ? fread(text, 1, MAX_BYTES + 1, file) : 0;
+    const int cause = !file || ferror(file) ? errno : 0;
+    if (file)
+        fclose(file);
+    if (cause)
+        return FAIL(error, BC_ERROR_INPUT, "cannot read %s: %s", path, strerror(cause));
+    if (memchr(text, '\0', size))
+        return FAIL(error, BC_ERROR_INPUT, "%s is not UTF-8 text; save it as plain text in UTF-8",
+                    path);
+    if (size > MAX_BYTES)
+        return FAIL(
+            error, BC_ERROR_INPUT,
+            "%s is over 1 MiB, the limit for an array or option file; is it the right file?", path);
+    const char *start = text;
+    if (text_take(&start, "\xEF\xBB\xBF"))
+        memmove(text, start, strlen(start) + 1);
+    return true;
+}
+
+char *text_read(const char *path, bc_error *error)
+{
+    char *text = calloc(MAX_BYTES + 1, 1);
+    if (text ? read_whole(path, text, error) : FAIL_MEMORY(error))
+        return text;
+    free(text);
+    return NULL;
+}
+
+char *text_next_line(char **rest)
+{
+    char *line = *rest, *end = line + strcspn(line, "\r\n");
+    if (!*line)
+        return NULL;
+    *rest = end + (end[0] == '\r' && end[1] == '\n' ? 2 : *end != '\0');
+    *end = '\0';
+    return line;
+}
+
+char *text_trim(char *text)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    for (size_t length = strlen(text); length > 0 && isspace((unsigned char)text[length - 1]);)
+        text[--length] = '\0';
+    return text;
+}
+
+bool text_take_number(const char **at, double *value)
+{
+    /* strtod alone would take "0x480" and "nan" too. */
+    char digits[64];
+    snprintf(digits, sizeof digits, "%.*s", (int)strspn(*at, "+-.0123456789eE"), *at);
+    char *end;
+    *value = strtod(digits, &end);
+    *at += end - digits;
+    return end != digits && isfinite(*value);
+}
+
+bool text_take(const char **at, const char *word)
+{
+    const bool is_next = strncmp(*at, word, strlen(word)) == 0;
+    *at += is_next ? strlen(word) : 0;
+    return is_next;
+}
+
+int text_find_choice(const char *choices, const char *word)
+{
+    for (int index = 0; *choices; index++) {
+        const size_t length = strcspn(choices, "|");
+        if (length == strlen(word) && strncasecmp(choices, word, length) == 0)
+            return index;
+        choices += length + (choices[length] == '|');
+    }
+    return -1;
+}
+
+const char *text_choice(const char *choices, int index, char word[TEXT_CHOICE_SIZE])
+{
+    for (int i = 0; i < index; i++)
+        choices += strcspn(choices, "|") + 1;
+    snprintf(word, TEXT_CHOICE_SIZE, "%.*s", (int)strcspn(choices, "|"), choices);
+    return word;
+}

@@ -1,0 +1,28 @@
+/* Small text files, and the numbers that people type. */
+#ifndef BEAMCAM_TEXT_H
+#define BEAMCAM_TEXT_H
+
+#include "src/error.h"
+
+/* A whole UTF-8 file of up to 1 MiB, without its byte-order mark. Freed by free(). */
+char *text_read(const char *path, bc_error *error);
+
+/* Cuts the next line off `*rest`, whatever its line end is. Returns NULL after the last. */
+char *text_next_line(char **rest);
+
+/* Cuts white space off both ends. */
+char *text_trim(char *text);
+
+/* Reads a finite decimal number and moves `*at` past it. */
+bool text_take_number(const char **at, double *value);
+
+/* Moves `*at` past `word` if that comes next. */
+bool text_take(const char **at, const char *word);
+
+/* Choices are listed as "first|second|third". The place of a word, in either case, or -1; and the
+ * word at a place, which is put into `word` and returned. */
+enum { TEXT_CHOICE_SIZE = 32 };
+int text_find_choice(const char *choices, const char *word);
+const char *text_choice(const char *choices, int index, char word[TEXT_CHOICE_SIZE]);
+
+#endif

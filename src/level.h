@@ -1,0 +1,25 @@
+/* Levels in dB, for the program's tables, files and pictures. */
+#ifndef BEAMCAM_LEVEL_H
+#define BEAMCAM_LEVEL_H
+
+#include <math.h>
+
+typedef struct {
+    const char *name;
+    double reference_power; /* the mean square at 0 dB */
+} level_unit;
+
+#define LEVEL_SPL ((level_unit){"dB SPL", 4e-10})
+#define LEVEL_FS ((level_unit){"dB FS", 0.5})
+
+static inline double level_from_power(level_unit unit, double power)
+{
+    return 10 * log10(power / unit.reference_power);
+}
+
+static inline double level_to_power(level_unit unit, double level_db)
+{
+    return unit.reference_power * pow(10, level_db / 10);
+}
+
+#endif
