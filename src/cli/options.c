@@ -131,8 +131,9 @@ static bool read_line(options *opts, char *line, const char *path, bc_error *err
     const char *value;
     const option *row = find_option(opts, line, length, &value, error);
     char *rest = line + length + strspn(line + length, " \t");
+    const bool is_quoted = strspn(rest + strspn(rest, "= \t"), "\"'") > 0;
     rest = cut_value(rest + (*rest == '='));
-    if (row && strstr(rest - 1, " --") && !row->is_path)
+    if (row && !is_quoted && (strstr(rest, " --") || strncmp(rest, "--", 2) == 0))
         return FAIL(error, BC_ERROR_SETTING, "put each option on a line of its own");
     if (!row || !check_value(row, *rest, error))
         return false;
@@ -271,7 +272,7 @@ static void write_option(FILE *file, const option *row, const char *text)
 {
     const size_t length = strlen(text);
     const bool needs_quotes =
-        strpbrk(text, "#\"'") || (length && (text[0] == ' ' || text[length - 1] == ' '));
+        strpbrk(text, "#\"'") || strstr(text, "--") || (length && (text[0] == ' ' || text[length - 1] == ' '));
     const char *quote = !needs_quotes ? "" : strchr(text, '"') ? "'" : "\"";
     if (row->form)
         fprintf(file, "--%s %s%s%s\n", row->name, quote, text, quote);

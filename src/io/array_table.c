@@ -142,17 +142,17 @@ static bool collect_rows(char *text, table *t, bc_error *error)
     return true;
 }
 
-static bool starts_like_number(const char *cell)
+static bool is_number(const table_row *row, int column)
 {
-    return strspn(cell, "+-.0123456789") > 0;
+    return column < row->n_cells && column < ROW_MAX_CELLS && !isnan(row->numbers[column]);
 }
 
 /* A first row with a slip in it is no title: dropping it would move every microphone. */
 static bool is_title(const table_row *row, const table_row *last)
 {
-    return !starts_like_number(row->cells[0]) &&
-           (row->n_numbers == 0 ||
-            (!isnan(last->numbers[0]) && row->n_numbers + 1 != last->n_cells));
+    const bool has_one_slip = row->n_cells == last->n_cells && row->n_numbers + 1 == row->n_cells;
+    return strspn(row->cells[0], "+-.0123456789") == 0 &&
+           (row->n_numbers == 0 || (is_number(last, 0) && !has_one_slip));
 }
 
 static void drop_titles(table *t)
@@ -171,7 +171,7 @@ static bool is_numbering(const table *t, int column)
     double least = INFINITY;
     bool seen[BC_MAX_MICS] = {false};
     for (int m = 0; m < t->n_rows; m++) {
-        if (column >= t->rows[m].n_cells || isnan(t->rows[m].numbers[column]))
+        if (!is_number(&t->rows[m], column))
             return false;
         least = t->rows[m].numbers[column] < least ? t->rows[m].numbers[column] : least;
     }
@@ -185,20 +185,25 @@ static bool is_numbering(const table *t, int column)
     return true;
 }
 
-/* With no header, the coordinates are the first row's numbers, after an index if there is one. */
+/* With no header, the coordinates are the columns that mostly hold numbers, after an index if there
+ * is one. */
 static bool guess_columns(table *t, bc_error *error)
 {
-    const table_row *first = &t->rows[0];
     int columns[ROW_MAX_CELLS], count = 0;
-    for (int i = 0; i < first->n_cells && i < ROW_MAX_CELLS; i++)
-        if (!isnan(first->numbers[i]) || starts_like_number(first->cells[i]))
+    for (int i = 0; i < ROW_MAX_CELLS; i++) {
+        int n_numbers = 0;
+        for (int m = 0; m < t->n_rows; m++)
+            n_numbers += is_number(&t->rows[m], i);
+        if (2 * n_numbers >= t->n_rows)
             columns[count++] = i;
+    }
+    t->head.n_cells = count;
     const bool has_index = count > 0 && is_numbering(t, columns[0]);
     if (count < 2 || count > 3 + has_index)
         return FAIL(error, BC_ERROR_INPUT,
                     "line %d has %d number%s; give x, y and z of one microphone on each line, or "
                     "name the columns in a header such as x_mm,y_mm,z_mm",
-                    t->lines[0], first->n_numbers, first->n_numbers == 1 ? "" : "s");
+                    t->lines[0], t->rows[0].n_numbers, t->rows[0].n_numbers == 1 ? "" : "s");
     if (has_index && count < 4)
         return FAIL(error, BC_ERROR_INPUT,
                     "from line %d on, the first column could be x or the microphone's number; name "
@@ -236,16 +241,15 @@ static bool check_rows(const table *t, bc_error *error)
     int comma_line = 0, point_line = 0;
     for (int m = 0; m < t->n_rows; m++) {
         const table_row *row = &t->rows[m];
-        if (head->line ? row->n_cells > head->n_cells : row->n_numbers > t->rows[0].n_numbers)
-            return FAIL(
-                error, BC_ERROR_INPUT,
-                "line %d has %d columns, but line %d has %d; decimal commas need semicolons "
-                "between the columns",
-                t->lines[m], row->n_cells, head->line ? head->line : t->lines[0],
-                head->line ? head->n_cells : t->rows[0].n_cells);
+        const int n_columns = head->line ? row->n_cells : row->n_numbers;
+        if (n_columns > head->n_cells)
+            return FAIL(error, BC_ERROR_INPUT,
+                        "line %d has %d columns where the table has %d; decimal commas need "
+                        "semicolons between the columns",
+                        t->lines[m], n_columns, head->n_cells);
         for (int axis = 0; axis < 3; axis++) {
             const int column = head->columns[axis];
-            if (column != NONE && (column >= row->n_cells || isnan(row->numbers[column])))
+            if (column != NONE && !is_number(row, column))
                 return FAIL(error, BC_ERROR_INPUT,
                             "line %d has '%.40s' where the number for %c should be; correct it, or "
                             "begin the line with # if it is a remark",

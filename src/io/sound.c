@@ -47,7 +47,7 @@ static void check_length(sound *input, const SF_INFO *info, double file_bytes)
     const double unread_bytes = file_bytes - (double)info->frames * frame_bytes;
     if (frame_bytes > 0 && unread_bytes > max_metadata_bytes)
         snprintf(input->facts.warning, sizeof input->facts.warning,
-                 "the file's header counts %.6g s of sound, but about %.4g s more follow and are "
+                 "the file's header counts %.6g s of sound, but about %.3g s more follow and are "
                  "left out; mend it with: ffmpeg -ignore_length 1 -i IN -c copy -rf64 auto OUT.wav",
                  (double)info->frames / info->samplerate,
                  unread_bytes / frame_bytes / info->samplerate);

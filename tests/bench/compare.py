@@ -1,0 +1,115 @@
+"""Times beamcam beside its peers, on this machine and in one run.
+
+usage: compare.py BEAMCAM [PART...]      the parts are own, acoular, command, torch and scaling
+"""
+
+import importlib.util
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).parent
+SPIRAL32 = ["--array", "spiral:32:0.3"]
+
+
+def output_of(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def bench(beamcam: str, *options: str) -> list[dict[str, Any]]:
+    rows: list[dict[str, Any]] = json.loads(output_of(beamcam, "bench", "--json", *options))
+    return rows
+
+
+def time_process(*command: str | Path) -> tuple[float, float]:
+    """Seconds from start to exit, and the peak memory in MB."""
+    start = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
+
+
+def show_own(beamcam: str) -> None:
+    """Every workload, stage and variant"""
+    subprocess.run([beamcam, "bench"], check=True)
+
+
+def show_acoular(beamcam: str) -> None:
+    """Steering spiral32 on the CPU, beside Acoular"""
+    peer_ms = float(output_of(sys.executable, HERE / "peer_acoular.py", "steer").split()[-1])
+    print(f"Acoular          {peer_ms:10.1f} ms")
+    for row in bench(beamcam, "--workload", "spiral32", "--stage", "steer", "--backend", "cpu"):
+        ratio = peer_ms / row["median_ms"]
+        print(f"beamcam {row['variant']:8} {row['median_ms']:10.2f} ms  {ratio:7.1f} times as fast")
+
+
+def show_command(beamcam: str) -> None:
+    """A whole process on the CPU: 10 s of spiral32 to a third-octave PNG"""
+    with tempfile.TemporaryDirectory() as folder:
+        wav, png = Path(folder, "take.wav"), Path(folder, "map.png")
+        scene = ["--source", "0.22,0.1,1", "--noise", "50", "--duration", "10"]
+        output_of(beamcam, "simulate", *SPIRAL32, *scene, "-o", wav)
+        peer = [sys.executable, str(HERE / "peer_acoular.py"), "map", str(wav), str(png)]
+        time_process(*peer)  # lets it compile and store its kernels
+        peer_s, peer_mb = time_process(*peer)
+        view = ["--band", "third:5000", "--distance", "1", "--backend", "cpu"]
+        runs = [time_process(beamcam, "map", wav, *SPIRAL32, *view, "-o", png) for _ in range(7)]
+    own_s, own_mb = statistics.median(s for s, _ in runs), max(mb for _, mb in runs)
+    print(f"Acoular {peer_s:7.3f} s {peer_mb:5.0f} MB")
+    print(f"beamcam {own_s:7.3f} s {own_mb:5.0f} MB  {peer_s / own_s:.0f} times as fast")
+
+
+def show_torch(beamcam: str) -> None:
+    """Steering spiral32 at every pixel on the GPU, beside PyTorch with cuBLAS"""
+    probe = ["--workload", "uma16", "--stage", "steer", "--variant", "lattice"]
+    if bench(beamcam, *probe)[0]["backend"] != "cuda" or not importlib.util.find_spec("torch"):
+        print("skipped: this needs a GPU, and PyTorch installed for the system's Python")
+        return
+    for variant, peer_ms in json.loads(output_of(sys.executable, HERE / "peer_torch.py")).items():
+        print(f"PyTorch {variant:32} {peer_ms:8.2f} ms")
+    for row in bench(beamcam, "--workload", "spiral32", "--stage", "steer"):
+        if row["variant"] != "lattice":
+            print(f"beamcam {row['variant']:32} {row['median_ms']:8.2f} ms")
+
+
+def show_scaling(beamcam: str) -> None:
+    """Milliseconds as spiral32's microphones and pixels change"""
+    cases = [(n_mics, "640x480") for n_mics in (8, 16, 32, 64, 128, 256, 512)]
+    cases += [(32, size) for size in ("160x120", "320x240", "1280x720", "1920x1080")]
+    print("microphones       size  lattice frame  lattice steer    exact steer")
+    for n_mics, size in cases:
+        shape = ["--array", f"spiral:{n_mics}:0.3", "--size", size]
+        rows = bench(beamcam, *shape, "--stage", "frame", "--variant", "lattice")
+        rows += bench(beamcam, *shape, "--stage", "steer", "--variant", "lattice")
+        # On a CPU, every pixel of the largest arrays would take minutes.
+        if rows[0]["backend"] == "cuda" or n_mics <= 64:
+            rows += bench(beamcam, *shape, "--stage", "steer", "--variant", "exact")
+        times = "".join(f"{row['median_ms']:15.3f}" for row in rows)
+        print(f"{n_mics:11} {size:>10}{times}{'' if len(rows) == 3 else 'skipped':>15}".rstrip())
+
+
+PARTS: dict[str, Callable[[str], None]] = {
+    "own": show_own,
+    "acoular": show_acoular,
+    "command": show_command,
+    "torch": show_torch,
+    "scaling": show_scaling,
+}
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= PARTS.keys():
+        sys.exit(__doc__)
+    for name in sys.argv[2:] or PARTS:
+        print(f"\n{PARTS[name].__doc__}", flush=True)
+        PARTS[name](sys.argv[1])
+        sys.stdout.flush()

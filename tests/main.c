@@ -1,0 +1,63 @@
+/* Runs all the groups of tests, or those that are named, in a temporary folder. */
+#include "tests/groups.h"
+#include "tests/support/check.h"
+
+#include <ftw.h>
+#include <libgen.h>
+#include <limits.h>
+#include <unistd.h>
+
+static const struct {
+    const char *name;
+    test_group *run;
+} groups[] = {
+    {"backends", test_backends}, {"imager", test_imager},   {"peaks", test_peaks},
+    {"lattice", test_lattice},   {"arrays", test_arrays},   {"options", test_options},
+    {"maps", test_maps},         {"faults", test_faults},   {"outputs", test_outputs},
+    {"simulate", test_simulate}, {"data", test_data},       {"window", test_window},
+};
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *where)
+{
+    (void)status, (void)kind, (void)where;
+    return remove(path);
+}
+
+/* Paths become absolute here, before the working folder changes. */
+static bool set_environment(void)
+{
+    char path[PATH_MAX];
+    const char *data = getenv("BEAMCAM_TEST_DATA");
+    if (data && *data && (!realpath(data, path) || setenv("BEAMCAM_TEST_DATA", path, 1) != 0))
+        return false;
+    return realpath("/proc/self/exe", path) &&
+           setenv("PATH", scratch_text("%s:%s", dirname(path), getenv("PATH")), 1) == 0 &&
+           realpath("recordings", path) && setenv("RECORDINGS", path, 1) == 0 &&
+           unsetenv("DISPLAY") == 0 && unsetenv("WAYLAND_DISPLAY") == 0 && unsetenv("SDL_VIDEODRIVER") == 0;
+}
+
+int main(int argc, char **argv)
+{
+    char folder[] = "/tmp/beamcam-tests-XXXXXX";
+    if (!set_environment() || !mkdtemp(folder) || chdir(folder) != 0) {
+        perror("cannot set the tests up; run them from the project's root");
+        return 1;
+    }
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    int n_failed = 0, n_groups_run = 0;
+    for (int i = 0; i < COUNT(groups); i++) {
+        bool is_chosen = argc == 1;
+        for (int word = 1; word < argc; word++)
+            is_chosen |= strcmp(argv[word], groups[i].name) == 0;
+        n_failed += is_chosen ? groups[i].run() : 0;
+        n_groups_run += is_chosen;
+        scratch_release();
+    }
+    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    if (n_groups_run < argc - 1) {
+        fputs("a group is not known; each is a file in tests/\n", stderr);
+        return 1;
+    }
+    printf("%d groups ran, and %d tests failed\n", n_groups_run, n_failed);
+    return n_failed > 0;
+}

@@ -1,0 +1,100 @@
+#include "tests/support/check.h"
+
+typedef struct block {
+    struct block *next;
+    max_align_t bytes[];
+} block;
+
+static block *blocks;
+
+void check_fail(const char *file, int line, const char *format, ...)
+{
+    char message[900];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(message, sizeof message, format, args);
+    va_end(args);
+    _assert_true(0, message, file, line);
+    abort();
+}
+
+void check_skip(const char *reason)
+{
+    print_message("skipped: %s\n", reason);
+    skip();
+    abort();
+}
+
+void check_near(double value, double wanted, double limit, const char *name, const char *file, int line)
+{
+    if (!(fabs(value - wanted) <= limit))
+        check_fail(file, line, "%s is %.9g, not within %g of %.9g", name, value, limit, wanted);
+}
+
+double worst_error(const float *got, const float *wanted, size_t count, double least_scale)
+{
+    double worst = 0, scale = least_scale;
+    for (size_t i = 0; i < count; i++) {
+        const double error = fabs((double)got[i] - wanted[i]);
+        if (isnan(error))
+            return NAN;
+        worst = error > worst ? error : worst;
+        scale = fabsf(wanted[i]) > scale ? fabsf(wanted[i]) : scale;
+    }
+    return worst > 0 ? worst / scale : 0;
+}
+
+void *scratch(size_t n_bytes)
+{
+    block *made = calloc(1, sizeof *made + n_bytes);
+    CHECK(made);
+    made->next = blocks;
+    blocks = made;
+    return made->bytes;
+}
+
+void scratch_release(void)
+{
+    for (block *next; blocks; blocks = next) {
+        next = blocks->next;
+        free(blocks);
+    }
+}
+
+char *scratch_text(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const size_t size = vsnprintf(NULL, 0, format, args) + 1;
+    va_end(args);
+    char *text = scratch(size);
+    va_start(args, format);
+    vsnprintf(text, size, format, args);
+    va_end(args);
+    return text;
+}
+
+double dice_uniform(dice *rng, double low, double high)
+{
+    uint64_t bits = rng->state = rng->state * 6364136223846793005U + 1442695040888963407U;
+    bits = (bits ^ bits >> 32) * 0xD6E8FEB86659FD93U;
+    return low + (high - low) * (double)(bits >> 11) / 0x1p53;
+}
+
+double dice_logarithmic(dice *rng, double low, double high)
+{
+    return exp(dice_uniform(rng, log(low), log(high)));
+}
+
+int dice_pick(dice *rng, int count)
+{
+    return (int)dice_uniform(rng, 0, count);
+}
+
+float *dice_floats(dice *rng, size_t count, double magnitude)
+{
+    float *values = scratch(count * sizeof *values);
+    for (size_t i = 0; i < count; i++)
+        values[i] = (float)dice_uniform(rng, -magnitude, magnitude);
+    return values;
+}

@@ -1,0 +1,108 @@
+/* The real window, under Xvfb. Tests wait for what should appear, and time nothing. */
+#include "tests/groups.h"
+#include "tests/support/screen.h"
+#include "tests/support/waves.h"
+
+typedef struct {
+    int left, top, right, bottom;
+} region;
+
+static const region caption = {0, 30, 700, 56}, map_area = {MAP_LEFT, MAP_TOP, MAP_RIGHT, MAP_TOP + 480};
+
+static bool shows_the_tone(image shot)
+{
+    double x, y;
+    find_hot_spot(shot, MAP_RIGHT, &x, &y);
+    return hypot(x - MAP_LEFT - TONE_COL, y - MAP_TOP - TONE_ROW) <= 3;
+}
+
+static int count_colour(image shot, region area, uint32_t colour)
+{
+    int count = 0;
+    for (int y = area.top; y < area.bottom; y++)
+        for (int x = area.left; x < area.right; x++)
+            count += (shot.pixels[y * shot.width + x] & 0xFFFFFF) == colour;
+    return count;
+}
+
+static bool look_alike(image a, image b, region area)
+{
+    for (int y = area.top; y < area.bottom; y++)
+        for (int x = area.left; x < area.right; x++)
+            if ((a.pixels[y * a.width + x] ^ b.pixels[y * b.width + x]) & 0xFFFFFF)
+                return false;
+    return true;
+}
+
+static void the_window_shows_the_source_and_obeys_its_keys(void **state)
+{
+    (void)state;
+    enum { BLACK = 0x000004, VIRIDIS_TOP = 0xFDE725, PAPER = 0x202226 };
+    write_tone("tone.wav", 3500, 0.1, 48000);
+    screen_open("tone.wav --array uma16 --loop -o last.png");
+    image shot, paused;
+    SCREEN_UNTIL(shot, shows_the_tone(shot));
+    const image playing = shot;
+    SCREEN_UNTIL(shot, !look_alike(shot, playing, caption));
+
+    /* Keys are obeyed in order, so the pause has begun once the help shows. */
+    const region help = {MAP_LEFT + 20, MAP_TOP + 20, MAP_LEFT + 120, MAP_TOP + 120};
+    run_well("xdotool key space h");
+    SCREEN_UNTIL(shot, count_colour(shot, help, BLACK) == 0);
+    run_well("xdotool key h");
+    SCREEN_UNTIL(paused, count_colour(paused, help, BLACK) > 0);
+    const int n_dark = count_colour(paused, map_area, BLACK);
+    run_well("xdotool key plus plus plus");
+    SCREEN_UNTIL(shot, count_colour(shot, map_area, BLACK) < n_dark);
+    run_well("xdotool key minus minus minus");
+    SCREEN_UNTIL(shot, look_alike(shot, paused, map_area));
+    CHECK(look_alike(shot, paused, caption));
+
+    const region readout = {560, shot.height - 26, 760, shot.height - 6};
+    assert_int_equal(count_colour(shot, readout, PAPER), 200 * 20);
+    run_well("xdotool mousemove --window $WINDOW %d %d", MAP_LEFT + (int)TONE_COL, MAP_TOP + (int)TONE_ROW);
+    SCREEN_UNTIL(shot, count_colour(shot, readout, PAPER) < 200 * 20);
+
+    run_well("xdotool key c");
+    SCREEN_UNTIL(shot, count_colour(shot, map_area, VIRIDIS_TOP) > 0);
+    run_well("xdotool key q");
+    assert_int_equal(screen_await(), 0);
+    CHECK(look_alike(read_png("last.png"), shot, map_area));
+    CHECK_HOLDS(read_png_text("last.png", "Settings"), "--colormap viridis");
+}
+
+static void the_window_ends_where_a_moving_source_does(void **state)
+{
+    require_backend(*state);
+    run_well("beamcam simulate --array uma16 --source -0.6,0,2,to=0.6:0.4:2 --duration 1 -o moving.wav");
+    const outcome played = run("SDL_VIDEODRIVER=dummy beamcam view moving.wav --array uma16 --average 0.01 "
+                               "--backend %s --bare -o last.png", (const char *)*state);
+    assert_int_equal(played.status, 0);
+    CHECK_HOLDS(played.err, "played 0.98 s");
+    double x, y;
+    find_hot_spot(read_png("last.png"), 640, &x, &y);
+    CHECK_NEAR(x, TONE_COL - 10, 6);
+    CHECK_NEAR(y, TONE_ROW + 3, 6);
+}
+
+static void with_no_display_view_points_to_map(void **state)
+{
+    (void)state;
+    write_tone("tone.wav", 3500, 0.1, 48000);
+    /* SDL would find a Wayland desktop through the runtime folder, and a console through KMS. */
+    if (exists("/dev/dri"))
+        check_skip("this machine has a screen that SDL may find");
+    CHECK_REFUSED(1, "XDG_RUNTIME_DIR=$PWD beamcam view tone.wav --array uma16", "no display", "beamcam map");
+    CHECK_REFUSED(1, "SDL_VIDEODRIVER=nonesuch beamcam view tone.wav --array uma16", "SDL_VIDEODRIVER=nonesuch");
+}
+
+int test_window(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(the_window_shows_the_source_and_obeys_its_keys, screen_close),
+        ON_BACKEND(the_window_ends_where_a_moving_source_does, "cpu"),
+        ON_BACKEND(the_window_ends_where_a_moving_source_does, "cuda"),
+        cmocka_unit_test(with_no_display_view_points_to_map),
+    };
+    return cmocka_run_group_tests_name("window", tests, NULL, NULL);
+}
