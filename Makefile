@@ -101,8 +101,10 @@ $(BUILD)/beamcam: $(PROGRAM) $(BUILD)/libbeamcam.so
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(PROGRAM) -L$(BUILD) -lbeamcam -Wl,-rpath,'$$ORIGIN' \
 		$(PROGRAM_LIBS)
 
+# The tests hold the library's objects, and find the plug-in through the same $ORIGIN.
 $(BUILD)/beamcam-tests: $(TESTS) $(LIBRARY) $(call objects,src/io/*.c)
-	$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) -o $@ $^ -lcmocka $(PROGRAM_LIBS) $(LIBRARY_LIBS)
+	$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) -o $@ $^ -Wl,-rpath,'$$ORIGIN' -lcmocka \
+		$(PROGRAM_LIBS) $(LIBRARY_LIBS)
 
 $(BUILD)/libbeamcam-cuda.so: $(PLUGIN)
 	$(NVCC) $(CUDA) -shared -o $@ $^ -lcufft

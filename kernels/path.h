@@ -53,10 +53,22 @@ PATH_FUNCTION place path_focus(const airflow *air, focus_col col, focus_row row)
     return path_place(air, col.x_m * row.scale, row.y_m, col.z_m * row.scale);
 }
 
+/* A GPU's double root is long and has branches. One Newton step from float32 is good to 1e-14. It
+ * gives NaN for 0, which the caller's comparison turns into the least path. */
+PATH_FUNCTION double path_root(double square)
+{
+#ifdef __CUDA_ARCH__
+    const double inverse = rsqrtf((float)square), root = square * inverse;
+    return root + 0.5 * inverse * (square - root * root);
+#else
+    return sqrt(square);
+#endif
+}
+
 PATH_FUNCTION double path_length_m(place from, place to)
 {
     const double x = to.x - from.x, y = to.y - from.y, z = to.z - from.z;
-    const double length_m = sqrt(x * x + y * y + z * z) - (to.drift - from.drift);
+    const double length_m = path_root(x * x + y * y + z * z) - (to.drift - from.drift);
     return length_m > BACKEND_MIN_PATH_M ? length_m : BACKEND_MIN_PATH_M;
 }
 

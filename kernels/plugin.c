@@ -21,11 +21,13 @@ const backend *backend_cuda_load(char *why)
         snprintf(why, BACKEND_TEXT_SIZE, "no NVIDIA driver is installed");
         return NULL;
     }
-    Dl_info self;
-    const char *slash = dladdr(plugin_name, &self) ? strrchr(self.dli_fname, '/') : NULL;
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%.*s/%s", slash ? (int)(slash - self.dli_fname) : 1,
-             slash ? self.dli_fname : ".", plugin_name);
+    /* The loader's own record of the folder is absolute, so it survives a change of directory. */
+    Dl_info symbol;
+    void *self;
+    char folder[PATH_MAX] = ".", path[PATH_MAX + sizeof plugin_name];
+    if (dladdr1(plugin_name, &symbol, &self, RTLD_DL_LINKMAP))
+        dlinfo(self, RTLD_DI_ORIGIN, folder);
+    snprintf(path, sizeof path, "%s/%s", folder, plugin_name);
     if (access(path, F_OK) != 0) {
         snprintf(why, BACKEND_TEXT_SIZE, "%.180s is missing: build with nvcc on the PATH", path);
         return NULL;

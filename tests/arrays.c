@@ -76,7 +76,8 @@ static void what_could_be_misread_is_refused(void **state)
     for (int i = 0; i < COUNT(cases); i++) {
         write_text("array.csv", cases[i][0]);
         bc_error error;
-        REQUIRE(!array_load(&(array_spec){.name = "array.csv"}, scratch(sizeof(mic_array)), &error), "taken: %s", cases[i][0]);
+        REQUIRE(!array_load(&(array_spec){.name = "array.csv"}, scratch(sizeof(mic_array)), &error),
+                "taken: %s", cases[i][0]);
         CHECK_HOLDS(error.message, cases[i][1]);
     }
 }
@@ -98,7 +99,8 @@ static void shapes_follow_their_formulas(void **state)
 {
     (void)state;
     const double radius_m = 0.15 * sqrt(5.5 / 32);
-    check_at(load((array_spec){"spiral:32:0.3"}), 5, radius_m * cos(5 * 2.39996), radius_m * sin(5 * 2.39996), 0);
+    check_at(load((array_spec){"spiral:32:0.3"}), 5, radius_m * cos(5 * 2.39996),
+             radius_m * sin(5 * 2.39996), 0);
     check_at(load((array_spec){"ring:8:100", 1e-3}), 2, 0, 0.05, 0);
     check_at(load((array_spec){"grid:4x2:0.1"}), 0, -0.15, -0.05, 0);
     check_at(load((array_spec){"grid:4x2:0.1"}), 6, 0.05, 0.05, 0);
@@ -109,7 +111,8 @@ static void mirroring_comes_before_turning_from_x_towards_y(void **state)
     (void)state;
     check_at(load((array_spec){"uma16", .mirror = true}), 0, -0.021, -0.063, 0);
     check_at(load((array_spec){"uma16", .rotate_rad = M_PI / 2}), 0, 0.063, 0.021, 0);
-    check_at(load((array_spec){"uma16", .mirror = true, .rotate_rad = M_PI / 2}), 0, 0.063, -0.021, 0);
+    check_at(load((array_spec){"uma16", .mirror = true, .rotate_rad = M_PI / 2}), 0, 0.063, -0.021,
+             0);
 }
 
 static void check_aperture(array_spec spec, int n_mics, double aperture_m)
@@ -137,7 +140,8 @@ static void real_users_tables_are_read(void **state)
     check_aperture((array_spec){find_data("arrays/tumbler16_mm.txt"), 1e-3}, 16, 0.0808);
     const mic_array *measured = load((array_spec){find_data("real/uma16_room/array.csv")});
     for (int m = 0; m < 16; m++)
-        check_at(load((array_spec){"uma16"}), m, measured->positions_m[m][0], measured->positions_m[m][1], 0);
+        check_at(load((array_spec){"uma16"}), m, measured->positions_m[m][0],
+                 measured->positions_m[m][1], 0);
 }
 
 int test_arrays(void)

@@ -76,14 +76,15 @@ typedef struct {
 } stft_size;
 
 static const stft_size stft_sizes[] = {
-    {2, 32, 32, 1, 1, 16},      {7, 1000, 333, 5, 40, 33}, {33, 1024, 512, 32, 43, 128},
-    {129, 97, 1, 3, 48, 1},     {512, 64, 16, 2, 1, 31},   {3, 65536, 32768, 2, 9000, 7},
+    {2, 32, 32, 1, 1, 16},  {7, 1000, 333, 5, 40, 33}, {33, 1024, 512, 32, 43, 128},
+    {129, 97, 1, 3, 48, 1}, {512, 64, 16, 2, 1, 31},   {3, 65536, 32768, 2, 9000, 7},
 };
 
 static void queue_stft(void *context)
 {
     const bench *b = context;
-    b->ops->stft(b->plan, b->shared, ((const stft_size *)b->size)->n_blocks, b->buffers[0], b->buffers[1]);
+    b->ops->stft(b->plan, b->shared, ((const stft_size *)b->size)->n_blocks, b->buffers[0],
+                 b->buffers[1]);
 }
 
 /* The blocks wrap round the ring, the channels are out of order, and a NaN lies in a block that is
@@ -93,7 +94,8 @@ static void run_stft(bench *b)
     const stft_size *n = b->size;
     const int n_channels = n->n_mics + 3, ring_frames = n->n_blocks * n->hop + n->block + 5;
     int *channels = scratch(n->n_mics * sizeof *channels);
-    double *gains = scratch(n->n_mics * sizeof *gains), *window = scratch(n->block * sizeof *window);
+    double *gains = scratch(n->n_mics * sizeof *gains),
+           *window = scratch(n->block * sizeof *window);
     for (int m = 0; m < n->n_mics; m++)
         channels[m] = n_channels - 1 - m, gains[m] = dice_uniform(&b->rng, -2, 2);
     for (int i = 0; i < n->block; i++)
@@ -108,8 +110,8 @@ static void run_stft(bench *b)
     memcpy(ring, dice_floats(&b->rng, n_samples, 1), n_samples * sizeof *ring);
     if (n->n_blocks > 1)
         ring[(size_t)b->values.first_frame * n_channels + channels[0]] = NAN;
-    const stft_spec spec = {n_channels, ring_frames, n->n_mics, channels, gains, n->block,
-                            n->hop, n->n_blocks, window, n->first_bin, n->n_bins};
+    const stft_spec spec = {n_channels, ring_frames, n->n_mics, channels,     gains,    n->block,
+                            n->hop,     n->n_blocks, window,    n->first_bin, n->n_bins};
     b->plan = b->ops->stft_create(b->dev, &spec);
     CHECK(b->plan);
     put(b, NULL, (size_t)2 * n->n_bins * n->n_blocks * n->n_mics);
@@ -137,10 +139,11 @@ typedef struct {
 
 /* Many microphones go with small maps. The counts fall on either side of each kernel's tiles. */
 static const steer_size steer_sizes[] = {
-    {2, 641, 479, 2, 1}, {7, 641, 479, 1, 2}, {7, 401, 1, 9, 3},    {2, 1, 1, 1, 1},
-    {16, 33, 5, 40, 4},  {17, 9, 7, 5, 5},    {32, 67, 3, 130, 2},  {33, 401, 1, 5, 9},
-    {33, 1, 1, 700, 2},  {64, 19, 17, 3, 8},  {80, 5, 3, 4, 32},    {129, 401, 1, 2, 2},
-    {129, 1, 1, 7, 17},  {512, 1, 1, 3, 2},   {512, 7, 5, 2, 3},    {32, 641, 479, 1, 2},
+    {2, 641, 479, 2, 1},  {7, 641, 479, 1, 2}, {7, 401, 1, 9, 3},   {2, 1, 1, 1, 1},
+    {16, 33, 5, 40, 4},   {17, 9, 7, 5, 5},    {32, 67, 3, 130, 2}, {33, 401, 1, 5, 9},
+    {33, 1, 1, 700, 2},   {64, 19, 17, 3, 8},  {80, 5, 3, 4, 32},   {129, 401, 1, 2, 2},
+    {129, 1, 1, 7, 17},   {512, 1, 1, 3, 2},   {512, 7, 5, 2, 3},   {32, 641, 479, 1, 2},
+    {49, 131, 127, 2, 1},
 };
 /* Half precision is used above 8 microphones only. */
 enum { N_FEW_MICS = 4 };
@@ -173,15 +176,25 @@ static void plan_steering(bench *b, bool half, bool unpadded)
     for (int i = 0; i < 3 * n->n_mics; i++)
         mics_m[i] = dice_uniform(&b->rng, -0.4, 0.4);
     for (int i = 0; i < n->n_cols; i++)
-        cols[i] = (focus_col){i ? dice_uniform(&b->rng, -2, 2) : 0, i ? dice_uniform(&b->rng, 1, 3) : 2};
+        cols[i] =
+            (focus_col){i ? dice_uniform(&b->rng, -2, 2) : 0, i ? dice_uniform(&b->rng, 1, 3) : 2};
     for (int i = 0; i < n->n_rows; i++)
         rows[i] = (focus_row){i ? dice_uniform(&b->rng, -2, 2) : 0, dice_uniform(&b->rng, 0.8, 1)};
     const steer_spec spec = {
-        .n_mics = n->n_mics, .mics_m = mics_m, .n_cols = n->n_cols, .n_rows = n->n_rows,
-        .cols = cols, .rows = rows, .mach = {choice % 3 ? 0 : 0.3, 0, choice % 3 ? 0 : -0.1},
-        .turns_per_m = 46.875 / 343, .first_bin = 40, .n_bins = n->n_bins,
-        .form = (steering_form)(choice % 4), .remove_diagonal = choice % 5 != 1,
-        .half = half && b->facts.has_half, .unpadded = unpadded,
+        .n_mics = n->n_mics,
+        .mics_m = mics_m,
+        .n_cols = n->n_cols,
+        .n_rows = n->n_rows,
+        .cols = cols,
+        .rows = rows,
+        .mach = {choice % 3 ? 0 : 0.3, 0, choice % 3 ? 0 : -0.1},
+        .turns_per_m = 46.875 / 343,
+        .first_bin = 40,
+        .n_bins = n->n_bins,
+        .form = (steering_form)(choice % 4),
+        .remove_diagonal = choice % 5 != 1,
+        .half = half && b->facts.has_half,
+        .unpadded = unpadded,
     };
     b->plan = b->ops->steer_create(b->dev, &spec);
     CHECK(b->plan);
@@ -193,9 +206,11 @@ static void plan_steering(bench *b, bool half, bool unpadded)
     for (int i = 0; i < n->n_bins * n->n_blocks; i++)
         for (int m = 0; m < n->n_mics; m++, at += 2) {
             const double *mic = mics_m + (size_t)3 * m, z = mic[2] - 2 * rows[0].scale;
-            const double along = v[0] * mic[0] + v[2] * z, squared = mic[0] * mic[0] + mic[1] * mic[1] + z * z;
+            const double along = v[0] * mic[0] + v[2] * z,
+                         squared = mic[0] * mic[0] + mic[1] * mic[1] + z * z;
             const int bin = spec.first_bin + i / n->n_blocks;
-            const double phase = -2 * M_PI * spec.turns_per_m * bin * (sqrt(along * along + rest * squared) - along) / rest;
+            const double phase = -2 * M_PI * spec.turns_per_m * bin *
+                                 (sqrt(along * along + rest * squared) - along) / rest;
             at[0] += (float)(2e-5 * cos(phase)), at[1] += (float)(2e-5 * sin(phase));
         }
     b->shared = x;
@@ -238,7 +253,8 @@ static void queue_layers(void *context)
 static void queue_vectors(void *context)
 {
     const bench *b = context;
-    b->ops->steer_vectors(b->plan, b->buffers[0], ((const steer_size *)b->size)->n_blocks, b->buffers[1]);
+    b->ops->steer_vectors(b->plan, b->buffers[0], ((const steer_size *)b->size)->n_blocks,
+                          b->buffers[1]);
 }
 
 static result steer(bench *b, void (*queue)(void *context), bool half, bool unpadded)
@@ -275,7 +291,8 @@ static const product_shape pixel_sizes[] = {
 static void queue_multiply(void *context)
 {
     const bench *b = context;
-    b->ops->multiply(b->dev, *(const product_shape *)b->size, b->buffers[0], b->buffers[1], b->buffers[2]);
+    b->ops->multiply(b->dev, *(const product_shape *)b->size, b->buffers[0], b->buffers[1],
+                     b->buffers[2]);
 }
 
 static result try_multiply(bench *b)
@@ -293,7 +310,8 @@ static void queue_pixels(void *context)
     const bench *b = context;
     const product_shape *n = b->size;
     const int n_pixels = n->n_rows * n->n_cols;
-    b->ops->finish(b->dev, b->buffers[0], n->n_layers, n_pixels, false, b->buffers[1], b->buffers[2]);
+    b->ops->finish(b->dev, b->buffers[0], n->n_layers, n_pixels, false, b->buffers[1],
+                   b->buffers[2]);
     b->ops->finish(b->dev, b->buffers[0], 1, n_pixels, true, b->buffers[1], b->buffers[2]);
     b->ops->colour(b->dev, b->buffers[1], b->buffers[2], n_pixels, b->shared);
 }
@@ -306,7 +324,8 @@ static result run_pixels(bench *b)
     put_random(b, n->n_layers * n_pixels, 1e-9);
     put(b, NULL, n_pixels);
     put(b, NULL, BACKEND_N_TOPS);
-    uint32_t *pixels = b->shared = b->ops->alloc_shared(b->dev, (n_pixels + GUARD) * sizeof *pixels);
+    uint32_t *pixels = b->shared =
+        b->ops->alloc_shared(b->dev, (n_pixels + GUARD) * sizeof *pixels);
     CHECK(pixels);
     for (uint32_t i = 0; i < BACKEND_N_COLOURS; i++)
         b->values.palette[i] = ~i;
@@ -365,7 +384,8 @@ typedef struct {
 static result attempt(const backend *ops, device_spec spec, const trial *what, int index)
 {
     char why[BACKEND_TEXT_SIZE];
-    bench b = {.ops = ops, .rng = {index + 1}, .size = (const char *)what->sizes + index * what->stride};
+    bench b = {
+        .ops = ops, .rng = {index + 1}, .size = (const char *)what->sizes + index * what->stride};
     b.dev = ops->open(&spec, &b.facts, why);
     if (!b.dev && spec.instruction_set)
         check_skip(why);
@@ -396,7 +416,8 @@ static void matches_reference(void **state)
         const result wanted = attempt(&backend_reference, (device_spec){0}, pair->what, i);
         const double error = worst_error(got.values, wanted.values, wanted.count, 0);
         REQUIRE(error <= pair->what->limit, "size %d errs by %g", i, error);
-        REQUIRE(memcmp(got.values, again.values, got.count * sizeof(float)) == 0, "size %d differs between runs", i);
+        REQUIRE(memcmp(got.values, again.values, got.count * sizeof(float)) == 0,
+                "size %d differs between runs", i);
         scratch_release();
     }
 }
@@ -420,7 +441,8 @@ int test_backends(void)
                 continue;
             pairs[count] = (pairing){&trials[t], candidates[c]};
             snprintf(names[count], sizeof *names, "%s on %s", trials[t].name, candidates[c]);
-            tests[count] = (struct CMUnitTest){names[count], matches_reference, NULL, NULL, &pairs[count]};
+            tests[count] =
+                (struct CMUnitTest){names[count], matches_reference, NULL, NULL, &pairs[count]};
             count++;
         }
     return _cmocka_run_group_tests("backends", tests, count, NULL, NULL);

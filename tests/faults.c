@@ -12,7 +12,8 @@ static int record(void **state)
 {
     (void)state;
     write_tone("tone.wav", 3000, 0.1, 48000);
-    return run("beamcam simulate --array ring:4:0.1 --source 0.5,0,2 --duration 0.2 -o four.wav").status;
+    return run("beamcam simulate --array ring:4:0.1 --source 0.5,0,2 --duration 0.2 -o four.wav")
+        .status;
 }
 
 static void millimetres_need_their_unit(void **state)
@@ -29,11 +30,16 @@ static void channels_must_match_microphones(void **state)
 {
     (void)state;
     run_well("beamcam simulate --array ring:6:0.1 --source 0,0,1 --duration 0.1 -o six.wav");
-    CHECK_REFUSED(1, "beamcam map six.wav --array ring:4:0.1", "6 channels", "4 microphones", "--channels");
-    CHECK_REFUSED(1, "beamcam map four.wav --array uma16", "four.wav", "4 channels", "16 microphones");
-    CHECK_REFUSED(2, "beamcam map six.wav --array ring:4:0.1 --channels 1-5", "5 channels", "4 microphones");
-    CHECK_REFUSED(1, "beamcam map six.wav --array ring:4:0.1 --channels 4-7", "channel 7", "1 to 6");
-    CHECK_REFUSED(2, "beamcam map six.wav --array ring:4:0.1 --channels 1,2,2,3", "channel 2 twice");
+    CHECK_REFUSED(1, "beamcam map six.wav --array ring:4:0.1", "6 channels", "4 microphones",
+                  "--channels");
+    CHECK_REFUSED(1, "beamcam map four.wav --array uma16", "four.wav", "4 channels",
+                  "16 microphones");
+    CHECK_REFUSED(2, "beamcam map six.wav --array ring:4:0.1 --channels 1-5", "5 channels",
+                  "4 microphones");
+    CHECK_REFUSED(1, "beamcam map six.wav --array ring:4:0.1 --channels 4-7", "channel 7",
+                  "1 to 6");
+    CHECK_REFUSED(2, "beamcam map six.wav --array ring:4:0.1 --channels 1,2,2,3",
+                  "channel 2 twice");
     CHECK_REFUSED(2, MAP "--exclude 17", "channel 17");
     CHECK_REFUSED(2, MAP "--exclude 2-16", "leaves 1 of 16");
 }
@@ -42,7 +48,8 @@ static void an_impossible_array_is_refused_with_its_line(void **state)
 {
     (void)state;
     write_text("bad.csv", "x,y\n0.1,0\n0,0.1\n# again\n0.1,0\n0,0\n");
-    CHECK_REFUSED(1, "beamcam map four.wav --array bad.csv", "bad.csv", "lines 2 and 5", "one place");
+    CHECK_REFUSED(1, "beamcam map four.wav --array bad.csv", "bad.csv", "lines 2 and 5",
+                  "one place");
     write_text("bad.csv", "\n0.1,0,0\n");
     CHECK_REFUSED(1, "beamcam map four.wav --array bad.csv", "line 2", "at least 2");
     write_text("bad.csv", "Dear reader,\nthis is a letter.\n");
@@ -77,8 +84,10 @@ static void a_focus_point_on_a_microphone_gives_a_finite_map(void **state)
     require_backend(*state);
     static const char *const forms[] = {"level", "location", "classic", "inverse"};
     for (int i = 0; i < COUNT(forms); i++) {
-        const findings found = map("tone.wav --array uma16 --plane -0.063:0.063,-0.063:0.063,0 --size 7x7 "
-                                   "--backend %s --steering %s -o on.npy", (const char *)*state, forms[i]);
+        const findings found =
+            map("tone.wav --array uma16 --plane -0.063:0.063,-0.063:0.063,0 --size 7x7 "
+                "--backend %s --steering %s -o on.npy",
+                (const char *)*state, forms[i]);
         CHECK_HOLDS(found.warnings, "touches the origin or a microphone");
         const map_file on = read_npy("on.npy");
         for (int p = 0; p < 49; p++)
@@ -98,10 +107,13 @@ static void a_band_with_no_bin_is_refused(void **state)
 static void a_doubtful_band_or_block_is_warned_of(void **state)
 {
     (void)state;
-    CHECK_HOLDS(map("tone.wav --array uma16 --band 2k:30k").warnings, "24000 Hz; this array's useful band is 1925 to 8167");
-    CHECK_HOLDS(map("tone.wav --array uma16 --band 2k:12k").warnings, "useful band of 1925 to 8167 Hz: it may alias");
+    CHECK_HOLDS(map("tone.wav --array uma16 --band 2k:30k").warnings,
+                "24000 Hz; this array's useful band is 1925 to 8167");
+    CHECK_HOLDS(map("tone.wav --array uma16 --band 2k:12k").warnings,
+                "useful band of 1925 to 8167 Hz: it may alias");
     CHECK_HOLDS(map("tone.wav --array uma16 --band 200:900").warnings, "little resolution");
-    CHECK_HOLDS(map("four.wav --array ring:4:3 --block 64 --band 700:1600 --size 64x48").warnings, "420 samples, against a block of 64");
+    CHECK_HOLDS(map("four.wav --array ring:4:3 --block 64 --band 700:1600 --size 64x48").warnings,
+                "420 samples, against a block of 64");
 }
 
 static void a_tone_is_found_or_named_with_the_band_that_holds_it(void **state)
@@ -115,7 +127,8 @@ static void a_tone_is_found_or_named_with_the_band_that_holds_it(void **state)
     CHECK_HOLDS(warnings, "a tone at 700 Hz");
     CHECK_HOLDS(warnings, "--band ");
     const char *band = strstr(warnings, "--band ");
-    const findings holding = map("low.wav --array uma16 --steering location %.*s", 7 + (int)strcspn(band + 7, " "), band);
+    const findings holding = map("low.wav --array uma16 --steering location %.*s",
+                                 7 + (int)strcspn(band + 7, " "), band);
     CHECK_NEAR(holding.peaks[0].x_m, 0.6, 0.02);
     CHECK_NEAR(holding.peaks[0].level_db, -17, 0.1);
 }
@@ -136,9 +149,11 @@ static void silence_and_independent_noise_show_no_source(void **state)
     write_tone("silence.wav", 3000, 0, 48000);
     check_no_hot_spot("silence.wav -o none.csv --size 8x6", "no signal");
     CHECK_HOLDS(run_well("sed -n 2p none.csv"), "2.000000,\n");
-    static const char *const ways[] = {"", "--diagonal keep", "--clip bin", "--band line:3000", "--duration 0.03"};
+    static const char *const ways[] = {"", "--diagonal keep", "--clip bin", "--band line:3000",
+                                       "--duration 0.03"};
     for (int i = 0; i < COUNT(ways); i++) {
-        run_well("beamcam simulate --array uma16 --noise 60 --seed %d --duration 0.5 -o noise.wav", i);
+        run_well("beamcam simulate --array uma16 --noise 60 --seed %d --duration 0.5 -o noise.wav",
+                 i);
         check_no_hot_spot(scratch_text("noise.wav %s", ways[i]), "no source stands out");
     }
     run_well("beamcam simulate --array uma16 --noise 60 --source 0.5,0,2,level=40 -o noise.wav");
@@ -161,12 +176,16 @@ static void what_is_no_whole_recording_is_named(void **state)
 {
     (void)state;
     CHECK_REFUSED(1, "beamcam map none.wav --array uma16", "none.wav", "No such file");
-    CHECK_REFUSED(1, "echo words >words.wav; beamcam map words.wav --array uma16", "words.wav", "as sound");
+    CHECK_REFUSED(1, "echo words >words.wav; beamcam map words.wav --array uma16", "words.wav",
+                  "as sound");
     CHECK_REFUSED(1, "beamcam map . --array uma16", "a folder");
-    CHECK_HOLDS(run_well("head -c 1536000 /dev/zero | cat tone.wav - >twice.wav; beamcam map twice.wav --array uma16 --json"), "0.5 s more follow");
+    CHECK_HOLDS(run_well("head -c 1536000 /dev/zero | cat tone.wav - >twice.wav; beamcam map "
+                         "twice.wav --array uma16 --json"),
+                "0.5 s more follow");
     sound_file four = read_sound("four.wav");
     write_sound("four.flac", four, SF_FORMAT_FLAC | SF_FORMAT_PCM_16);
-    CHECK_REFUSED(1, "head -c 40000 four.flac >cut.flac; beamcam map cut.flac --array ring:4:0.1", "cut short");
+    CHECK_REFUSED(1, "head -c 40000 four.flac >cut.flac; beamcam map cut.flac --array ring:4:0.1",
+                  "cut short");
     for (int i = 0; i < four.n_frames; i++)
         four.samples[4 * i + 2] = NAN;
     write_sound("nan.wav", four, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
@@ -178,7 +197,9 @@ static void a_plan_too_large_for_memory_is_refused_at_once(void **state)
     (void)state;
     const sound_file silence = {1024, 8000, 65536, scratch(sizeof(float) << 26)};
     write_sound("many.wav", silence, SF_FORMAT_WAV | SF_FORMAT_PCM_U8);
-    CHECK_REFUSED(1, "beamcam map many.wav --array grid:32x32:0.01 --block 65536 --band 0:4k --backend reference",
+    CHECK_REFUSED(1,
+                  "beamcam map many.wav --array grid:32x32:0.01 --block 65536 --band 0:4k "
+                  "--backend reference",
                   "GB", "--band", "--block");
 }
 
@@ -191,7 +212,8 @@ static void a_missing_back_end_is_an_error(void **state)
     } else {
         CHECK_REFUSED(1, MAP "--backend cuda", "no NVIDIA driver", "--backend cpu");
     }
-    CHECK_HOLDS(map("tone.wav --array uma16 --backend cpu --precision half").warnings, "float is used");
+    CHECK_HOLDS(map("tone.wav --array uma16 --backend cpu --precision half").warnings,
+                "float is used");
 }
 
 int test_faults(void)

@@ -22,7 +22,9 @@ static fixture set_up(void **state, double average_s)
     mic_array *array = scratch(sizeof *array);
     CHECK(array_load(&(array_spec){.name = "spiral:12:0.3"}, array, &error));
     fixture f = {.sound = scratch(sizeof(float) * N_FRAMES * N_MICS)};
-    const scene_spec spec = {1, {{{-0.6, 0.3, 2}, {0.6, 0.3, 2}, 70, 0}}, 16000, N_FRAMES / 16000.0, 343, .noise_db = 55};
+    const scene_spec spec = {1,     {{{-0.6, 0.3, 2}, {0.6, 0.3, 2}, 70, 0}},
+                             16000, N_FRAMES / 16000.0,
+                             343,   .noise_db = 55};
     scene *sim = scene_create(&spec, array, &error);
     CHECK(sim && scene_render(sim, 0, N_FRAMES, f.sound, &error));
     scene_destroy(sim);
@@ -36,7 +38,9 @@ static fixture set_up(void **state, double average_s)
     f.config.band_hz[0] = 2000, f.config.band_hz[1] = 3000;
     f.config.width = WIDTH, f.config.height = HEIGHT;
     f.config.sampling = BC_SAMPLING_EXACT;
-    f.config.backend = strcmp(name, "cuda") == 0 ? BC_BACKEND_CUDA : strcmp(name, "cpu") == 0 ? BC_BACKEND_CPU : BC_BACKEND_REFERENCE;
+    f.config.backend = strcmp(name, "cuda") == 0  ? BC_BACKEND_CUDA
+                       : strcmp(name, "cpu") == 0 ? BC_BACKEND_CPU
+                                                  : BC_BACKEND_REFERENCE;
     return f;
 }
 
@@ -51,7 +55,8 @@ static bc_imager *create(const bc_config *config)
 static float *update(bc_imager *imager)
 {
     bc_error error;
-    const float *values = bc_imager_update(imager, NULL, &error) ? bc_imager_map(imager, &error) : NULL;
+    const float *values =
+        bc_imager_update(imager, NULL, &error) ? bc_imager_map(imager, &error) : NULL;
     REQUIRE(values, "%s", error.message);
     return memcpy(scratch(N_PIXELS * sizeof *values), values, N_PIXELS * sizeof *values);
 }
@@ -68,7 +73,8 @@ static float *play(const bc_config *config, const float *sound, int step, bool i
 {
     bc_imager *imager = create(config);
     for (int first = 0; first < N_FRAMES; first += step) {
-        bc_imager_push(imager, sound + (size_t)first * N_MICS, first + step < N_FRAMES ? step : N_FRAMES - first);
+        bc_imager_push(imager, sound + (size_t)first * N_MICS,
+                       first + step < N_FRAMES ? step : N_FRAMES - first);
         if (is_watched)
             update(imager);
     }
@@ -101,7 +107,8 @@ static float *define_matrices(const fixture *f, const bc_info *info)
                     c[m][n] = (1 - alpha) * c[m][n] + alpha * x[m] * conj(x[n]);
         }
         for (int i = 0; i < N_MICS * N_MICS; i++)
-            matrices[k * N_MICS * N_MICS + i] = (float complex)(c[i / N_MICS][i % N_MICS] * 2 / (BLOCK * energy * weight));
+            matrices[k * N_MICS * N_MICS + i] =
+                (float complex)(c[i / N_MICS][i % N_MICS] * 2 / (BLOCK * energy * weight));
     }
     return (float *)matrices;
 }
@@ -122,7 +129,8 @@ static void running_average_follows_its_definition_at_any_frame_rate(void **stat
         bc_imager_destroy(imager);
         static const int steps[] = {50, 2 * HOP, 333, 7 * HOP, 40 * HOP, N_FRAMES};
         for (int i = 0; i < COUNT(steps); i++)
-            CHECK_NEAR(worst_error(play(&f.config, f.sound, steps[i], true), wanted, N_PIXELS, 0), 0, 1e-5);
+            CHECK_NEAR(worst_error(play(&f.config, f.sound, steps[i], true), wanted, N_PIXELS, 0),
+                       0, 1e-5);
     }
 }
 
@@ -145,7 +153,8 @@ static void a_new_band_and_distance_show_the_sound_just_heard(void **state)
     bc_imager_push(imager, f.sound, N_FRAMES);
     update(imager);
     CHECK(bc_imager_configure(imager, &next, &error));
-    CHECK_NEAR(worst_error(update(imager), play(&next, f.sound, N_FRAMES, false), N_PIXELS, 0), 0, exp(-5));
+    CHECK_NEAR(worst_error(update(imager), play(&next, f.sound, N_FRAMES, false), N_PIXELS, 0), 0,
+               exp(-5));
     bc_imager_destroy(imager);
 }
 
@@ -160,7 +169,8 @@ static void a_refused_change_leaves_the_imager_as_it_was(void **state)
     CHECK(!bc_imager_configure(imager, &f.config, &error) && error.status == BC_ERROR_SETTING);
     assert_memory_equal(update(imager), before, N_PIXELS * sizeof *before);
     CHECK(bc_imager_reset(imager, &error));
-    assert_memory_equal(update(imager), scratch(N_PIXELS * sizeof *before), N_PIXELS * sizeof *before);
+    assert_memory_equal(update(imager), scratch(N_PIXELS * sizeof *before),
+                        N_PIXELS * sizeof *before);
     bc_imager_destroy(imager);
 }
 
@@ -197,7 +207,8 @@ static void colours_span_the_range_below_the_peak(void **state)
     bc_spot top = {.size = sizeof top};
     bc_imager *imager = create(&f.config);
     bc_imager_push(imager, f.sound, N_FRAMES);
-    CHECK(bc_imager_update(imager, &scale, &error) && bc_imager_peaks(imager, 6, &top, 1, &error) == 1);
+    CHECK(bc_imager_update(imager, &scale, &error) &&
+          bc_imager_peaks(imager, 6, &top, 1, &error) == 1);
     const float *values = bc_imager_map(imager, &error);
     CHECK(values);
     for (int p = 0; p < N_PIXELS; p++) {
@@ -232,7 +243,8 @@ static void *work(void *context)
         bc_imager *imager = bc_imager_create(&w->f->config, &error);
         if (imager)
             bc_imager_push(imager, w->f->sound, N_FRAMES);
-        const float *values = imager && bc_imager_update(imager, NULL, &error) ? bc_imager_map(imager, &error) : NULL;
+        const float *values =
+            imager && bc_imager_update(imager, NULL, &error) ? bc_imager_map(imager, &error) : NULL;
         for (int p = 0; p < N_PIXELS; p++)
             w->values[p] += values ? values[p] / 4 : NAN;
         bc_imager_destroy(imager);

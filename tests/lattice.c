@@ -20,9 +20,11 @@ static void draw_array(dice *rng, mic_array *array)
     for (int m = 0; m < array->n_mics; m++) {
         double *at = array->positions_m[m];
         for (int axis = 0; axis < 3; axis++)
-            at[axis] = centre_m[axis] + (axis < 2 || kind == DEEP ? dice_uniform(rng, -radius_m, radius_m) : 0);
+            at[axis] = centre_m[axis] +
+                       (axis < 2 || kind == DEEP ? dice_uniform(rng, -radius_m, radius_m) : 0);
         if (kind == LINE) {
-            const double along_m = radius_m * (2 * (m + dice_uniform(rng, 0, 0.8)) / array->n_mics - 1);
+            const double along_m =
+                radius_m * (2 * (m + dice_uniform(rng, 0, 0.8)) / array->n_mics - 1);
             at[0] = along_m * cos(turn_rad), at[1] = along_m * sin(turn_rad);
         }
     }
@@ -61,12 +63,17 @@ static void draw_method(dice *rng, bc_config *config)
 /* A tone at the band's top draws the finest detail. No source at all leaves only noise. */
 static float *draw_sound(dice *rng, const mic_array *array, const bc_config *config)
 {
-    scene_spec spec = {dice_pick(rng, 4), .rate_hz = config->rate_hz, .duration_s = 1,
-                       .speed_m_s = config->speed_m_s, .noise_db = dice_uniform(rng, 0, 60), .seed = rng->state};
+    scene_spec spec = {dice_pick(rng, 4),
+                       .rate_hz = config->rate_hz,
+                       .duration_s = 1,
+                       .speed_m_s = config->speed_m_s,
+                       .noise_db = dice_uniform(rng, 0, 60),
+                       .seed = rng->state};
     memcpy(spec.mach, config->mach, sizeof spec.mach);
     for (scene_source *source = spec.sources; source < spec.sources + spec.n_sources; source++) {
         for (int axis = 0; axis < 3; axis++)
-            source->from_m[axis] = source->to_m[axis] = config->distance_m * (axis < 2 ? dice_uniform(rng, -1.5, 1.5) : 1);
+            source->from_m[axis] = source->to_m[axis] =
+                config->distance_m * (axis < 2 ? dice_uniform(rng, -1.5, 1.5) : 1);
         source->level_db = dice_uniform(rng, 50, 80);
         source->tone_hz = dice_pick(rng, 2) ? config->band_hz[1] - 100 : 0;
     }
@@ -78,7 +85,8 @@ static float *draw_sound(dice *rng, const mic_array *array, const bc_config *con
     return sound;
 }
 
-static float *make_map(bc_config config, bc_sampling sampling, const float *sound, bc_info *info, double *mic_power)
+static float *make_map(bc_config config, bc_sampling sampling, const float *sound, bc_info *info,
+                       double *mic_power)
 {
     bc_error error;
     config.sampling = sampling;
@@ -86,7 +94,8 @@ static float *make_map(bc_config config, bc_sampling sampling, const float *soun
     REQUIRE(imager, "%s", error.message);
     bc_imager_push(imager, sound, N_FRAMES);
     CHECK(bc_imager_update(imager, NULL, &error));
-    const float *values = bc_imager_map(imager, &error), *spectra = bc_imager_spectrum(imager, &error);
+    const float *values = bc_imager_map(imager, &error),
+                *spectra = bc_imager_spectrum(imager, &error);
     CHECK(values && spectra);
     bc_imager_info(imager, info);
     *mic_power = 0;
@@ -122,13 +131,16 @@ static void lattice_stays_within_its_limit(void **state)
         double mic_power;
         const float *exact = make_map(config, BC_SAMPLING_EXACT, sound, &info, &mic_power);
         const float *values = make_map(config, BC_SAMPLING_LATTICE, sound, &info, &mic_power);
-        const double error = worst_error(values, exact, (size_t)info.width * info.height, mic_power);
-        REQUIRE(error <= 1e-4, "draw %d errs by %g with %dx%d points", draw, error, info.n_cols, info.n_rows);
+        const double error =
+            worst_error(values, exact, (size_t)info.width * info.height, mic_power);
+        REQUIRE(error <= 1e-4, "draw %d errs by %g with %dx%d points", draw, error, info.n_cols,
+                info.n_rows);
         worst = error > worst ? error : worst;
         n_exact += info.sampling == BC_SAMPLING_EXACT;
         scratch_release();
     }
-    print_message("%d draws: the worst error is %.1e, and %d fell back to every pixel\n", n_draws, worst, n_exact);
+    print_message("%d draws: the worst error is %.1e, and %d fell back to every pixel\n", n_draws,
+                  worst, n_exact);
     CHECK(n_exact < n_draws / 2);
 }
 

@@ -11,10 +11,10 @@ static const struct {
     const char *name;
     test_group *run;
 } groups[] = {
-    {"backends", test_backends}, {"imager", test_imager},   {"peaks", test_peaks},
-    {"lattice", test_lattice},   {"arrays", test_arrays},   {"options", test_options},
-    {"maps", test_maps},         {"faults", test_faults},   {"outputs", test_outputs},
-    {"simulate", test_simulate}, {"data", test_data},       {"window", test_window},
+    {"backends", test_backends}, {"imager", test_imager}, {"peaks", test_peaks},
+    {"lattice", test_lattice},   {"arrays", test_arrays}, {"options", test_options},
+    {"maps", test_maps},         {"faults", test_faults}, {"outputs", test_outputs},
+    {"simulate", test_simulate}, {"data", test_data},     {"window", test_window},
 };
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *where)
@@ -33,7 +33,8 @@ static bool set_environment(void)
     return realpath("/proc/self/exe", path) &&
            setenv("PATH", scratch_text("%s:%s", dirname(path), getenv("PATH")), 1) == 0 &&
            realpath("recordings", path) && setenv("RECORDINGS", path, 1) == 0 &&
-           unsetenv("DISPLAY") == 0 && unsetenv("WAYLAND_DISPLAY") == 0 && unsetenv("SDL_VIDEODRIVER") == 0;
+           unsetenv("DISPLAY") == 0 && unsetenv("WAYLAND_DISPLAY") == 0 &&
+           unsetenv("SDL_VIDEODRIVER") == 0;
 }
 
 int main(int argc, char **argv)

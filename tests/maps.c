@@ -21,7 +21,8 @@ static void check_tone(findings found, double level_db)
 static void a_source_up_and_right_is_top_right_in_every_output(void **state)
 {
     write_tone("tone.wav", 3500, 0.1, 48000);
-    const findings found = map("tone.wav --array uma16 %s -o m.npy -o m.png -o m.csv", use_backend(state));
+    const findings found =
+        map("tone.wav --array uma16 %s -o m.npy -o m.png -o m.csv", use_backend(state));
     assert_string_equal(found.backend, *state);
     check_tone(found, 10 * log10(2 * 0.01));
     CHECK_NEAR(found.peaks[0].col, TONE_COL, 1.5);
@@ -38,7 +39,8 @@ static void a_source_up_and_right_is_top_right_in_every_output(void **state)
     CHECK_NEAR(y - MAP_TOP, TONE_ROW, 3);
     const peak *top = &found.peaks[0];
     assert_string_equal(run_well("sed -n '1p; %dp' m.csv", 2 + top->row * 640 + top->col),
-                        scratch_text("x_m,y_m,z_m,level_db\n%.6f,%.6f,2.000000,%.3f\n", top->x_m, top->y_m, top->level_db));
+                        scratch_text("x_m,y_m,z_m,level_db\n%.6f,%.6f,2.000000,%.3f\n", top->x_m,
+                                     top->y_m, top->level_db));
 }
 
 static void one_pascal_is_94_db_however_it_is_analysed(void **state)
@@ -50,9 +52,19 @@ static void one_pascal_is_94_db_however_it_is_analysed(void **state)
     check_tone(found, 93.98);
     check_tone(map("pascal.wav %s --gain 2", base), 93.98 + 6.02);
     static const char *const ways[] = {
-        "--block 256", "--block 4096", "--block 1000", "--window hamming", "--window blackman",
-        "--window rect --block 960", "--overlap 0", "--overlap 0.9", "--steering inverse --plane 0.6:0.6,0.4:0.4,2 --size 1x1",
-        "--diagonal keep", "--clip bin", "--exclude 3,9-10 --steering classic", "--start 0.1 --duration 0.1",
+        "--block 256",
+        "--block 4096",
+        "--block 1000",
+        "--window hamming",
+        "--window blackman",
+        "--window rect --block 960",
+        "--overlap 0",
+        "--overlap 0.9",
+        "--steering inverse --plane 0.6:0.6,0.4:0.4,2 --size 1x1",
+        "--diagonal keep",
+        "--clip bin",
+        "--exclude 3,9-10 --steering classic",
+        "--start 0.1 --duration 0.1",
     };
     for (int i = 0; i < COUNT(ways); i++)
         check_tone(map("pascal.wav %s --gain 1 %s", base, ways[i]), 93.98);
@@ -113,17 +125,23 @@ static void two_runs_give_the_same_bits(void **state)
 static void flow_and_sources_behind_are_placed_right(void **state)
 {
     const char *backend = use_backend(state);
-    run_well("beamcam simulate --array spiral:24:0.4 --source 0.3,-0.2,1 --flow 0.2,0,0 --duration 0.5 -o flow.wav");
-    const char *base = scratch_text("flow.wav --array spiral:24:0.4 --band 2k:8k --distance 1 --fov 80 %s", backend);
-    const peak carried = map("%s", base).peaks[0], true_place = map("%s --flow 0.2,0,0", base).peaks[0];
+    run_well("beamcam simulate --array spiral:24:0.4 --source 0.3,-0.2,1 --flow 0.2,0,0 --duration "
+             "0.5 -o flow.wav");
+    const char *base = scratch_text(
+        "flow.wav --array spiral:24:0.4 --band 2k:8k --distance 1 --fov 80 %s", backend);
+    const peak carried = map("%s", base).peaks[0],
+               true_place = map("%s --flow 0.2,0,0", base).peaks[0];
     CHECK(carried.x_m > 0.5);
     CHECK_NEAR(true_place.x_m, 0.3, 0.005);
     CHECK_NEAR(true_place.y_m, -0.2, 0.005);
     CHECK_NEAR(true_place.level_db, 70 - 6.02 + 10 * log10(8e-10), 0.3);
 
-    write_text("cube.csv", "x_cm,y_cm,z_cm\n5,5,5\n-5,5,4\n4,-5,5\n-5,-4,5\n5,4,-5\n-4,5,-5\n5,-5,-4\n-5,-5,-5\n");
+    write_text(
+        "cube.csv",
+        "x_cm,y_cm,z_cm\n5,5,5\n-5,5,4\n4,-5,5\n-5,-4,5\n5,4,-5\n-4,5,-5\n5,-5,-4\n-5,-5,-5\n");
     run_well("beamcam simulate --array cube.csv --source -1,1,-1.732 --duration 0.3 -o behind.wav");
-    const peak behind = map("behind.wav --array cube.csv --sphere --distance 2.236 %s", backend).peaks[0];
+    const peak behind =
+        map("behind.wav --array cube.csv --sphere --distance 2.236 %s", backend).peaks[0];
     CHECK_NEAR(behind.azimuth_deg, -150, 0.6);
     CHECK_NEAR(behind.elevation_deg, 26.57, 0.6);
     CHECK(!behind.edge);
@@ -132,8 +150,10 @@ static void flow_and_sources_behind_are_placed_right(void **state)
 static void channels_are_chosen_and_left_out(void **state)
 {
     const char *backend = use_backend(state);
-    run_well("beamcam simulate --array respeaker4 --channels 2-4,6 --source 0.5,0,2 --duration 0.3 -o six.wav");
-    CHECK_NEAR(map("six.wav --array respeaker4 --channels 2-4,6 %s", backend).peaks[0].x_m, 0.5, 0.02);
+    run_well("beamcam simulate --array respeaker4 --channels 2-4,6 --source 0.5,0,2 --duration 0.3 "
+             "-o six.wav");
+    CHECK_NEAR(map("six.wav --array respeaker4 --channels 2-4,6 %s", backend).peaks[0].x_m, 0.5,
+               0.02);
     sound_file six = read_sound("six.wav");
     for (int i = 0; i < six.n_frames; i++)
         six.samples[6 * i + 4] = six.samples[6 * i + 5], six.samples[6 * i + 5] = NAN;
@@ -141,7 +161,8 @@ static void channels_are_chosen_and_left_out(void **state)
     const findings preset = map("six.wav --array respeaker4 %s", backend);
     CHECK_NEAR(preset.peaks[0].x_m, 0.5, 0.02);
     assert_string_equal(preset.warnings, "");
-    const findings without = map("six.wav --array respeaker4 --channels 2-4,6 --exclude 6 %s", backend);
+    const findings without =
+        map("six.wav --array respeaker4 --channels 2-4,6 --exclude 6 %s", backend);
     CHECK_NEAR(without.peaks[0].x_m, 0.5, 0.02);
     CHECK_NEAR(without.peaks[0].level_db, preset.peaks[0].level_db, 0.05);
 }

@@ -7,7 +7,8 @@
 static int record(void **state)
 {
     (void)state;
-    return run("beamcam simulate --array uma16 --source 0.5,0.25,2 --duration 0.2 -o take.wav").status;
+    return run("beamcam simulate --array uma16 --source 0.5,0.25,2 --duration 0.2 -o take.wav")
+        .status;
 }
 
 static void help_lists_commands_and_their_own_options(void **state)
@@ -39,13 +40,16 @@ static void a_value_is_read_whole_or_refused(void **state)
 {
     (void)state;
     static const char *const wrong[] = {
-        "--distance 1,5", "--distance 2m", "--distance nan", "--distance 1e999", "--distance ''",
-        "--block 1024.5", "--band 2k", "--band 2k:5kHz", "--band 5k:2k", "--band third:0",
-        "--size 640", "--plane -1:1,-1:1", "--flow 0.1,0", "--exclude 0", "--exclude 3,",
-        "--exclude 1-99999", "--range 0", "--gain 0", "--start -1", "--overlap 50", "--unit km",
+        "--distance 1,5", "--distance 2m",  "--distance nan", "--distance 1e999",
+        "--distance ''",  "--block 1024.5", "--band 2k",      "--band 2k:5kHz",
+        "--band 5k:2k",   "--band third:0", "--size 640",     "--plane -1:1,-1:1",
+        "--flow 0.1,0",   "--exclude 0",    "--exclude 3,",   "--exclude 1-99999",
+        "--range 0",      "--gain 0",       "--start -1",     "--overlap 50",
+        "--unit km",
     };
     for (int i = 0; i < COUNT(wrong); i++)
-        CHECK_REFUSED(2, scratch_text(MAP "%s", wrong[i]), scratch_text("%.*s", (int)strcspn(wrong[i], " "), wrong[i]));
+        CHECK_REFUSED(2, scratch_text(MAP "%s", wrong[i]),
+                      scratch_text("%.*s", (int)strcspn(wrong[i], " "), wrong[i]));
 }
 
 static void bands_have_their_defined_edges(void **state)
@@ -75,7 +79,8 @@ static void later_options_win(void **state)
     CHECK_NEAR(map("take.wav --array uma16 --mirror").peaks[0].x_m, -0.5, 0.01);
     CHECK_NEAR(map("take.wav --array uma16 --mirror --no-mirror").peaks[0].x_m, 0.5, 0.01);
     CHECK_NEAR(map("take.wav --array uma16 --sphere --plane -1:1,-1:1,3").peaks[0].z_m, 3, 0);
-    CHECK_NEAR(map("take.wav --array uma16 --plane -1:1,-1:1,3 --sphere --no-sphere").peaks[0].z_m, 3, 0);
+    CHECK_NEAR(map("take.wav --array uma16 --plane -1:1,-1:1,3 --sphere --no-sphere").peaks[0].z_m,
+               3, 0);
     CHECK_NEAR(map("take.wav --array uma16 --plane -1:1,-1:1,3 --distance 1").peaks[0].z_m, 1, 0);
 }
 
@@ -85,8 +90,9 @@ static void option_files_nest_and_hold_paths_relative_to_themselves(void **state
     run_well("mkdir -p 'my rig/parts'");
     write_text("my rig/parts/mics #1.csv", "x_mm,y_mm\n21,-63\n63,-63\n21,-21\n63,-21\n");
     write_text("my rig/parts/array.txt", "--array \"mics #1.csv\"  # the corner\n--channels=1-4\n");
-    write_text("my rig/rig.txt", "\xEF\xBB\xBF# rig\r\n\r\n@parts/array.txt\r\n  --distance\t3 # far\r\n"
-                                 "--fps 10\r\n--band 2k:4k\r\n-o out put.npy\r\n");
+    write_text("my rig/rig.txt",
+               "\xEF\xBB\xBF# rig\r\n\r\n@parts/array.txt\r\n  --distance\t3 # far\r\n"
+               "--fps 10\r\n--band 2k:4k\r\n-o out put.npy\r\n");
     const findings found = map("take.wav '@my rig/rig.txt' --band 3k:4k");
     CHECK_NEAR(found.peaks[0].z_m, 3, 0);
     CHECK_NEAR(found.peaks[0].azimuth_deg, 14, 1.5);
@@ -116,7 +122,8 @@ static void odd_file_names_stay_text(void **state)
 {
     (void)state;
     run_well("cp take.wav './-my \"take\" %%d:1.wav'");
-    CHECK_HOLDS(run_well("beamcam map --array uma16 -o '-ü %%s.png' -- '-my \"take\" %%d:1.wav'"), "17 blocks");
+    CHECK_HOLDS(run_well("beamcam map --array uma16 -o '-ü %%s.png' -- '-my \"take\" %%d:1.wav'"),
+                "17 blocks");
     CHECK(read_png("-ü %s.png").width > 640);
 }
 

@@ -3,7 +3,8 @@
 #include "tests/groups.h"
 #include "tests/support/check.h"
 
-static const char *list_peaks(const float *map, int width, int height, bool wraps, float least_power)
+static const char *list_peaks(const float *map, int width, int height, bool wraps,
+                              float least_power)
 {
     peak_search *search = peaks_create(width, height, wraps);
     CHECK(search);
@@ -25,7 +26,8 @@ static void a_dip_of_half_a_decibel_parts_two_peaks(void **state)
 static void a_ridge_round_the_dip_joins_them(void **state)
 {
     (void)state;
-    assert_string_equal(list_peaks((float[]){1, 0, 0, 0, 2, 0, 0.95F, 0.95F, 0.95F, 0}, 5, 2, false, 0), "4 ");
+    assert_string_equal(
+        list_peaks((float[]){1, 0, 0, 0, 2, 0, 0.95F, 0.95F, 0.95F, 0}, 5, 2, false, 0), "4 ");
 }
 
 static void a_plateau_counts_once_and_silence_never(void **state)

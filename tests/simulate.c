@@ -14,7 +14,8 @@ static double level_db(sound_file sound, int channel)
 static void a_tone_is_the_spherical_wave(void **state)
 {
     (void)state;
-    run_well("beamcam simulate --array uma16 --source 0.6,0.4,2,tone=3.5k,level=93.9794 --duration 0.5 -o tone.wav");
+    run_well("beamcam simulate --array uma16 --source 0.6,0.4,2,tone=3.5k,level=93.9794 --duration "
+             "0.5 -o tone.wav");
     const sound_file made = read_sound("tone.wav"), wanted = make_tone(3500, 1, 48000);
     CHECK(made.n_channels == 16 && made.rate_hz == 48000 && made.n_frames == wanted.n_frames);
     CHECK_NEAR(worst_error(made.samples, wanted.samples, (size_t)16 * made.n_frames, 0), 0, 1e-5);
@@ -41,13 +42,16 @@ static void noise_has_its_level_and_its_seed(void **state)
 static void a_moving_source_is_heard_where_it_was_with_its_doppler_shift(void **state)
 {
     (void)state;
-    run_well("beamcam simulate --array spiral:24:0.3 --source -0.8,0,2,to=0.8:0.4:2 --duration 1 -o moving.wav");
-    const peak heard = map("moving.wav --array spiral:24:0.3 --start 0.72 --duration 0.064").peaks[0];
+    run_well("beamcam simulate --array spiral:24:0.3 --source -0.8,0,2,to=0.8:0.4:2 --duration 1 "
+             "-o moving.wav");
+    const peak heard =
+        map("moving.wav --array spiral:24:0.3 --start 0.72 --duration 0.064").peaks[0];
     const double sent_s = 0.752 - 2.06 / 343;
     CHECK_NEAR(heard.x_m, -0.8 + 1.6 * sent_s, 0.015);
     CHECK_NEAR(heard.y_m, 0.4 * sent_s, 0.015);
 
-    run_well("beamcam simulate --array ring:2:0.1 --source 0,0,100,tone=900,to=0:0:65.7 --duration 1 -o near.wav");
+    run_well("beamcam simulate --array ring:2:0.1 --source 0,0,100,tone=900,to=0:0:65.7 --duration "
+             "1 -o near.wav");
     const sound_file sound = read_sound("near.wav");
     int n_cycles = 0;
     for (size_t i = 1; i < (size_t)sound.n_frames; i++)
@@ -61,9 +65,12 @@ static void an_impossible_scene_is_refused(void **state)
     CHECK_REFUSED(2, "beamcam simulate --array uma16 -o no.wav", "--source");
     CHECK_REFUSED(2, "beamcam simulate --array uma16 --source 0,0,1", "-o FILE.wav");
     CHECK_REFUSED(2, "beamcam simulate --array uma16 --source 0,0 -o no.wav", "X,Y,Z");
-    CHECK_REFUSED(2, "beamcam simulate --array uma16 --source 0,0,0 -o no.wav", "0 m from the origin");
-    CHECK_REFUSED(2, "beamcam simulate --array uma16 --source 0,0,1,tone=30k -o no.wav", "24000 Hz", "--rate");
-    CHECK_REFUSED(2, "beamcam simulate --array uma16 --source 0,0,1,to=900:0:1 -o no.wav", "Mach 1.31");
+    CHECK_REFUSED(2, "beamcam simulate --array uma16 --source 0,0,0 -o no.wav",
+                  "0 m from the origin");
+    CHECK_REFUSED(2, "beamcam simulate --array uma16 --source 0,0,1,tone=30k -o no.wav", "24000 Hz",
+                  "--rate");
+    CHECK_REFUSED(2, "beamcam simulate --array uma16 --source 0,0,1,to=900:0:1 -o no.wav",
+                  "Mach 1.31");
     CHECK(!exists("no.wav"));
 }
 

@@ -7,7 +7,8 @@ typedef struct {
     int left, top, right, bottom;
 } region;
 
-static const region caption = {0, 30, 700, 56}, map_area = {MAP_LEFT, MAP_TOP, MAP_RIGHT, MAP_TOP + 480};
+static const region caption = {0, 30, 700, 56},
+                    map_area = {MAP_LEFT, MAP_TOP, MAP_RIGHT, MAP_TOP + 480};
 
 static bool shows_the_tone(image shot)
 {
@@ -60,7 +61,8 @@ static void the_window_shows_the_source_and_obeys_its_keys(void **state)
 
     const region readout = {560, shot.height - 26, 760, shot.height - 6};
     assert_int_equal(count_colour(shot, readout, PAPER), 200 * 20);
-    run_well("xdotool mousemove --window $WINDOW %d %d", MAP_LEFT + (int)TONE_COL, MAP_TOP + (int)TONE_ROW);
+    run_well("xdotool mousemove --window $WINDOW %d %d", MAP_LEFT + (int)TONE_COL,
+             MAP_TOP + (int)TONE_ROW);
     SCREEN_UNTIL(shot, count_colour(shot, readout, PAPER) < 200 * 20);
 
     run_well("xdotool key c");
@@ -74,9 +76,12 @@ static void the_window_shows_the_source_and_obeys_its_keys(void **state)
 static void the_window_ends_where_a_moving_source_does(void **state)
 {
     require_backend(*state);
-    run_well("beamcam simulate --array uma16 --source -0.6,0,2,to=0.6:0.4:2 --duration 1 -o moving.wav");
-    const outcome played = run("SDL_VIDEODRIVER=dummy beamcam view moving.wav --array uma16 --average 0.01 "
-                               "--backend %s --bare -o last.png", (const char *)*state);
+    run_well(
+        "beamcam simulate --array uma16 --source -0.6,0,2,to=0.6:0.4:2 --duration 1 -o moving.wav");
+    const outcome played =
+        run("SDL_VIDEODRIVER=dummy beamcam view moving.wav --array uma16 --average 0.01 "
+            "--backend %s --bare -o last.png",
+            (const char *)*state);
     assert_int_equal(played.status, 0);
     CHECK_HOLDS(played.err, "played 0.98 s");
     double x, y;
@@ -92,8 +97,10 @@ static void with_no_display_view_points_to_map(void **state)
     /* SDL would find a Wayland desktop through the runtime folder, and a console through KMS. */
     if (exists("/dev/dri"))
         check_skip("this machine has a screen that SDL may find");
-    CHECK_REFUSED(1, "XDG_RUNTIME_DIR=$PWD beamcam view tone.wav --array uma16", "no display", "beamcam map");
-    CHECK_REFUSED(1, "SDL_VIDEODRIVER=nonesuch beamcam view tone.wav --array uma16", "SDL_VIDEODRIVER=nonesuch");
+    CHECK_REFUSED(1, "XDG_RUNTIME_DIR=$PWD beamcam view tone.wav --array uma16", "no display",
+                  "beamcam map");
+    CHECK_REFUSED(1, "SDL_VIDEODRIVER=nonesuch beamcam view tone.wav --array uma16",
+                  "SDL_VIDEODRIVER=nonesuch");
 }
 
 int test_window(void)

@@ -9,11 +9,14 @@
 
 constexpr int WARP = 32;
 constexpr unsigned ALL_LANES = 0xffffffffU;
+/* A block gets this much shared memory on any GPU, without asking. */
+constexpr size_t PLAIN_SHARED_BYTES = 48 << 10;
 
 struct device {
     cudaStream_t stream;
     int n_multiprocessors;
-    frame_values *values; /* pinned; a frame's first kernel copies it to d_values */
+    size_t max_shared_bytes; /* for one block */
+    frame_values *values;    /* pinned; a frame's first kernel copies it to d_values */
     frame_values *d_values;
     char failure[BACKEND_TEXT_SIZE];
 };

@@ -5,25 +5,35 @@
 #include "kernels/cuda/cuda.cuh"
 
 constexpr int ROWS_PER_THREAD = 4;
-constexpr int PRODUCT_THREADS = 128, FINISH_THREADS = 512;
+constexpr int PRODUCT_THREADS = ROWS_PER_THREAD * WARP, FINISH_THREADS = 512, COLOUR_THREADS = 256;
 
+/* A thread asks for WARP values of `right` at once, and waits for the cache only once for them. */
 static __global__ void multiply(product_shape shape, const float *__restrict__ left,
                                 const float *__restrict__ right, float *__restrict__ out)
 {
+    __shared__ __align__(16) float strip[WARP][ROWS_PER_THREAD];
     const int col = blockIdx.x * blockDim.x + threadIdx.x, first_row = blockIdx.y * ROWS_PER_THREAD;
-    if (col >= shape.n_cols)
-        return;
-    right += (size_t)blockIdx.z * shape.n_inner * shape.n_cols + col;
+    const int strip_row = threadIdx.x % ROWS_PER_THREAD, strip_col = threadIdx.x / ROWS_PER_THREAD;
+    left += min(first_row + strip_row, shape.n_rows - 1) * shape.n_inner;
+    right += (size_t)blockIdx.z * shape.n_inner * shape.n_cols + min(col, shape.n_cols - 1);
     out += (size_t)blockIdx.z * shape.n_rows * shape.n_cols + col;
     float sum[ROWS_PER_THREAD] = {};
-#pragma unroll 8
-    for (int i = 0; i < shape.n_inner; i++) {
-        const float value = right[i * shape.n_cols];
-        for (int r = 0; r < ROWS_PER_THREAD; r++)
-            sum[r] = fmaf(left[min(first_row + r, shape.n_rows - 1) * shape.n_inner + i], value, sum[r]);
+    for (int first = 0; first < shape.n_inner; first += WARP) {
+        float values[WARP];
+#pragma unroll
+        for (int i = 0; i < WARP; i++)
+            values[i] = first + i < shape.n_inner ? right[(first + i) * shape.n_cols] : 0;
+        const float factor = first + strip_col < shape.n_inner ? left[first + strip_col] : 0;
+        __syncthreads();
+        strip[strip_col][strip_row] = factor;
+        __syncthreads();
+#pragma unroll
+        for (int i = 0; i < WARP; i++)
+            for (int r = 0; r < ROWS_PER_THREAD; r++)
+                sum[r] = fmaf(strip[i][r], values[i], sum[r]);
     }
     for (int r = 0; r < ROWS_PER_THREAD; r++)
-        if (first_row + r < shape.n_rows)
+        if (col < shape.n_cols && first_row + r < shape.n_rows)
             out[(size_t)(first_row + r) * shape.n_cols] = sum[r];
 }
 
@@ -45,17 +55,22 @@ static __global__ void finish(const float *layers, int n_layers, int n_pixels, b
         tops[blockIdx.x] = top;
 }
 
-static __global__ void colour(const frame_values *values, const float *map, const float *tops,
-                              int n_pixels, uint32_t *pixels)
+static __global__ void colour(const frame_values *values, const float *__restrict__ map,
+                              const float4 *__restrict__ tops, int n_pixels,
+                              uint32_t *__restrict__ pixels)
 {
-    const int p = blockIdx.x * blockDim.x + threadIdx.x;
-    const float power = p < n_pixels ? map[p] : 0;
-    const float peak = block_max(tops[threadIdx.x]);
+    float peak = 0;
+#pragma unroll 16
+    for (int i = 0; i < BACKEND_N_TOPS / 4; i++)
+        peak = fmaxf(fmaxf(peak, fmaxf(tops[i].x, tops[i].y)), fmaxf(tops[i].z, tops[i].w));
     const float top = values->top_power > 0 ? (float)values->top_power : peak;
-    const float height = 1 + 10 * log10f(power / top) / (float)values->range_db;
-    const bool shown = power > 0 && power >= (float)values->floor_power && height >= 0;
-    if (p < n_pixels)
-        pixels[p] = values->palette[shown ? (int)(fminf(height, 1) * (BACKEND_N_COLOURS - 2) + 1.5F) : 0];
+#pragma unroll 4
+    for (int p = blockIdx.x * blockDim.x + threadIdx.x; p < n_pixels; p += gridDim.x * blockDim.x) {
+        const float height = 1 + 10 * log10f(map[p] / top) / (float)values->range_db;
+        const bool shown = map[p] > 0 && map[p] >= (float)values->floor_power && height >= 0;
+        pixels[p] =
+            values->palette[shown ? (int)(fminf(height, 1) * (BACKEND_N_COLOURS - 2) + 1.5F) : 0];
+    }
 }
 
 void cuda_multiply(device *dev, product_shape shape, const buffer *left, const buffer *right,
@@ -76,6 +91,6 @@ void cuda_finish(device *dev, const buffer *layers, int n_layers, int n_pixels, 
 
 void cuda_colour(device *dev, const buffer *map, const buffer *tops, int n_pixels, uint32_t *pixels)
 {
-    colour<<<divide_up(n_pixels, BACKEND_N_TOPS), BACKEND_N_TOPS, 0, dev->stream>>>(
-        dev->d_values, (const float *)map, (const float *)tops, n_pixels, pixels);
+    colour<<<dev->n_multiprocessors, COLOUR_THREADS, 0, dev->stream>>>(
+        dev->d_values, (const float *)map, (const float4 *)tops, n_pixels, pixels);
 }

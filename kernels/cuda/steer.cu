@@ -24,7 +24,8 @@ static __global__ void find_norms(geometry scene, double diagonal_gain, float2 *
         taper_sum += taper * taper;
     }
     const float scale = (float)sqrt(scene.n_mics / taper_sum);
-    const double rest = path_norm(scene.form, scene.n_mics, path_to_origin_m(at), taper_sum) / scale;
+    const double rest =
+        path_norm(scene.form, scene.n_mics, path_to_origin_m(at), taper_sum) / scale;
     norms[point] = make_float2(scale, (float)(rest * rest * diagonal_gain));
 }
 
@@ -60,7 +61,7 @@ static int count_runs(const steer_plan *plan, steer_cover cover, int n_bins)
 
 static steer_cover matrix_cover(const steer_plan *plan)
 {
-    return plan->half ? steer_tensor_cover() : steer_tiled_cover();
+    return plan->half ? steer_tensor_cover() : steer_tiled_cover(plan->dev, plan->scene.n_points);
 }
 
 static void copy_geometry(device *dev, const steer_spec *spec, geometry *scene)
@@ -97,11 +98,11 @@ steer_plan *cuda_steer_create(device *dev, const steer_spec *spec)
     plan->half = spec->half;
     plan->unpadded = spec->unpadded;
     copy_geometry(dev, spec, &plan->scene);
-    const size_t bytes_per_bin = spec->half ? steer_tensor_bytes_per_bin(spec->n_mics)
-                                            : steer_tiled_bytes_per_bin(spec->n_mics);
+    const size_t tile_bytes = spec->half ? steer_tensor_tile_bytes(spec->n_mics, spec->n_bins)
+                                         : steer_tiled_tile_bytes(spec->n_mics, spec->n_bins);
     const size_t n_layers = max(count_runs(plan, matrix_cover(plan), spec->n_bins),
                                 count_runs(plan, steer_vectors_cover(), spec->n_bins));
-    plan->d_tiles = cuda_alloc(dev, spec->n_bins * bytes_per_bin);
+    plan->d_tiles = cuda_alloc(dev, tile_bytes);
     plan->d_layers = (float *)cuda_alloc(dev, n_layers * plan->scene.n_points * sizeof(float));
     if (dev->failure[0]) {
         cuda_steer_destroy(plan);
@@ -152,7 +153,7 @@ void cuda_steer_matrices(steer_plan *plan, const buffer *matrices, bin_run bins,
     if (plan->half)
         steer_tensor_launch(job, d_matrices, plan->d_tiles, plan->unpadded);
     else
-        steer_tiled_launch(job, d_matrices, plan->d_tiles);
+        steer_tiled_launch(plan->dev, job, d_matrices, plan->d_tiles);
     if (!bins.layered)
         launch_sum(plan, job, out);
 }

@@ -31,17 +31,18 @@ struct steer_launch {
 
 /* How a kernel's thread blocks cover the work. */
 struct steer_cover {
-    int points, runs;    /* in one block */
-    int blocks_to_fill;  /* one multiprocessor */
+    int points, runs;   /* in one block */
+    int blocks_to_fill; /* one multiprocessor */
     int longest_run;
 };
 
-steer_cover steer_tiled_cover();
-size_t steer_tiled_bytes_per_bin(int n_mics);
-void steer_tiled_launch(const steer_launch &job, const float2 *d_matrices, void *d_tiles);
+steer_cover steer_tiled_cover(const device *dev, int n_points);
+size_t steer_tiled_tile_bytes(int n_mics, int n_bins);
+void steer_tiled_launch(device *dev, const steer_launch &job, const float2 *d_matrices,
+                        void *d_tiles);
 
 steer_cover steer_tensor_cover();
-size_t steer_tensor_bytes_per_bin(int n_mics);
+size_t steer_tensor_tile_bytes(int n_mics, int n_bins);
 void steer_tensor_launch(const steer_launch &job, const float2 *d_matrices, void *d_tiles,
                          bool unpadded);
 
@@ -99,8 +100,8 @@ __device__ inline float2 weight_at_bin(weight w, uint32_t bin)
 
 constexpr int FILL_MICS = 16;
 
-/* The whole thread block fills FILL_MICS rows of a table of weights. A lane keeps to one microphone,
- * so a warp strides down a column: the padding puts each row in other banks. */
+/* The whole thread block fills FILL_MICS rows of a table of weights. A lane keeps to one
+ * microphone, so a warp strides down a column: the padding puts each row in other banks. */
 template <int POINTS, int THREADS>
 __device__ inline void fill_weights(const geometry &scene, const focus *points, int first_mic,
                                     weight (*rows)[POINTS + 1])
@@ -115,10 +116,10 @@ __device__ inline void fill_weights(const geometry &scene, const focus *points, 
 __device__ inline void start_copy(float4 *to, const float4 *from)
 {
 #if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(
-                     (unsigned)__cvta_generic_to_shared(to)),
-                 "l"(from)
-                 : "memory");
+    asm volatile(
+        "cp.async.cg.shared.global [%0], [%1], 16;" ::"r"((unsigned)__cvta_generic_to_shared(to)),
+        "l"(from)
+        : "memory");
 #else
     *to = *from;
 #endif

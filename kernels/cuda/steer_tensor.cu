@@ -2,28 +2,20 @@
  * In:    matrices [n_bins][n_mics][n_mics], which pack_half_tiles cuts into [pass][bin] tiles, each
  *        scaled to its largest entry: real recordings lie far below the range of half
  * Out:   a layer [n_points] for each run
- * Work:  a warp multiplies the weights of 16 points at a time by each square. The weights are born
- *        in the lanes where the products need them, stay float32, and go from bin to bin by one
- *        complex product. The block stages STAGE_BINS tiles while it works on the ones before.
+ * Work:  a warp multiplies the weights of 16 points by each square. The weights are born in the
+ *        lanes where the products need them, stay float32, and go from bin to bin by a recurrence.
+ *        The block stages STAGE_BINS tiles while it works on the ones before.
  * Limit: issuing the float32 arithmetic round the products */
 #include "kernels/cuda/tiles.cuh"
 
 #include <cuda_fp16.h>
 
-#ifndef TW
-#define TW 4
-#endif
-#ifndef TS
-#define TS 2
-#endif
-#ifndef TB
-#define TB 2
-#endif
 constexpr int SIDE = 16;
-constexpr int WARPS = TW, THREADS = WARPS * WARP;
-constexpr int SLABS = TS; /* of 16 points, for each warp */
-constexpr int POINTS = WARPS * SLABS * 16;
+constexpr int WARPS = 4, THREADS = WARPS * WARP;
+constexpr int POINTS = WARPS * 16;
 constexpr int STAGE_BINS = 4;
+/* The recurrence errs by up to 3e-8 k^2 after k bins, so it starts afresh after this many. */
+constexpr int FRESH_BINS = 32;
 
 /* ldmatrix reads 16 bytes from each of eight rows at once. This padding moves each row into banks
  * of its own. */
@@ -36,7 +28,8 @@ struct alignas(16) half_tile {
 };
 
 template <int PAD>
-static __global__ void pack_half_tiles(geometry scene, const float2 *matrices, half_tile<PAD> *tiles)
+static __global__ void pack_half_tiles(geometry scene, const float2 *matrices,
+                                       half_tile<PAD> *tiles)
 {
     const int row = threadIdx.x / SIDE, col = threadIdx.x % SIDE;
     float entries[N_SQUARES], largest = 0;
@@ -69,10 +62,17 @@ struct operand {
     uint32_t pairs[SHARE / 2];
 };
 
-/* The weights of one group at one slab. */
-struct slab {
-    float a[SHARE], b[SHARE];
-    float2 turn[SHARE];
+enum { LOW, HIGH, N_GROUPS };
+
+/* A sinusoid over the bins: x[k + 1] = 2 cos(step) x[k] - x[k - 1]. */
+struct wave {
+    float now[SHARE], before[SHARE];
+};
+
+/* A lane's weights in one group, as s = a + b and b. */
+struct waves {
+    wave s, b;
+    float twice_cosine[SHARE];
 };
 
 static __device__ __forceinline__ operand to_operand(const float (&values)[SHARE])
@@ -118,124 +118,148 @@ static __device__ __forceinline__ void add_product(const operand &square, const 
 #endif
 }
 
-static __device__ __forceinline__ void start_slab(const steer_launch &job, const focus (&points)[2],
-                                                  int group, int bin, slab &w)
+/* The table holds each thread's weights in a column of its own. */
+typedef weight weight_table[N_GROUPS][SHARE][THREADS];
+
+static __device__ __forceinline__ void start_pass(const geometry &scene, int first_point,
+                                                  pass groups, weight_table &table,
+                                                  waves (&w)[N_GROUPS])
+{
+    const focus points[2] = {make_focus(scene, first_point), make_focus(scene, first_point + 8)};
+#pragma unroll
+    for (int g = 0; g < N_GROUPS; g++)
+#pragma unroll
+        for (int i = 0; i < SHARE; i++) {
+            const int mic =
+                (g == LOW ? groups.low : groups.high) * SIDE + threadIdx.x % 4 * 2 + mic_of(i);
+            const weight of_mic = make_weight(scene, points[point_of(i)], mic);
+            table[g][i][threadIdx.x] = of_mic;
+            /* The fast sine's error is small, and squaring it here makes it smaller near 0. */
+            const float sine = __sinf((float)(int32_t)of_mic.phase * (float)(M_PI / 4294967296.0));
+            w[g].twice_cosine[i] = fmaf(-4 * sine, sine, 2);
+        }
+}
+
+static __device__ __forceinline__ void start_waves(const weight_table &table, int bin,
+                                                   waves (&w)[N_GROUPS])
+{
+#pragma unroll
+    for (int g = 0; g < N_GROUPS; g++)
+#pragma unroll
+        for (int i = 0; i < SHARE; i++) {
+            const weight of_mic = table[g][i][threadIdx.x];
+            const float2 now = weight_at_bin(of_mic, bin), before = weight_at_bin(of_mic, bin - 1);
+            w[g].s.now[i] = now.x + now.y, w[g].s.before[i] = before.x + before.y;
+            w[g].b.now[i] = now.y, w[g].b.before[i] = before.y;
+        }
+}
+
+static __device__ __forceinline__ void step_wave(wave &x, const float (&twice_cosine)[SHARE])
 {
 #pragma unroll
     for (int i = 0; i < SHARE; i++) {
-        const int mic = group * SIDE + threadIdx.x % 4 * 2 + mic_of(i);
-        const weight of_mic = make_weight(job.scene, points[point_of(i)], mic);
-        const float2 first = weight_at_bin(of_mic, bin);
-        w.a[i] = first.x, w.b[i] = first.y;
-        w.turn[i] = weight_at_bin({of_mic.phase, 1}, 1);
+        const float next = fmaf(twice_cosine[i], x.now[i], -x.before[i]);
+        x.before[i] = x.now[i], x.now[i] = next;
     }
 }
 
-/* Adds one bin's form to `sum`, and turns the weights on to the next bin. */
-static __device__ __forceinline__ void step_slab(const operand (&squares)[N_SQUARES], float scale,
-                                                 slab (&w)[2], float (&sum)[2])
+/* Adds one bin's form to `sum`, and takes the weights on to the next bin. With u the product that a
+ * multiplies and v the one that s does, a u + s v = s (u + v) - b u, and a is never needed. */
+template <int PAD>
+static __device__ __forceinline__ void add_bin(const half_tile<PAD> &tile, float scale,
+                                               waves (&w)[N_GROUPS], float (&sum)[2])
 {
-    enum { LOW, HIGH };
-    float s[2][SHARE], times_a[2][SHARE] = {}, times_s[2][SHARE] = {}, form[2][2] = {};
+    float product[N_GROUPS][SHARE] = {}, form[N_GROUPS][2] = {};
+    const operand b_low = to_operand(w[LOW].b.now), b_high = to_operand(w[HIGH].b.now);
+    const operand s_low = to_operand(w[LOW].s.now), s_high = to_operand(w[HIGH].s.now);
+    add_product(load_square(tile, A_LOW_B_LOW), b_low, product[LOW]);
+    add_product(load_square(tile, A_HIGH_B_LOW), b_low, product[HIGH]);
+    add_product(load_square(tile, A_LOW_B_HIGH), b_high, product[LOW]);
+    add_product(load_square(tile, A_HIGH_B_HIGH), b_high, product[HIGH]);
 #pragma unroll
-    for (int i = 0; i < 2 * SHARE; i++)
-        s[i / SHARE][i % SHARE] = w[i / SHARE].a[i % SHARE] + w[i / SHARE].b[i % SHARE];
-    const operand b_low = to_operand(w[LOW].b), b_high = to_operand(w[HIGH].b);
-    const operand s_low = to_operand(s[LOW]), s_high = to_operand(s[HIGH]);
-    add_product(squares[A_LOW_B_LOW], b_low, times_a[LOW]);
-    add_product(squares[A_HIGH_B_LOW], b_low, times_a[HIGH]);
-    add_product(squares[S_LOW_S_LOW], s_low, times_s[LOW]);
-    add_product(squares[S_HIGH_S_LOW], s_low, times_s[HIGH]);
-    add_product(squares[A_LOW_B_HIGH], b_high, times_a[LOW]);
-    add_product(squares[A_HIGH_B_HIGH], b_high, times_a[HIGH]);
-    add_product(squares[S_HIGH_S_HIGH], s_high, times_s[HIGH]);
+    for (int g = 0; g < N_GROUPS; g++)
 #pragma unroll
-    for (int g = LOW; g <= HIGH; g++)
+        for (int i = 0; i < SHARE; i++)
+            form[g][point_of(i)] = fmaf(-w[g].b.now[i], product[g][i], form[g][point_of(i)]);
+    add_product(load_square(tile, S_HIGH_S_LOW), s_low, product[HIGH]);
+    add_product(load_square(tile, S_LOW_S_LOW), s_low, product[LOW]);
+    add_product(load_square(tile, S_HIGH_S_HIGH), s_high, product[HIGH]);
 #pragma unroll
-        for (int i = 0; i < SHARE; i++) {
-            const float a = w[g].a[i], b = w[g].b[i];
-            const float2 turn = w[g].turn[i];
-            float &part = form[g][point_of(i)];
-            part = fmaf(a, times_a[g][i], fmaf(s[g][i], times_s[g][i], part));
-            w[g].a[i] = a * turn.x - b * turn.y;
-            w[g].b[i] = a * turn.y + b * turn.x;
-        }
+    for (int g = 0; g < N_GROUPS; g++) {
+#pragma unroll
+        for (int i = 0; i < SHARE; i++)
+            form[g][point_of(i)] = fmaf(w[g].s.now[i], product[g][i], form[g][point_of(i)]);
+        step_wave(w[g].s, w[g].twice_cosine);
+        step_wave(w[g].b, w[g].twice_cosine);
+    }
     for (int p = 0; p < 2; p++)
         sum[p] = fmaf(scale, form[LOW][p] + form[HIGH][p], sum[p]);
 }
 
+/* Always a whole stage: there are spare tiles after the last, and they count for nothing. */
 template <int PAD>
-static __device__ __forceinline__ void start_stage(half_tile<PAD> *to, const half_tile<PAD> *from,
-                                                   int n_left)
+static __device__ __forceinline__ void start_stage(half_tile<PAD> *to, const half_tile<PAD> *from)
 {
-    const int count = min(n_left, STAGE_BINS) * (int)(sizeof *from / sizeof(float4));
-    for (int i = threadIdx.x; i < count; i += THREADS)
-        start_copy((float4 *)to + i, (const float4 *)from + i);
+    constexpr int COUNT = STAGE_BINS * sizeof *from / sizeof(float4);
+#pragma unroll
+    for (int i = 0; i < COUNT; i += THREADS)
+        if (i + THREADS <= COUNT || i + threadIdx.x < COUNT)
+            start_copy((float4 *)to + i + threadIdx.x, (const float4 *)from + i + threadIdx.x);
 }
 
 template <int PAD>
-static __global__ void __launch_bounds__(THREADS, TB)
+static __global__ void __launch_bounds__(THREADS, 4)
     steer_tensor(steer_launch job, const half_tile<PAD> *tiles)
 {
     /* Each stage starts on a whole row of banks, as the copies into it do. */
     __shared__ struct alignas(128) {
         half_tile<PAD> tiles[STAGE_BINS];
     } stages[2];
+    __shared__ weight_table table;
     const geometry &scene = job.scene;
     const int first = blockIdx.y * job.run_length, n_bins = min(job.run_length, job.n_bins - first);
-    const int first_point = blockIdx.x * POINTS + threadIdx.x / WARP * SLABS * 16 + threadIdx.x % WARP / 4;
+    const int first_point = blockIdx.x * POINTS + threadIdx.x / WARP * 16 + threadIdx.x % WARP / 4;
 
-    float sum[SLABS][2] = {};
+    float sum[2] = {};
     tiles += first;
     for (int index = 0; index < count_passes(scene.n_mics, SIDE); index++, tiles += job.n_bins) {
-        const pass groups = find_pass(index, scene.n_mics, SIDE);
         __syncthreads();
-        start_stage(stages[0].tiles, tiles, n_bins);
-        slab w[SLABS][2];
-#pragma unroll
-        for (int i = 0; i < SLABS; i++) {
-            const focus points[2] = {make_focus(scene, first_point + 16 * i),
-                                     make_focus(scene, first_point + 16 * i + 8)};
-            start_slab(job, points, groups.low, job.first_bin + first, w[i][0]);
-            start_slab(job, points, groups.high, job.first_bin + first, w[i][1]);
-        }
+        start_stage(stages[0].tiles, tiles);
+        waves w[N_GROUPS];
+        start_pass(scene, first_point, find_pass(index, scene.n_mics, SIDE), table, w);
         for (int k = 0, stage = 0; k < n_bins; k += STAGE_BINS, stage ^= 1) {
+            if (k % FRESH_BINS == 0)
+                start_waves(table, job.first_bin + first + k, w);
             finish_copies();
             __syncthreads();
-            start_stage(stages[stage ^ 1].tiles, tiles + k + STAGE_BINS, n_bins - k - STAGE_BINS);
-#pragma unroll 2
-            for (int j = 0; j < min(STAGE_BINS, n_bins - k); j++) {
+            if (k + STAGE_BINS < n_bins)
+                start_stage(stages[stage ^ 1].tiles, tiles + k + STAGE_BINS);
+#pragma unroll
+            for (int j = 0; j < STAGE_BINS; j++) {
                 const half_tile<PAD> &tile = stages[stage].tiles[j];
-                operand squares[N_SQUARES];
-#pragma unroll
-                for (int which = 0; which < N_SQUARES; which++)
-                    squares[which] = load_square(tile, which);
-#pragma unroll
-                for (int i = 0; i < SLABS; i++)
-                    step_slab(squares, tile.scale, w[i], sum[i]);
+                add_bin(tile, k + j < n_bins ? tile.scale : 0, w, sum);
             }
         }
     }
 #pragma unroll
-    for (int i = 0; i < 2 * SLABS; i++) {
-        const int point = first_point + 8 * i;
-        float total = sum[i / 2][i % 2];
-        total += __shfl_xor_sync(ALL_LANES, total, 1);
-        total += __shfl_xor_sync(ALL_LANES, total, 2);
+    for (int p = 0; p < 2; p++) {
+        const int point = first_point + 8 * p;
+        sum[p] += __shfl_xor_sync(ALL_LANES, sum[p], 1);
+        sum[p] += __shfl_xor_sync(ALL_LANES, sum[p], 2);
         if (threadIdx.x % 4 == 0 && point < scene.n_points)
-            job.d_layers[(size_t)blockIdx.y * scene.n_points + point] = scene.d_norms[point].y * total;
+            job.d_layers[(size_t)blockIdx.y * scene.n_points + point] =
+                scene.d_norms[point].y * sum[p];
     }
 }
 
-/* Each turn of the weights adds up to 5e-7 to their error, which bounds a run. */
 steer_cover steer_tensor_cover()
 {
-    return {POINTS, 1, 2, 256};
+    return {POINTS, 1, 4, 1024};
 }
 
-size_t steer_tensor_bytes_per_bin(int n_mics)
+size_t steer_tensor_tile_bytes(int n_mics, int n_bins)
 {
-    return count_passes(n_mics, SIDE) * sizeof(half_tile<PADDING>);
+    return ((size_t)count_passes(n_mics, SIDE) * n_bins + STAGE_BINS) * sizeof(half_tile<PADDING>);
 }
 
 template <int PAD>

@@ -1,92 +1,127 @@
-/* The float32 steering kernel: the sum over a run of bins of w^H A w, in the real form of tiles.cuh.
+/* The float32 steering kernel: the sum over a run of bins of w^H A w, in tiles.cuh's real form.
  * In:    matrices [n_bins][n_mics][n_mics], which pack_tiles cuts into [pass][bin] tiles
  * Out:   a layer [n_points] for each run
- * Work:  a lane has POINTS_PER_LANE points. The warps of a block share these points, and so one
- *        padded table of their weights, and take a run each. A warp stages its tile in shared
- *        memory while it turns the weights into vectors in registers; the tile is then read by
- *        broadcast. Warps meet only between passes.
- * Limit: issuing fused multiply-adds */
+ * Work:  a lane has P points, whose vectors stay in registers and turn from bin to bin. The warps
+ *        of a block share these points, and so one padded table of their weights, and take a run
+ *        each. A warp stages its tile in shared memory while it turns the vectors; the tile is then
+ *        read by broadcast. Warps meet only where the table is filled.
+ * Limit: issuing fused multiply-adds, and fetching the unrolled code */
 #include "kernels/cuda/tiles.cuh"
 
-#ifndef PPL
-#define PPL 2
-#endif
-#ifndef MINB
-#define MINB 3
-#endif
-#ifndef RAO
-#define RAO 2
-#endif
 constexpr int WARPS = 4, THREADS = WARPS * WARP;
-constexpr int POINTS_PER_LANE = PPL, POINTS = POINTS_PER_LANE * WARP;
-constexpr int ROWS_AT_ONCE = RAO;
+constexpr int ROWS_AT_ONCE = 4;
+/* Each turn adds up to 1e-7 to a vector's error, so it is made afresh after this many. */
+constexpr int FRESH_BINS = 32;
 
+/* Column by column. */
 template <int SIDE>
 struct float_tile {
     float4 squares[N_SQUARES][SIDE * SIDE / 4];
+};
+
+template <int SIDE, int P>
+struct shared_tiles {
+    float_tile<SIDE> staged[WARPS];
+    focus points[P * WARP];
+    /* The weights, until every warp has made its vectors; then their turns from bin to bin. */
+    weight table[2 * SIDE][P * WARP + 1];
 };
 
 template <int SIDE>
 static __global__ void pack_tiles(geometry scene, const float2 *matrices, float_tile<SIDE> *tiles)
 {
     float entries[N_SQUARES];
-    tile_entries<SIDE>(scene, matrices, threadIdx.x / SIDE, threadIdx.x % SIDE, entries);
+    tile_entries<SIDE>(scene, matrices, threadIdx.x % SIDE, threadIdx.x / SIDE, entries);
     for (int i = 0; i < N_SQUARES; i++)
         ((float *)tiles[(size_t)blockIdx.y * gridDim.x + blockIdx.x].squares[i])[threadIdx.x] =
             entries[i];
 }
 
-/* sum += left^T square right */
-template <int SIDE, bool TRIANGLE>
-static __device__ __forceinline__ void
-add_square(const float4 *square, const float (*left)[POINTS_PER_LANE],
-           const float (*right)[POINTS_PER_LANE], float (&sum)[POINTS_PER_LANE])
+/* Which entries of a square are used. Diagonals are left to add_diagonal. */
+enum class part { NONE, WHOLE, OFF_DIAGONAL, BELOW_DIAGONAL };
+
+/* dot += ROWS_AT_ONCE rows of a square, from `top`, times `right`. Each load feeds an outer product
+ * of rows and points, taken to and fro so that every product reuses an operand of the one before:
+ * the register file cannot deliver three. */
+template <int SIDE, part PART, int P>
+static __device__ __forceinline__ void add_rows(const float4 *square, int top,
+                                                const float (*right)[P], float (*dot)[P])
+{
+#pragma unroll
+    for (int n = 0; n < SIDE; n++)
+#pragma unroll
+        for (int i = 0; i < ROWS_AT_ONCE * P; i++) {
+            const int r = i / P, p = r % 2 ? P - 1 - i % P : i % P;
+            if (PART == part::NONE || (PART == part::OFF_DIAGONAL && n == top + r) ||
+                (PART == part::BELOW_DIAGONAL && n >= top + r))
+                continue;
+            const float4 four = square[(n * SIDE + top + r) / 4];
+            const float entry = r % 4 == 0   ? four.x
+                                : r % 4 == 1 ? four.y
+                                : r % 4 == 2 ? four.z
+                                             : four.w;
+            dot[r][p] = fmaf(entry, right[n][p], dot[r][p]);
+        }
+}
+
+/* sum += left^T (joining * other + own * same) */
+template <int SIDE, part JOINING, part OWN, int P>
+static __device__ __forceinline__ void add_group(const float (*left)[P], const float4 *joining,
+                                                 const float (*other)[P], const float4 *own,
+                                                 const float (*same)[P], float (&sum)[P])
 {
 #pragma unroll
     for (int top = 0; top < SIDE; top += ROWS_AT_ONCE) {
-        float dot[ROWS_AT_ONCE][POINTS_PER_LANE] = {};
-#pragma unroll
-        for (int n = 0; n < SIDE; n++)
-#pragma unroll
-            for (int r = 0; r < ROWS_AT_ONCE; r++) {
-                if (TRIANGLE && n > top + r)
-                    continue;
-                const float4 four = square[((top + r) * SIDE + n) / 4];
-                const float entry = n % 4 == 0 ? four.x : n % 4 == 1 ? four.y : n % 4 == 2 ? four.z : four.w;
-#pragma unroll
-                for (int p = 0; p < POINTS_PER_LANE; p++)
-                    dot[r][p] = fmaf(entry, right[n][p], dot[r][p]);
-            }
+        float dot[ROWS_AT_ONCE][P] = {};
+        add_rows<SIDE, JOINING>(joining, top, other, dot);
+        add_rows<SIDE, OWN>(own, top, same, dot);
 #pragma unroll
         for (int r = 0; r < ROWS_AT_ONCE; r++)
 #pragma unroll
-            for (int p = 0; p < POINTS_PER_LANE; p++)
+            for (int p = 0; p < P; p++)
                 sum[p] = fmaf(left[top + r][p], dot[r][p], sum[p]);
     }
 }
 
 /* a and b hold the low group, then the high one. a is left holding s. */
-template <int SIDE>
-static __device__ __forceinline__ void
-add_tile(const float_tile<SIDE> &tile, pass groups, float (*a)[POINTS_PER_LANE],
-         const float (*b)[POINTS_PER_LANE], float (&sum)[POINTS_PER_LANE])
+template <int SIDE, bool OWNS, int P>
+static __device__ __forceinline__ void add_tile(const float_tile<SIDE> &tile, float (*a)[P],
+                                                const float (*b)[P], float (&sum)[P])
 {
-    add_square<SIDE, false>(tile.squares[A_HIGH_B_LOW], a + SIDE, b, sum);
-    add_square<SIDE, false>(tile.squares[A_LOW_B_HIGH], a, b + SIDE, sum);
-    if (groups.owns_high)
-        add_square<SIDE, false>(tile.squares[A_HIGH_B_HIGH], a + SIDE, b + SIDE, sum);
-    if (groups.owns_low)
-        add_square<SIDE, false>(tile.squares[A_LOW_B_LOW], a, b, sum);
+    constexpr part full = OWNS ? part::OFF_DIAGONAL : part::NONE;
+    constexpr part triangle = OWNS ? part::BELOW_DIAGONAL : part::NONE;
+    const auto &t = tile.squares;
+    add_group<SIDE, part::WHOLE, full>(a, t[A_LOW_B_HIGH], b + SIDE, t[A_LOW_B_LOW], b, sum);
+    add_group<SIDE, part::WHOLE, full>(a + SIDE, t[A_HIGH_B_LOW], b, t[A_HIGH_B_HIGH], b + SIDE,
+                                       sum);
 #pragma unroll
     for (int m = 0; m < 2 * SIDE; m++)
 #pragma unroll
-        for (int p = 0; p < POINTS_PER_LANE; p++)
+        for (int p = 0; p < P; p++)
             a[m][p] += b[m][p];
-    add_square<SIDE, false>(tile.squares[S_HIGH_S_LOW], a + SIDE, a, sum);
-    if (groups.owns_high)
-        add_square<SIDE, true>(tile.squares[S_HIGH_S_HIGH], a + SIDE, a + SIDE, sum);
-    if (groups.owns_low)
-        add_square<SIDE, true>(tile.squares[S_LOW_S_LOW], a, a, sum);
+    add_group<SIDE, part::WHOLE, triangle>(a + SIDE, t[S_HIGH_S_LOW], a, t[S_HIGH_S_HIGH], a + SIDE,
+                                           sum);
+    if (OWNS)
+        add_group<SIDE, part::NONE, triangle>(a, nullptr, a, t[S_LOW_S_LOW], a, sum);
+}
+
+/* |w_m| is the same in every bin, so a stretch's diagonals are summed first: one in each lane. */
+template <int SIDE, int P>
+static __device__ __forceinline__ void add_diagonal(const float_tile<SIDE> *tiles, int n_bins,
+                                                    const shared_tiles<SIDE, P> &shared,
+                                                    float (&sum)[P])
+{
+    const int lane = threadIdx.x % WARP, which = lane < SIDE ? S_LOW_S_LOW : S_HIGH_S_HIGH;
+    float diagonal = 0;
+    for (int k = 0; k < n_bins; k++)
+        diagonal += ((const float *)tiles[k].squares[which])[lane % SIDE * (SIDE + 1)];
+    for (int m = 0; m < 2 * SIDE; m++) {
+        const float entry = __shfl_sync(ALL_LANES, diagonal, m);
+        for (int p = 0; p < P; p++) {
+            const weight w = shared.table[m][p * WARP + lane];
+            sum[p] += entry * w.amplitude * w.amplitude;
+        }
+    }
 }
 
 template <int SIDE>
@@ -102,69 +137,106 @@ static __device__ __forceinline__ void start_staging(float_tile<SIDE> *to,
             start_copy((float4 *)to + i + lane, (const float4 *)from + i + lane);
 }
 
-template <int SIDE>
-struct smem {
-    float_tile<SIDE> staged[WARPS];
-    focus points[POINTS];
-    weight weights[2 * SIDE][POINTS + 1];
-};
+/* The fast sine is too coarse for a turn that is repeated. */
+template <int SIDE, int P>
+static __device__ __forceinline__ void replace_weights_by_turns(shared_tiles<SIDE, P> &shared)
+{
+    for (int i = threadIdx.x; i < 2 * SIDE * (P * WARP + 1); i += THREADS) {
+        const weight w = ((const weight *)shared.table)[i];
+        float2 turn;
+        sincospif((float)(int32_t)w.phase * (float)(2 / 4294967296.0), &turn.y, &turn.x);
+        memcpy((weight *)shared.table + i, &turn, sizeof turn);
+    }
+}
 
-template <int SIDE>
-static __global__ void __launch_bounds__(THREADS, MINB)
+/* One pass at up to FRESH_BINS bins from `bin` on. Every warp comes here, even with no bins. */
+template <int SIDE, int P>
+static __device__ __forceinline__ void
+add_stretch(const geometry &scene, const float_tile<SIDE> *tiles, pass groups, int bin, int n_bins,
+            shared_tiles<SIDE, P> &shared, float (&total)[P])
+{
+    const int warp = threadIdx.x / WARP, lane = threadIdx.x % WARP;
+    __syncthreads();
+    fill_weights<P * WARP, THREADS>(scene, shared.points, groups.low * SIDE, shared.table);
+    if (SIDE == FILL_MICS)
+        fill_weights<P * WARP, THREADS>(scene, shared.points, groups.high * SIDE,
+                                        shared.table + SIDE);
+    __syncthreads();
+    if (!scene.remove_diagonal && groups.owns_high)
+        add_diagonal(tiles, n_bins, shared, total);
+    float a[2 * SIDE][P], b[2 * SIDE][P], of_stretch[P] = {};
+#pragma unroll
+    for (int m = 0; m < 2 * SIDE; m++)
+#pragma unroll
+        for (int p = 0; p < P; p++) {
+            const float2 w = weight_at_bin(shared.table[m][p * WARP + lane], bin - 1);
+            a[m][p] = w.x + w.y, b[m][p] = w.y;
+        }
+    __syncthreads();
+    replace_weights_by_turns(shared);
+    __syncthreads();
+
+    for (int k = 0; k < n_bins; k++) {
+        start_staging(&shared.staged[warp], &tiles[k], groups);
+#pragma unroll
+        for (int m = 0; m < 2 * SIDE; m++)
+#pragma unroll
+            for (int p = 0; p < P; p++) {
+                float2 turn;
+                memcpy(&turn, &shared.table[m][p * WARP + lane], sizeof turn);
+                const float re = a[m][p] - b[m][p], im = b[m][p];
+                a[m][p] = re * turn.x - im * turn.y, b[m][p] = re * turn.y + im * turn.x;
+            }
+        finish_copies();
+        __syncwarp();
+        float of_bin[P] = {};
+        if (SIDE < FILL_MICS || groups.owns_high)
+            add_tile<SIDE, true>(shared.staged[warp], a, b, of_bin);
+        else
+            add_tile<SIDE, false>(shared.staged[warp], a, b, of_bin);
+        __syncwarp();
+        for (int p = 0; p < P; p++)
+            of_stretch[p] += of_bin[p];
+    }
+    for (int p = 0; p < P; p++)
+        total[p] += of_stretch[p];
+}
+
+template <int SIDE, int P>
+static __global__ void __launch_bounds__(THREADS, 2)
     steer_tiled(steer_launch job, const float_tile<SIDE> *tiles)
 {
-    extern __shared__ float4 dyn[];
-    auto &staged = ((smem<SIDE> *)dyn)->staged;
-    auto &points = ((smem<SIDE> *)dyn)->points;
-    auto &weights = ((smem<SIDE> *)dyn)->weights;
+    extern __shared__ float4 memory[];
+    auto &shared = *(shared_tiles<SIDE, P> *)memory;
     const geometry &scene = job.scene;
-    const int warp = threadIdx.x / WARP, lane = threadIdx.x % WARP;
-    const int run = blockIdx.y * WARPS + warp;
+    const int run = blockIdx.y * WARPS + threadIdx.x / WARP, first_point = blockIdx.x * P * WARP;
     const int first = run * job.run_length, end = min(first + job.run_length, job.n_bins);
-    if (threadIdx.x < POINTS)
-        points[threadIdx.x] = make_focus(scene, blockIdx.x * POINTS + threadIdx.x);
+    if (threadIdx.x < P * WARP)
+        shared.points[threadIdx.x] = make_focus(scene, first_point + threadIdx.x);
 
-    float total[POINTS_PER_LANE] = {};
-    for (int index = 0; index < count_passes(scene.n_mics, SIDE); index++, tiles += job.n_bins) {
-        const pass groups = find_pass(index, scene.n_mics, SIDE);
-        __syncthreads();
-        fill_weights<POINTS, THREADS>(scene, points, groups.low * SIDE, weights);
-        if (SIDE == FILL_MICS)
-            fill_weights<POINTS, THREADS>(scene, points, groups.high * SIDE, weights + SIDE);
-        __syncthreads();
-
-        float of_pass[POINTS_PER_LANE] = {};
-        for (int k = first; k < end; k++) {
-            float a[2 * SIDE][POINTS_PER_LANE], b[2 * SIDE][POINTS_PER_LANE];
-            float of_bin[POINTS_PER_LANE] = {};
-            start_staging(&staged[warp], &tiles[k], groups);
-#pragma unroll
-            for (int m = 0; m < 2 * SIDE; m++)
-#pragma unroll
-                for (int p = 0; p < POINTS_PER_LANE; p++) {
-                    const float2 w = weight_at_bin(weights[m][p * WARP + lane], job.first_bin + k);
-                    a[m][p] = w.x, b[m][p] = w.y;
-                }
-            finish_copies();
-            __syncwarp();
-            add_tile(staged[warp], groups, a, b, of_bin);
-            __syncwarp();
-            for (int p = 0; p < POINTS_PER_LANE; p++)
-                of_pass[p] += of_bin[p];
-        }
-        for (int p = 0; p < POINTS_PER_LANE; p++)
-            total[p] += of_pass[p];
-    }
-    for (int p = 0; p < POINTS_PER_LANE; p++) {
-        const int point = blockIdx.x * POINTS + p * WARP + lane;
+    float total[P] = {};
+    for (int index = 0; index < count_passes(scene.n_mics, SIDE); index++, tiles += job.n_bins)
+        for (int k = first; k < first + job.run_length; k += FRESH_BINS)
+            add_stretch(scene, tiles + k, find_pass(index, scene.n_mics, SIDE), job.first_bin + k,
+                        min(end - k, FRESH_BINS), shared, total);
+    for (int p = 0; p < P; p++) {
+        const int point = first_point + p * WARP + threadIdx.x % WARP;
         if (first < end && point < scene.n_points)
             job.d_layers[(size_t)run * scene.n_points + point] = scene.d_norms[point].y * total[p];
     }
 }
 
-steer_cover steer_tiled_cover()
+/* Three points in a lane make fewer loads for each product, but need more shared memory than older
+ * GPUs give a block, and more points than a lattice has. */
+static int count_lane_points(const device *dev, int n_points)
 {
-    return {POINTS, WARPS, 3, 1024};
+    const bool fits = sizeof(shared_tiles<16, 3>) <= dev->max_shared_bytes;
+    return fits && n_points >= 3 * WARP * dev->n_multiprocessors ? 3 : 2;
+}
+
+steer_cover steer_tiled_cover(const device *dev, int n_points)
+{
+    return {count_lane_points(dev, n_points) * WARP, WARPS, 2, 1024};
 }
 
 /* Up to 16 microphones make one pass of two groups of 8, at a quarter of the work. */
@@ -173,24 +245,33 @@ static bool is_small(int n_mics)
     return n_mics <= 16;
 }
 
-size_t steer_tiled_bytes_per_bin(int n_mics)
+size_t steer_tiled_tile_bytes(int n_mics, int n_bins)
 {
-    return is_small(n_mics) ? sizeof(float_tile<8>) : count_passes(n_mics, 16) * sizeof(float_tile<16>);
+    return n_bins * (is_small(n_mics) ? sizeof(float_tile<8>)
+                                      : count_passes(n_mics, 16) * sizeof(float_tile<16>));
 }
 
-template <int SIDE>
-static void launch(const steer_launch &job, const float2 *d_matrices, float_tile<SIDE> *d_tiles)
+template <int SIDE, int P>
+static void launch(device *dev, const steer_launch &job, const float2 *d_matrices, void *d_memory)
 {
+    auto *d_tiles = (float_tile<SIDE> *)d_memory;
+    const size_t shared_bytes = sizeof(shared_tiles<SIDE, P>);
     const dim3 tiles(job.n_bins, count_passes(job.scene.n_mics, SIDE));
+    const dim3 grid = steer_grid(job, steer_tiled_cover(dev, job.scene.n_points));
+    if (shared_bytes > PLAIN_SHARED_BYTES)
+        cuda_check(dev,
+                   cudaFuncSetAttribute(steer_tiled<SIDE, P>,
+                                        cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes),
+                   "asking for shared memory");
     pack_tiles<<<tiles, SIDE * SIDE, 0, job.stream>>>(job.scene, d_matrices, d_tiles);
-    cudaFuncSetAttribute(steer_tiled<SIDE>, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(smem<SIDE>));
-    steer_tiled<<<steer_grid(job, steer_tiled_cover()), THREADS, sizeof(smem<SIDE>), job.stream>>>(job, d_tiles);
+    steer_tiled<SIDE, P><<<grid, THREADS, shared_bytes, job.stream>>>(job, d_tiles);
 }
 
-void steer_tiled_launch(const steer_launch &job, const float2 *d_matrices, void *d_tiles)
+void steer_tiled_launch(device *dev, const steer_launch &job, const float2 *d_matrices,
+                        void *d_tiles)
 {
-    if (is_small(job.scene.n_mics))
-        launch(job, d_matrices, (float_tile<8> *)d_tiles);
-    else
-        launch(job, d_matrices, (float_tile<16> *)d_tiles);
+    const bool takes_three = count_lane_points(dev, job.scene.n_points) == 3;
+    const auto chosen = is_small(job.scene.n_mics) ? (takes_three ? launch<8, 3> : launch<8, 2>)
+                                                   : (takes_three ? launch<16, 3> : launch<16, 2>);
+    chosen(dev, job, d_matrices, d_tiles);
 }

@@ -107,7 +107,9 @@ steer_cover steer_vectors_cover()
 void steer_vectors_launch(const steer_launch &job, const float2 *d_spectra, int n_blocks)
 {
     const int n_rows = min(TABLE_MICS, divide_up(job.scene.n_mics, FILL_MICS) * FILL_MICS);
-    const auto kernel = n_blocks <= 2 ? steer_vectors<2> : n_blocks <= 4 ? steer_vectors<4> : steer_vectors<8>;
+    const auto kernel = n_blocks <= 2   ? steer_vectors<2>
+                        : n_blocks <= 4 ? steer_vectors<4>
+                                        : steer_vectors<8>;
     kernel<<<steer_grid(job, steer_vectors_cover()), THREADS, n_rows * sizeof(weight[WARP + 1]),
              job.stream>>>(job, d_spectra, n_blocks);
 }

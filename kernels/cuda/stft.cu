@@ -1,8 +1,9 @@
 /* Windowed transforms: window_blocks, then cuFFT, then gather_band.
  * In:    the ring [frames][channels], in pinned host memory; each sample crosses the bus once
  * Out:   spectra [n_bins][n_blocks][n_mics], power [n_mics][block / 2 + 1]
- * Work:  both kernels transpose 32 x 32 values through a padded tile, so that loads and stores
- *        are coalesced
+ * Work:  both kernels transpose. window_blocks goes through a padded tile, so that the bus carries
+ *        whole lines; in gather_band a warp has 4 bins of 8 microphones, which fills the cache's
+ *        sectors both ways
  * Limit: the bus */
 #include "kernels/cuda/cuda.cuh"
 
@@ -48,31 +49,27 @@ static __global__ void window_blocks(stft_spec spec, const frame_values *values,
     }
 }
 
+constexpr int GATHER_BINS = 4, GATHER_MICS = 32;
+
 static __global__ void gather_band(stft_spec spec, const frame_values *values,
-                                   const float2 *transforms, int n_blocks, float2 *spectra,
-                                   float *power)
+                                   const float2 *__restrict__ transforms, int n_blocks,
+                                   float2 *__restrict__ spectra, float *__restrict__ power)
 {
-    __shared__ float2 tile[WARP][WARP + 1];
     const int n_all_bins = spec.block / 2 + 1;
-    const int bin_in = blockIdx.x * WARP + threadIdx.x, mic_in = blockIdx.y * WARP + threadIdx.y;
-    const int bin_out = blockIdx.x * WARP + threadIdx.y - spec.first_bin;
-    const int mic_out = blockIdx.y * WARP + threadIdx.x;
-    const bool reads = bin_in < n_all_bins && mic_in < spec.n_mics;
-    const bool writes = bin_out >= 0 && bin_out < spec.n_bins && mic_out < spec.n_mics;
-    const size_t at = (size_t)mic_in * n_all_bins + bin_in;
-    float sum = reads ? (float)values->power_keep * power[at] : 0;
+    const int bin = blockIdx.x * GATHER_BINS + threadIdx.x, in_band = bin - spec.first_bin;
+    const int mic = blockIdx.y * GATHER_MICS + threadIdx.y;
+    if (bin >= n_all_bins || mic >= spec.n_mics)
+        return;
+    const size_t at = (size_t)mic * n_all_bins + bin;
+    float sum = (float)values->power_keep * power[at];
+#pragma unroll 8
     for (int b = 0; b < n_blocks; b++) {
-        const float2 x = reads ? transforms[(size_t)b * spec.n_mics * n_all_bins + at] : float2{};
+        const float2 x = transforms[(size_t)b * spec.n_mics * n_all_bins + at];
         sum += x.x * x.x + x.y * x.y;
-        tile[threadIdx.y][threadIdx.x] = x;
-        __syncthreads();
-        if (writes)
-            spectra[((size_t)bin_out * n_blocks + b) * spec.n_mics + mic_out] =
-                tile[threadIdx.x][threadIdx.y];
-        __syncthreads();
+        if (in_band >= 0 && in_band < spec.n_bins)
+            spectra[((size_t)in_band * n_blocks + b) * spec.n_mics + mic] = x;
     }
-    if (reads)
-        power[at] = sum;
+    power[at] = sum;
 }
 
 static bool check_cufft(device *dev, cufftResult status)
@@ -105,7 +102,8 @@ stft_plan *cuda_stft_create(device *dev, const stft_spec *spec)
     plan->d_blocks = (float *)cuda_alloc(dev, n_rows * spec->block * sizeof(float));
     plan->d_transforms = (float2 *)cuda_alloc(dev, n_rows * (spec->block / 2 + 1) * sizeof(float2));
     for (int i = 0; i <= last && !dev->failure[0]; i++)
-        if (check_cufft(dev, cufftPlan1d(&plan->plans[i], spec->block, CUFFT_R2C, spec->n_mics << i)))
+        if (check_cufft(dev,
+                        cufftPlan1d(&plan->plans[i], spec->block, CUFFT_R2C, spec->n_mics << i)))
             check_cufft(dev, cufftSetStream(plan->plans[plan->n_plans++], dev->stream));
     if (!dev->failure[0])
         return plan;
@@ -136,8 +134,10 @@ void cuda_stft(stft_plan *plan, const float *ring, int n_blocks, buffer *spectra
     const int mic_tiles = divide_up(spec.n_mics, WARP);
     window_blocks<<<dim3(divide_up(n_frames, WARP), mic_tiles), threads, 0, dev->stream>>>(
         spec, dev->d_values, ring, n_blocks, plan->d_blocks);
-    check_cufft(dev,
-                cufftExecR2C(plan->plans[plan_index(n_blocks)], plan->d_blocks, plan->d_transforms));
-    gather_band<<<dim3(divide_up(spec.block / 2 + 1, WARP), mic_tiles), threads, 0, dev->stream>>>(
+    check_cufft(
+        dev, cufftExecR2C(plan->plans[plan_index(n_blocks)], plan->d_blocks, plan->d_transforms));
+    const dim3 grid(divide_up(spec.block / 2 + 1, GATHER_BINS),
+                    divide_up(spec.n_mics, GATHER_MICS));
+    gather_band<<<grid, dim3(GATHER_BINS, GATHER_MICS), 0, dev->stream>>>(
         spec, dev->d_values, plan->d_transforms, n_blocks, (float2 *)spectra, (float *)power);
 }

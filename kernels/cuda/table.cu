@@ -112,6 +112,7 @@ static bool start_device(device *dev, device_facts *facts)
                     "making a stream"))
         return false;
     dev->n_multiprocessors = gpu.multiProcessorCount;
+    dev->max_shared_bytes = gpu.sharedMemPerBlockOptin;
     snprintf(facts->name, sizeof facts->name, "%s", gpu.name);
     facts->memory_bytes = (double)gpu.totalGlobalMem;
     facts->value_bytes = sizeof(float);

@@ -69,8 +69,10 @@ __device__ inline void tile_entries(const geometry &scene, const float2 *matrice
     const float2 none = make_float2(0, 0);
     const float2 below = matrix_entry(scene, matrix, high + row, low + col);
     const float2 above = matrix_entry(scene, matrix, low + row, high + col);
-    const float2 in_high = groups.owns_high ? matrix_entry(scene, matrix, high + row, high + col) : none;
-    const float2 in_low = groups.owns_low ? matrix_entry(scene, matrix, low + row, low + col) : none;
+    const float2 in_high =
+        groups.owns_high ? matrix_entry(scene, matrix, high + row, high + col) : none;
+    const float2 in_low =
+        groups.owns_low ? matrix_entry(scene, matrix, low + row, low + col) : none;
     const float in_triangle = col < row ? 2 : col == row ? 1 : 0;
     entries[A_HIGH_B_LOW] = -2 * (below.x + below.y);
     entries[A_LOW_B_HIGH] = -2 * (above.x + above.y);

@@ -271,8 +271,8 @@ bool options_has(const options *opts, const char *name)
 static void write_option(FILE *file, const option *row, const char *text)
 {
     const size_t length = strlen(text);
-    const bool needs_quotes =
-        strpbrk(text, "#\"'") || strstr(text, "--") || (length && (text[0] == ' ' || text[length - 1] == ' '));
+    const bool needs_quotes = strpbrk(text, "#\"'") || strstr(text, "--") ||
+                              (length && (text[0] == ' ' || text[length - 1] == ' '));
     const char *quote = !needs_quotes ? "" : strchr(text, '"') ? "'" : "\"";
     if (row->form)
         fprintf(file, "--%s %s%s%s\n", row->name, quote, text, quote);

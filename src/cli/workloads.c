@@ -124,13 +124,14 @@ void workload_destroy(workload *load)
     free(load);
 }
 
-/* What is timed. A replan changes the band and the distance, and shows the next frame. */
+/* What is timed. New samples come from two buffers in turn, as they do from a sound card.
+ * A replan changes the band and the distance, and shows the next frame. */
 static bool take_step(const workload *load, bench_stage stage, int step, bc_config config,
                       bc_imager *imager, bc_error *error)
 {
     if (stage == STAGE_STEER)
         return bc_imager_update(imager, NULL, error);
-    const size_t first = (size_t)(step % (load->n_frames / load->step_frames)) * load->step_frames;
+    const size_t first = (size_t)(step % 2) * load->step_frames;
     config.band_hz[0] *= step % 2 ? 1.1 : 1;
     config.distance_m *= step % 2 ? 1.1 : 1;
     if (stage == STAGE_REPLAN && !bc_imager_configure(imager, &config, error))

@@ -2,6 +2,7 @@
 
 #include "src/imager/window.h"
 
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,6 +11,7 @@ static const double history_constants = 5, max_history_samples = 1 << 25;
 static const double batch_samples = 1 << 22;
 /* The square of a larger sample could overflow a float once it is summed and steered. */
 static const float max_sample = 1e12F;
+enum { COPY_SAMPLES = 1 << 13, SHARED_COPY_SAMPLES = 1 << 17, MAX_COPIERS = 4 };
 
 struct analysis {
     const engine *e;
@@ -20,7 +22,7 @@ struct analysis {
     buffer *spectra, *power, *matrices;
     bool in_use[BC_MAX_MICS]; /* by channel */
     double rate_hz;
-    int history_frames;
+    int history_frames, n_copiers;
     int64_t frames_before; /* heard by earlier analyses, and not by this one */
 
     int64_t n_frames;       /* pushed */
@@ -97,6 +99,7 @@ analysis *analysis_create(const engine *e, const setup *s, bc_error *error)
     a->decay = c->average_s > 0 ? exp(-s->hop / (c->rate_hz * c->average_s)) : 1;
     a->averages_steered = setup_averages_steered(s);
     a->sum_keep = 1;
+    a->n_copiers = (int)fmin(c->n_threads > 0 ? c->n_threads : omp_get_max_threads(), MAX_COPIERS);
     for (int m = 0; m < s->n_mics; m++)
         a->in_use[s->channels[m]] = true;
     choose_sizes(a, s);
@@ -190,50 +193,75 @@ static void run_full_batch(analysis *a)
 }
 
 /* Returns whether every sample can be used. */
-static bool copy_samples(float *restrict to, const float *restrict from, size_t count)
+static bool copy_samples(float *to, const float *from, size_t count)
 {
     int all_fine = -1;
-    for (size_t i = 0; i < count; i++) {
-        to[i] = from[i];
+#pragma omp simd reduction(& : all_fine) simdlen(16)
+    for (size_t i = 0; i < count; i++)
         all_fine &= -(fabsf(from[i]) <= max_sample);
-    }
+    memcpy(to, from, count * sizeof *from);
     return all_fine;
 }
 
-static void note_bad_samples(analysis *a, const float *samples, int n_frames, bool are_news)
+/* One core would copy a large array's frame more slowly than a GPU images it. */
+static bool share_copying(const analysis *a, float *to, const float *from, size_t count)
 {
-    for (int64_t frame = a->n_frames; frame < a->n_frames + n_frames; frame++)
-        for (int channel = 0; channel < a->spec.n_channels; channel++, samples++) {
-            if (fabsf(*samples) <= max_sample || !a->in_use[channel])
-                continue;
-            a->last_bad_frame = frame;
-            if (are_news && a->tally.n_bad_samples++ == 0) {
-                a->tally.first_bad_channel = channel;
-                a->tally.first_bad_s = (double)(a->frames_before + frame) / a->rate_hz;
-            }
-        }
+    if (count < SHARED_COPY_SAMPLES)
+        return copy_samples(to, from, count);
+    bool all_fine = true;
+#pragma omp parallel for reduction(& : all_fine) num_threads(a->n_copiers)
+    for (size_t at = 0; at < count; at += COPY_SAMPLES)
+        all_fine &=
+            copy_samples(to + at, from + at, count - at < COPY_SAMPLES ? count - at : COPY_SAMPLES);
+    return all_fine;
 }
 
-/* Goes from one block's end to the next, so that each block is judged as it becomes whole. A full
- * batch waits for one more frame of samples: an update may come first and take it. */
+static void note_bad_samples(analysis *a, const float *frame, bool are_news)
+{
+    for (int channel = 0; channel < a->spec.n_channels; channel++) {
+        if (fabsf(frame[channel]) <= max_sample || !a->in_use[channel])
+            continue;
+        a->last_bad_frame = a->n_frames;
+        if (are_news && a->tally.n_bad_samples++ == 0) {
+            a->tally.first_bad_channel = channel;
+            a->tally.first_bad_s = (double)(a->frames_before + a->n_frames) / a->rate_hz;
+        }
+    }
+}
+
+static int64_t block_start(const analysis *a, int n_before)
+{
+    return a->first_waiting + (int64_t)n_before * a->spec.hop;
+}
+
+/* Each block is judged as it becomes whole. */
+static void advance(analysis *a, size_t n_frames)
+{
+    a->n_frames += (int64_t)n_frames;
+    for (; block_start(a, a->n_waiting) + a->spec.block <= a->n_frames; a->n_waiting++)
+        a->usable[a->n_waiting] = a->last_bad_frame < block_start(a, a->n_waiting);
+}
+
+/* A full batch waits for one more frame of samples: an update may come first and take it. */
 static void write_frames(analysis *a, const float *samples, size_t n_frames, bool are_news)
 {
     const stft_spec *spec = &a->spec;
     while (n_frames > 0) {
         if (a->n_waiting == spec->max_blocks)
             run_full_batch(a);
-        const int64_t block_start = a->first_waiting + (int64_t)a->n_waiting * spec->hop;
-        const size_t at = a->n_frames % spec->ring_frames;
-        size_t count = block_start + spec->block - a->n_frames;
+        const size_t at = a->n_frames % spec->ring_frames, n_channels = spec->n_channels;
+        size_t count = block_start(a, spec->max_blocks - 1) + spec->block - a->n_frames;
         count = count < n_frames ? count : n_frames;
         count = count < spec->ring_frames - at ? count : spec->ring_frames - at;
-        if (!copy_samples(a->ring + at * spec->n_channels, samples, count * spec->n_channels))
-            note_bad_samples(a, samples, (int)count, are_news);
-        samples += count * spec->n_channels;
+        if (share_copying(a, a->ring + at * n_channels, samples, count * n_channels))
+            advance(a, count);
+        else
+            for (size_t frame = 0; frame < count; frame++) {
+                note_bad_samples(a, samples + frame * n_channels, are_news);
+                advance(a, 1);
+            }
+        samples += count * n_channels;
         n_frames -= count;
-        a->n_frames += (int64_t)count;
-        if (a->n_frames == block_start + spec->block)
-            a->usable[a->n_waiting++] = a->last_bad_frame < block_start;
     }
 }
 

@@ -25,7 +25,8 @@ void check_skip(const char *reason)
     abort();
 }
 
-void check_near(double value, double wanted, double limit, const char *name, const char *file, int line)
+void check_near(double value, double wanted, double limit, const char *name, const char *file,
+                int line)
 {
     if (!(fabs(value - wanted) <= limit))
         check_fail(file, line, "%s is %.9g, not within %g of %.9g", name, value, limit, wanted);

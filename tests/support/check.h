@@ -21,12 +21,15 @@ __attribute__((noreturn, format(printf, 3, 4))) void check_fail(const char *file
                                                                 const char *format, ...);
 __attribute__((noreturn)) void check_skip(const char *reason);
 
-#define REQUIRE(condition, ...) ((condition) ? (void)0 : check_fail(__FILE__, __LINE__, __VA_ARGS__))
+#define REQUIRE(condition, ...)                                                                    \
+    ((condition) ? (void)0 : check_fail(__FILE__, __LINE__, __VA_ARGS__))
 #define CHECK(condition) REQUIRE(condition, "%s is false", #condition)
-#define CHECK_NEAR(value, wanted, limit) check_near(value, wanted, limit, #value, __FILE__, __LINE__)
+#define CHECK_NEAR(value, wanted, limit)                                                           \
+    check_near(value, wanted, limit, #value, __FILE__, __LINE__)
 #define CHECK_HOLDS(text, part) REQUIRE(strstr(text, part), "\"%s\" is not in: %s", part, text)
 
-void check_near(double value, double wanted, double limit, const char *name, const char *file, int line);
+void check_near(double value, double wanted, double limit, const char *name, const char *file,
+                int line);
 
 /* The largest difference over the largest wanted magnitude, or over `least_scale` if that is
  * larger. NaN if any value is. */

@@ -75,7 +75,8 @@ image read_png(const char *path)
     png_image png = {.version = PNG_IMAGE_VERSION};
     REQUIRE(png_image_begin_read_from_file(&png, path), "cannot read %s", path);
     png.format = PNG_FORMAT_BGRA;
-    const image shot = {(int)png.width, (int)png.height, scratch(sizeof(uint32_t) * png.width * png.height)};
+    const image shot = {(int)png.width, (int)png.height,
+                        scratch(sizeof(uint32_t) * png.width * png.height)};
     CHECK(png_image_finish_read(&png, NULL, shot.pixels, 0, NULL));
     return shot;
 }

@@ -17,7 +17,9 @@ enum { COMMAND_SIZE = 4096 };
 
 pid_t start(const char *name, const char *command)
 {
-    char *words[] = {"sh", "-c", scratch_text("exec >%s.out 2>%s.err </dev/null; %s", name, name, command), NULL};
+    char *words[] = {"sh", "-c",
+                     scratch_text("exec >%s.out 2>%s.err </dev/null; %s", name, name, command),
+                     NULL};
     pid_t process;
     CHECK(posix_spawnp(&process, words[0], NULL, NULL, words, environ) == 0);
     return process;
@@ -45,7 +47,8 @@ char *run_well(const char *format, ...)
     return result.out;
 }
 
-void check_refused(int status, const char *command, const char *const *parts, const char *file, int line)
+void check_refused(int status, const char *command, const char *const *parts, const char *file,
+                   int line)
 {
     const outcome result = run("%s", command);
     if (result.status != status || *result.out || !strstr(result.err, "beamcam: error: ") ||
@@ -59,9 +62,10 @@ void check_refused(int status, const char *command, const char *const *parts, co
 
 static void read_peak(json_t *value, peak *to)
 {
-    CHECK(json_unpack(value, "{sF sF sF sF sF sF si si sb !}", "x_m", &to->x_m, "y_m", &to->y_m, "z_m",
-                      &to->z_m, "azimuth_deg", &to->azimuth_deg, "elevation_deg", &to->elevation_deg,
-                      "level_db", &to->level_db, "col", &to->col, "row", &to->row, "edge", &to->edge) == 0);
+    CHECK(json_unpack(value, "{sF sF sF sF sF sF si si sb !}", "x_m", &to->x_m, "y_m", &to->y_m,
+                      "z_m", &to->z_m, "azimuth_deg", &to->azimuth_deg, "elevation_deg",
+                      &to->elevation_deg, "level_db", &to->level_db, "col", &to->col, "row",
+                      &to->row, "edge", &to->edge) == 0);
 }
 
 findings map(const char *format, ...)
@@ -71,14 +75,16 @@ findings map(const char *format, ...)
     json_t *warnings, *peaks;
     findings found = {.warnings = ""};
     const char *unit, *backend_name, *sampling;
-    CHECK(json_unpack(report, "{ss s[FF] si ss ss so so}", "unit", &unit, "band_hz", &found.band_hz[0],
-                      &found.band_hz[1], "n_blocks", &found.n_blocks, "backend", &backend_name, "sampling",
-                      &sampling, "warnings", &warnings, "peaks", &peaks) == 0);
+    CHECK(json_unpack(report, "{ss s[FF] si ss ss so so}", "unit", &unit, "band_hz",
+                      &found.band_hz[0], &found.band_hz[1], "n_blocks", &found.n_blocks, "backend",
+                      &backend_name, "sampling", &sampling, "warnings", &warnings, "peaks",
+                      &peaks) == 0);
     found.unit = scratch_text("%s", unit);
     found.backend = scratch_text("%s", backend_name);
     found.sampling = scratch_text("%s", sampling);
     for (size_t i = 0; i < json_array_size(warnings); i++)
-        found.warnings = scratch_text("%s%s\n", found.warnings, json_string_value(json_array_get(warnings, i)));
+        found.warnings =
+            scratch_text("%s%s\n", found.warnings, json_string_value(json_array_get(warnings, i)));
     found.n_peaks = (int)json_array_size(peaks);
     for (int i = 0; i < COUNT(found.peaks); i++)
         if (i < found.n_peaks)

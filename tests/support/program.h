@@ -27,7 +27,8 @@ int await(pid_t process);
 /* A command that must fail with a status, print nothing on standard output, and name the parts. */
 #define CHECK_REFUSED(status, command, ...)                                                        \
     check_refused(status, command, (const char *[]){__VA_ARGS__, NULL}, __FILE__, __LINE__)
-void check_refused(int status, const char *command, const char *const *parts, const char *file, int line);
+void check_refused(int status, const char *command, const char *const *parts, const char *file,
+                   int line);
 
 typedef struct {
     double x_m, y_m, z_m, azimuth_deg, elevation_deg, level_db;
@@ -48,7 +49,11 @@ FORMAT_FIRST findings map(const char *format, ...);
 void require_backend(const char *name);
 
 /* A test that gets "reference", "cpu" and "cuda" as its state, in turn. */
-#define ON_BACKEND(test, name) {#test " on " name, test, NULL, NULL, (void *)(name)}
-#define ON_EACH_BACKEND(test) ON_BACKEND(test, "reference"), ON_BACKEND(test, "cpu"), ON_BACKEND(test, "cuda")
+#define ON_BACKEND(test, name)                                                                     \
+    {                                                                                              \
+#test " on " name, test, NULL, NULL, (void *)(name)                                        \
+    }
+#define ON_EACH_BACKEND(test)                                                                      \
+    ON_BACKEND(test, "reference"), ON_BACKEND(test, "cpu"), ON_BACKEND(test, "cuda")
 
 #endif

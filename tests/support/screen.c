@@ -11,11 +11,15 @@ void screen_open(const char *arguments)
     if (run("command -v Xvfb xdotool xwd").status != 0)
         check_skip("Xvfb, xdotool or xwd is not installed");
     remove("server.out");
-    server = start("server", "exec Xvfb -displayfd 1 -screen 0 1400x1000x24 -nolisten tcp -noreset");
-    setenv("DISPLAY", run_well("timeout 60 sh -c 'until [ -s server.out ]; do sleep 0.02; done' && "
-                               "printf :%%d $(cat server.out)"), 1);
+    server =
+        start("server", "exec Xvfb -displayfd 1 -screen 0 1400x1000x24 -nolisten tcp -noreset");
+    setenv("DISPLAY",
+           run_well("timeout 60 sh -c 'until [ -s server.out ]; do sleep 0.02; done' && "
+                    "printf :%%d $(cat server.out)"),
+           1);
     program = start("view", scratch_text("exec beamcam view %s", arguments));
-    const outcome found = run("printf %%d $(timeout 60 xdotool search --sync --onlyvisible --name beamcam)");
+    const outcome found =
+        run("printf %%d $(timeout 60 xdotool search --sync --onlyvisible --name beamcam)");
     REQUIRE(strcmp(found.out, "0") != 0, "no window opened: %s", read_bytes("view.err", NULL));
     setenv("WINDOW", found.out, 1);
     /* With no window manager, keys go to the window under the pointer. */
@@ -49,7 +53,8 @@ image screen_shoot(void)
     const image shot = {(int)ntohl(header[WIDTH]), (int)ntohl(header[HEIGHT]),
                         scratch(sizeof(uint32_t) * ntohl(header[WIDTH]) * ntohl(header[HEIGHT]))};
     const size_t pixel_bytes = ntohl(header[BITS_PER_PIXEL]) / 8;
-    const char *row = (const char *)header + ntohl(header[HEADER_SIZE]) + (size_t)12 * ntohl(header[N_COLOURS]);
+    const char *row =
+        (const char *)header + ntohl(header[HEADER_SIZE]) + (size_t)12 * ntohl(header[N_COLOURS]);
     for (int y = 0; y < shot.height; y++, row += ntohl(header[BYTES_PER_LINE]))
         for (int x = 0; x < shot.width; x++)
             memcpy(&shot.pixels[y * shot.width + x], row + x * pixel_bytes, 3);
