@@ -69,7 +69,9 @@ bench: all $(BUILD)/venv/ready ## time beamcam beside its peers; ONLY=part runs 
 	$(BUILD)/venv/bin/python tests/bench/compare.py $(BUILD)/beamcam $(ONLY)
 
 SOURCES = $(shell find src kernels display tests -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
-TIDIED = $(patsubst %,tidy/%,$(filter %.c,$(SOURCES)))
+TIDIED_C = $(patsubst %,tidy/%,$(filter %.c,$(SOURCES)))
+TIDIED_CUDA = $(if $(NVCC),$(patsubst %,tidy/%,$(filter %.cu,$(SOURCES))))
+TIDIED = $(TIDIED_C) $(TIDIED_CUDA)
 .PHONY: $(TIDIED)
 
 lint: $(TIDIED) $(BUILD)/venv/ready ## check format, style and types (needs clang-format, clang-tidy)
@@ -79,8 +81,14 @@ lint: $(TIDIED) $(BUILD)/venv/ready ## check format, style and types (needs clan
 	$(BUILD)/venv/bin/ruff format --no-cache --check tests/bench
 	$(BUILD)/venv/bin/mypy --cache-dir $(BUILD)/mypy --strict --ignore-missing-imports tests/bench
 
-$(TIDIED): tidy/%:
+$(TIDIED_C): tidy/%:
 	@clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) -fopenmp -DVECTOR_TABLE=vector_baseline
+
+# An older clang's own CUDA headers ask for texture references, which CUDA 12 removed.
+$(TIDIED_CUDA): tidy/%:
+	@mkdir -p $(BUILD)/tidy && touch $(BUILD)/tidy/texture_fetch_functions.h
+	@clang-tidy --quiet $* -- -x cuda --cuda-host-only -nocudalib -std=c++14 -I. -I$(BUILD)/tidy \
+		--cuda-path=$(dir $(NVCC)).. -D__CLANG_CUDA_TEXTURE_INTRINSICS_H__ -Wno-unknown-cuda-version
 
 clean: ## remove all that was built
 	rm -rf $(BUILD)

@@ -112,6 +112,25 @@ static void faint_and_huge_samples_give_the_same_map_in_half_precision(void **st
     check_scaling(arguments, 1e-3);
 }
 
+/* Every microphone of a ring has the same weight on its axis, so their rounding errors add up. */
+static void half_precision_holds_its_limit_where_errors_do_not_average(void **state)
+{
+    const char *backend = use_backend(state);
+    const char *base = "ring.wav --array ring:24:0.2 --band 1k:8k --size 161x121 --fov 20 --exact";
+    for (int tone_hz = 2400; tone_hz < 8000; tone_hz += 1100) {
+        run_well("beamcam simulate --array ring:24:0.2 --source 0,0,2,tone=%d --duration 0.1 -o "
+                 "ring.wav",
+                 tone_hz);
+        map("%s --backend cpu -o float.npy", base);
+        if (strstr(map("%s %s --precision half -o half.npy", base, backend).warnings,
+                   "float is used"))
+            check_skip("this GPU has no half-precision kernel");
+        CHECK_NEAR(
+            worst_error(read_npy("half.npy").values, read_npy("float.npy").values, 161 * 121, 0), 0,
+            1e-3);
+    }
+}
+
 static void two_runs_give_the_same_bits(void **state)
 {
     const char *backend = use_backend(state);
@@ -174,6 +193,7 @@ int test_maps(void)
         ON_EACH_BACKEND(one_pascal_is_94_db_however_it_is_analysed),
         ON_EACH_BACKEND(faint_and_huge_samples_give_the_same_map),
         ON_BACKEND(faint_and_huge_samples_give_the_same_map_in_half_precision, "cuda"),
+        ON_BACKEND(half_precision_holds_its_limit_where_errors_do_not_average, "cuda"),
         ON_EACH_BACKEND(two_runs_give_the_same_bits),
         ON_EACH_BACKEND(flow_and_sources_behind_are_placed_right),
         ON_EACH_BACKEND(channels_are_chosen_and_left_out),

@@ -1,6 +1,7 @@
 /* The steering plan: each point's norm, the split of bins into runs, and the sum of the runs. */
 #include "kernels/cuda/steer.cuh"
 
+#include <algorithm>
 #include <stdlib.h>
 
 struct steer_plan {
@@ -56,7 +57,7 @@ static int count_runs(const steer_plan *plan, steer_cover cover, int n_bins)
 {
     const int blocks_wanted = plan->dev->n_multiprocessors * cover.blocks_to_fill;
     const int splits = divide_up(blocks_wanted, divide_up(plan->scene.n_points, cover.points));
-    return min(n_bins, max(splits * cover.runs, divide_up(n_bins, cover.longest_run)));
+    return std::min(n_bins, std::max(splits * cover.runs, divide_up(n_bins, cover.longest_run)));
 }
 
 static steer_cover matrix_cover(const steer_plan *plan)
@@ -100,8 +101,8 @@ steer_plan *cuda_steer_create(device *dev, const steer_spec *spec)
     copy_geometry(dev, spec, &plan->scene);
     const size_t tile_bytes = spec->half ? steer_tensor_tile_bytes(spec->n_mics, spec->n_bins)
                                          : steer_tiled_tile_bytes(spec->n_mics, spec->n_bins);
-    const size_t n_layers = max(count_runs(plan, matrix_cover(plan), spec->n_bins),
-                                count_runs(plan, steer_vectors_cover(), spec->n_bins));
+    const size_t n_layers = std::max(count_runs(plan, matrix_cover(plan), spec->n_bins),
+                                     count_runs(plan, steer_vectors_cover(), spec->n_bins));
     plan->d_tiles = cuda_alloc(dev, tile_bytes);
     plan->d_layers = (float *)cuda_alloc(dev, n_layers * plan->scene.n_points * sizeof(float));
     if (dev->failure[0]) {
@@ -140,7 +141,7 @@ static steer_launch split(const steer_plan *plan, steer_cover cover, bin_run bin
 static void launch_sum(const steer_plan *plan, const steer_launch &job, buffer *out)
 {
     const int n_layers = divide_up(job.n_bins, job.run_length);
-    const dim3 threads(WARP, min(SUM_WARPS, divide_up(n_layers, 4)));
+    const dim3 threads(WARP, std::min(SUM_WARPS, divide_up(n_layers, 4)));
     sum_runs<<<divide_up(job.scene.n_points, WARP), threads, 0, job.stream>>>(
         plan->dev->d_values, job.d_layers, n_layers, job.scene.n_points, (float *)out);
 }

@@ -80,7 +80,7 @@ static __device__ __forceinline__ operand to_operand(const float (&values)[SHARE
     operand packed;
 #pragma unroll
     for (int i = 0; i < SHARE / 2; i++) {
-        const half2 pair = __floats2half2_rn(values[2 * i], values[2 * i + 1]);
+        const __half2_raw pair = __floats2half2_rn(values[2 * i], values[2 * i + 1]);
         memcpy(&packed.pairs[i], &pair, sizeof pair);
     }
     return packed;
@@ -90,9 +90,10 @@ template <int PAD>
 static __device__ __forceinline__ operand load_square(const half_tile<PAD> &tile, int which)
 {
     operand square = {};
-#if __CUDA_ARCH__ >= 800
     const int lane = threadIdx.x % WARP;
     const half *row = &tile.rows[lane / 16 * 8 + lane % 8][which * SIDE + lane / 8 % 2 * 8];
+    (void)row;
+#if __CUDA_ARCH__ >= 800
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
                  : "=r"(square.pairs[0]), "=r"(square.pairs[1]), "=r"(square.pairs[2]),
                    "=r"(square.pairs[3])

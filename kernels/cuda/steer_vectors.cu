@@ -7,6 +7,8 @@
  * Limit: issuing; for one or two blocks, the sines */
 #include "kernels/cuda/steer.cuh"
 
+#include <algorithm>
+
 constexpr int WARPS = 4, THREADS = WARPS * WARP;
 /* A larger array's table is filled in parts, anew for each bin. */
 constexpr int TABLE_MICS = 128;
@@ -106,7 +108,7 @@ steer_cover steer_vectors_cover()
 
 void steer_vectors_launch(const steer_launch &job, const float2 *d_spectra, int n_blocks)
 {
-    const int n_rows = min(TABLE_MICS, divide_up(job.scene.n_mics, FILL_MICS) * FILL_MICS);
+    const int n_rows = std::min(TABLE_MICS, divide_up(job.scene.n_mics, FILL_MICS) * FILL_MICS);
     const auto kernel = n_blocks <= 2   ? steer_vectors<2>
                         : n_blocks <= 4 ? steer_vectors<4>
                                         : steer_vectors<8>;

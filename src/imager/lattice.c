@@ -7,6 +7,7 @@
  * and an axis gets the fewest nodes that hold the limit on all its lines. */
 #include "src/imager/lattice.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum { MIN_NODES = 4, MAX_NODES = 512, MAX_PROBES = 48, N_EVEN_LINES = 7, N_NEAR_MICS = 3 };
@@ -119,6 +120,7 @@ static double add_vector(const prover *p, const axis *a, double line, double t, 
 
 static bool line_holds(const prover *p, const axis *a, double line, int n_nodes)
 {
+    assert(n_nodes >= MIN_NODES);
     const int n_mics = p->s->n_mics, n_probes = n_nodes < MAX_PROBES ? n_nodes : MAX_PROBES;
     double squared[MAX_NODES + 1], weights[MAX_NODES + 1], loudest = 0;
     node_set nodes;
