@@ -75,7 +75,7 @@ TIDIED = $(TIDIED_C) $(TIDIED_CUDA)
 .PHONY: $(TIDIED)
 
 lint: $(TIDIED) $(BUILD)/venv/ready ## check format, style and types (needs clang-format, clang-tidy)
-	clang-format --dry-run --Werror $(SOURCES)
+	@clang-format --dry-run --Werror $(SOURCES)
 	$(BUILD)/venv/bin/pip install -q ruff==0.14.0 mypy==1.18.2
 	$(BUILD)/venv/bin/ruff check --no-cache tests/bench
 	$(BUILD)/venv/bin/ruff format --no-cache --check tests/bench
@@ -103,19 +103,23 @@ help: ## list the targets
 	@echo 'WERROR=1       treat warnings as errors'
 
 $(BUILD)/libbeamcam.so: $(LIBRARY)
-	$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) -shared -o $@ $^ $(LIBRARY_LIBS)
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) -shared -o $@ $^ $(LIBRARY_LIBS)
 
 $(BUILD)/beamcam: $(PROGRAM) $(BUILD)/libbeamcam.so
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(PROGRAM) -L$(BUILD) -lbeamcam -Wl,-rpath,'$$ORIGIN' \
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(PROGRAM) -L$(BUILD) -lbeamcam -Wl,-rpath,'$$ORIGIN' \
 		$(PROGRAM_LIBS)
 
 # The tests hold the library's objects, and find the plug-in through the same $ORIGIN.
 $(BUILD)/beamcam-tests: $(TESTS) $(LIBRARY) $(call objects,src/io/*.c)
-	$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) -o $@ $^ -Wl,-rpath,'$$ORIGIN' -lcmocka \
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) -o $@ $^ -Wl,-rpath,'$$ORIGIN' -lcmocka \
 		$(PROGRAM_LIBS) $(LIBRARY_LIBS)
 
 $(BUILD)/libbeamcam-cuda.so: $(PLUGIN)
-	$(NVCC) $(CUDA) -shared -o $@ $^ -lcufft
+	@echo "LINK $@"
+	@$(NVCC) $(CUDA) -shared -o $@ $^ -lcufft
 
 $(BUILD)/obj/%.c.o: %.c Makefile
 	@mkdir -p $(@D) && echo "CC $<"

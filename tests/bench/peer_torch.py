@@ -63,7 +63,9 @@ def main() -> None:
 
     times = {"float": median_ms(lambda: steer(make_vectors, real_form))}
     stored = {first: make_vectors(first) for first in range(0, N_BINS, CHUNK)}
-    times["float, 10 GB of stored vectors"] = median_ms(lambda: steer(stored.__getitem__, real_form))
+    times["float, 10 GB of stored vectors"] = median_ms(
+        lambda: steer(stored.__getitem__, real_form)
+    )
     torch.backends.cuda.matmul.allow_tf32 = True
     times["TF32, 10 GB of stored vectors"] = median_ms(lambda: steer(stored.__getitem__, real_form))
     stored = {first: v.half() for first, v in stored.items()}
