@@ -2,6 +2,7 @@
 #include "kernels/cuda/steer.cuh"
 
 #include <algorithm>
+#include <limits.h>
 #include <stdlib.h>
 
 struct steer_plan {
@@ -31,6 +32,8 @@ static __global__ void find_norms(geometry scene, double diagonal_gain, float2 *
 }
 
 constexpr int SUM_WARPS = 8;
+/* A run is summed in float32. */
+constexpr int LONGEST_RUN = 1024;
 
 /* out = keep * out + the sum of the layers. A lane is a point, and the warps share its layers. */
 static __global__ void sum_runs(const frame_values *values, const float *__restrict__ layers,
@@ -51,13 +54,20 @@ static __global__ void sum_runs(const frame_values *values, const float *__restr
     out[point] = sum;
 }
 
-/* Long runs share the cost of the weights; a few points need short ones to fill the GPU. Fewer bins
- * never make more runs than this gives for the whole band. */
-static int count_runs(const steer_plan *plan, steer_cover cover, int n_bins)
+/* Long runs share the cost of the weights, which is about that of one bin; a few points need short
+ * runs to fill the GPU, but a few blocks too many would cost it a second round. */
+static int choose_run_length(const steer_plan *plan, steer_cover cover)
 {
-    const int blocks_wanted = plan->dev->n_multiprocessors * cover.blocks_to_fill;
-    const int splits = divide_up(blocks_wanted, divide_up(plan->scene.n_points, cover.points));
-    return std::min(n_bins, std::max(splits * cover.runs, divide_up(n_bins, cover.longest_run)));
+    const int n_slots = plan->dev->n_multiprocessors * cover.blocks_to_fill;
+    const int n_groups = divide_up(plan->scene.n_points, cover.points);
+    int best_length = 0, best_cost = INT_MAX;
+    for (int splits = 1; splits <= divide_up(n_slots, n_groups); splits++) {
+        const int length = divide_up(plan->n_bins, splits * cover.runs);
+        const int cost = divide_up(n_groups * splits, n_slots) * (length + 1);
+        if (cost < best_cost)
+            best_length = length, best_cost = cost;
+    }
+    return std::min(best_length, LONGEST_RUN);
 }
 
 static steer_cover matrix_cover(const steer_plan *plan)
@@ -101,8 +111,9 @@ steer_plan *cuda_steer_create(device *dev, const steer_spec *spec)
     copy_geometry(dev, spec, &plan->scene);
     const size_t tile_bytes = spec->half ? steer_tensor_tile_bytes(spec->n_mics, spec->n_bins)
                                          : steer_tiled_tile_bytes(spec->n_mics, spec->n_bins);
-    const size_t n_layers = std::max(count_runs(plan, matrix_cover(plan), spec->n_bins),
-                                     count_runs(plan, steer_vectors_cover(), spec->n_bins));
+    const size_t n_layers =
+        divide_up(spec->n_bins, std::min(choose_run_length(plan, matrix_cover(plan)),
+                                         choose_run_length(plan, steer_vectors_cover())));
     plan->d_tiles = cuda_alloc(dev, tile_bytes);
     plan->d_layers = (float *)cuda_alloc(dev, n_layers * plan->scene.n_points * sizeof(float));
     if (dev->failure[0]) {
@@ -134,7 +145,7 @@ static steer_launch split(const steer_plan *plan, steer_cover cover, bin_run bin
             plan->dev->stream,
             plan->first_bin + bins.first,
             bins.count,
-            bins.layered ? 1 : divide_up(bins.count, count_runs(plan, cover, bins.count)),
+            bins.layered ? 1 : choose_run_length(plan, cover),
             bins.layered ? (float *)out : plan->d_layers};
 }
 

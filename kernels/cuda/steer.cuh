@@ -33,7 +33,6 @@ struct steer_launch {
 struct steer_cover {
     int points, runs;   /* in one block */
     int blocks_to_fill; /* one multiprocessor */
-    int longest_run;
 };
 
 steer_cover steer_tiled_cover(const device *dev, int n_points);

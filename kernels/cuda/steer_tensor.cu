@@ -255,7 +255,7 @@ static __global__ void __launch_bounds__(THREADS, 4)
 
 steer_cover steer_tensor_cover()
 {
-    return {POINTS, 1, 4, 1024};
+    return {POINTS, 1, 4};
 }
 
 size_t steer_tensor_tile_bytes(int n_mics, int n_bins)

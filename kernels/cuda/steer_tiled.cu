@@ -236,7 +236,7 @@ static int count_lane_points(const device *dev, int n_points)
 
 steer_cover steer_tiled_cover(const device *dev, int n_points)
 {
-    return {count_lane_points(dev, n_points) * WARP, WARPS, 2, 1024};
+    return {count_lane_points(dev, n_points) * WARP, WARPS, 2};
 }
 
 /* Up to 16 microphones make one pass of two groups of 8, at a quarter of the work. */

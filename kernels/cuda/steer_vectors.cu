@@ -103,7 +103,7 @@ static __global__ void __launch_bounds__(THREADS)
 
 steer_cover steer_vectors_cover()
 {
-    return {WARP, WARPS, 4, 1024};
+    return {WARP, WARPS, 5};
 }
 
 void steer_vectors_launch(const steer_launch &job, const float2 *d_spectra, int n_blocks)

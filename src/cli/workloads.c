@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { BLOCK = 1024, LEAST_BLOCKS = 128, CHECKED_STEPS = 8, MAX_RUNS = 2000 };
+enum { BLOCK = 1024, N_BLOCKS = 160, CHECKED_STEPS = 8, MAX_RUNS = 2000 };
 enum { PROBE_COLS = 72, PROBE_ROWS = 5 };
 static const double warm_up_s = 0.1, timing_s = 0.5;
 
@@ -54,14 +54,14 @@ static double probe_y_m(const workload *load, int index)
     return ((load->config.height - 1) / 2.0 - index * load->rows.step) * load->pitch_m;
 }
 
-/* The louder source lies on a probe, so that the probes hold the map's peak. Noise on twice as many
- * blocks as microphones gives the matrices full rank. */
+/* The louder source lies on a probe, so that the probes hold the map's peak. Noise on more
+ * blocks than a workload has microphones gives the matrices full rank. */
 static bool make_sound(workload *load, bc_error *error)
 {
     const double x_m = probe_x_m(load, load->cols.count * 7 / 10),
                  y_m = probe_y_m(load, load->rows.count / 4);
     const int n_mics = load->array.n_mics;
-    load->n_frames = BLOCK / 2 * (1 + (2 * n_mics > LEAST_BLOCKS ? 2 * n_mics : LEAST_BLOCKS));
+    load->n_frames = BLOCK / 2 * (1 + N_BLOCKS);
     const scene_spec spec = {
         .n_sources = 2,
         .sources = {{{x_m, y_m, 1}, {x_m, y_m, 1}, 70, 0},

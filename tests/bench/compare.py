@@ -90,12 +90,11 @@ def show_scaling(beamcam: str) -> None:
     for n_mics, size in cases:
         shape = ["--array", f"spiral:{n_mics}:0.3", "--size", size]
         rows = bench(beamcam, *shape, "--stage", "frame", "--variant", "lattice")
-        rows += bench(beamcam, *shape, "--stage", "steer", "--variant", "lattice")
         # On a CPU, every pixel of the largest arrays would take minutes.
-        if rows[0]["backend"] == "cuda" or n_mics <= 64:
-            rows += bench(beamcam, *shape, "--stage", "steer", "--variant", "exact")
-        times = "".join(f"{row['median_ms']:15.3f}" for row in rows)
-        print(f"{n_mics:11} {size:>10}{times}{'' if len(rows) == 3 else 'skipped':>15}".rstrip())
+        only = ["--variant", "lattice"] if rows[0]["backend"] == "cpu" and n_mics > 64 else []
+        rows += bench(beamcam, *shape, "--stage", "steer", *only)
+        times = [f"{row['median_ms']:.3f}" for row in rows] + ["skipped"]
+        print(f"{n_mics:11} {size:>10}{times[0]:>15}{times[1]:>15}{times[2]:>15}", flush=True)
 
 
 PARTS: dict[str, Callable[[str], None]] = {
