@@ -39,7 +39,7 @@ LIBRARY := $(COMMON) $(VECTORS) $(filter-out %/vector.c.o, \
 	$(call objects,src/imager/*.c kernels/*.c kernels/cpu/*.c kernels/reference/*.c))
 PROGRAM := $(COMMON) $(call objects,src/io/*.c src/cli/*.c display/*.c)
 PLUGIN := $(call objects,kernels/cuda/*.cu)
-TESTS := $(call objects,tests/*.c tests/support/*.c)
+TESTS := $(call objects,tests/*.c tests/support/*.c tests/trials/*.c)
 
 .PHONY: all deps demo test bench lint clean help
 .DELETE_ON_ERROR:

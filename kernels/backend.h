@@ -120,6 +120,8 @@ typedef struct {
     /* Host memory that operations reach too, for what they touch once: samples and pixels. */
     void *(*alloc_shared)(device *dev, size_t n_bytes);
     void (*free_shared)(void *memory);
+    /* memcpy, in the way that suits such memory. Several threads may call it at once. */
+    void *(*write_shared)(void *to, const void *from, size_t n_bytes);
 
     /* Waits for earlier work, takes `values`, and queues the operations that `queue` calls; they
      * may be called nowhere else. With a `slot`, a back end may record them there and from then on

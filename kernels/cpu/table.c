@@ -70,6 +70,7 @@ const backend backend_cpu = {
     .download = download,
     .alloc_shared = host_alloc,
     .free_shared = free,
+    .write_shared = memcpy,
     .run = host_run,
     .forget = host_forget,
     .stft_create = cpu_stft_create,

@@ -1,8 +1,13 @@
 /* The device, its memory and its graphs, and the table that the plug-in exports. */
 #include "kernels/cuda/cuda.cuh"
 
+#include <algorithm>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
 
 bool cuda_check(device *dev, cudaError_t status, const char *doing)
 {
@@ -78,6 +83,24 @@ static void free_shared(void *memory)
 {
     if (memory)
         cudaFreeHost(memory);
+}
+
+/* Only the GPU reads these bytes. Stores that pass the cache by need not fetch the lines first, and
+ * leave none for the bus to fetch back. */
+static void *write_shared(void *to, const void *from, size_t n_bytes)
+{
+    size_t at = 0;
+#ifdef __x86_64__
+    constexpr size_t WIDTH = sizeof(__m128i);
+    at = std::min(n_bytes, -(uintptr_t)to % WIDTH);
+    memcpy(to, from, at);
+    for (; at + WIDTH <= n_bytes; at += WIDTH)
+        _mm_stream_si128((__m128i *)((char *)to + at),
+                         _mm_loadu_si128((const __m128i *)((const char *)from + at)));
+    _mm_sfence();
+#endif
+    memcpy((char *)to + at, (const char *)from + at, n_bytes - at);
+    return to;
 }
 
 constexpr int VALUES_WORDS = sizeof(frame_values) / sizeof(uint64_t);
@@ -202,6 +225,7 @@ extern "C" __attribute__((visibility("default"))) const backend bc_cuda_backend_
     .download = download,
     .alloc_shared = alloc_shared,
     .free_shared = free_shared,
+    .write_shared = write_shared,
     .run = run,
     .forget = forget,
     .stft_create = cuda_stft_create,

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static device *open_device(const device_spec *spec, device_facts *facts, char *why)
 {
@@ -45,6 +46,7 @@ const backend backend_reference = {
     .download = download,
     .alloc_shared = host_alloc,
     .free_shared = free,
+    .write_shared = memcpy,
     .run = host_run,
     .forget = host_forget,
     .stft_create = reference_stft_create,

@@ -193,13 +193,13 @@ static void run_full_batch(analysis *a)
 }
 
 /* Returns whether every sample can be used. */
-static bool copy_samples(float *to, const float *from, size_t count)
+static bool copy_samples(const analysis *a, float *to, const float *from, size_t count)
 {
     int all_fine = -1;
 #pragma omp simd reduction(& : all_fine) simdlen(16)
     for (size_t i = 0; i < count; i++)
         all_fine &= -(fabsf(from[i]) <= max_sample);
-    memcpy(to, from, count * sizeof *from);
+    a->e->ops->write_shared(to, from, count * sizeof *from);
     return all_fine;
 }
 
@@ -207,12 +207,12 @@ static bool copy_samples(float *to, const float *from, size_t count)
 static bool share_copying(const analysis *a, float *to, const float *from, size_t count)
 {
     if (count < SHARED_COPY_SAMPLES)
-        return copy_samples(to, from, count);
+        return copy_samples(a, to, from, count);
     bool all_fine = true;
 #pragma omp parallel for reduction(& : all_fine) num_threads(a->n_copiers)
     for (size_t at = 0; at < count; at += COPY_SAMPLES)
-        all_fine &=
-            copy_samples(to + at, from + at, count - at < COPY_SAMPLES ? count - at : COPY_SAMPLES);
+        all_fine &= copy_samples(a, to + at, from + at,
+                                 count - at < COPY_SAMPLES ? count - at : COPY_SAMPLES);
     return all_fine;
 }
 

@@ -1,0 +1,165 @@
+/* The matrices, and steering. */
+#include "tests/trials/trial.h"
+
+typedef struct {
+    int n_mics, n_cols, n_rows, n_bins, n_blocks;
+} steer_size;
+
+/* Many microphones go with small maps. The counts fall on either side of each kernel's tiles. */
+static const steer_size steer_sizes[] = {
+    {2, 641, 479, 2, 1},  {7, 641, 479, 1, 2}, {7, 401, 1, 9, 3},    {2, 1, 1, 1, 1},
+    {16, 33, 5, 40, 4},   {17, 9, 7, 5, 5},    {32, 67, 3, 130, 2},  {33, 401, 1, 5, 9},
+    {33, 1, 1, 700, 2},   {64, 19, 17, 3, 8},  {80, 5, 3, 4, 32},    {129, 401, 1, 2, 2},
+    {129, 1, 1, 7, 17},   {512, 1, 1, 3, 2},   {512, 7, 5, 2, 3},    {32, 641, 479, 1, 2},
+    {49, 131, 127, 2, 1}, {9, 131, 127, 3, 1}, {12, 17, 1, 9000, 1},
+};
+/* Half precision is used above 8 microphones only. */
+enum { N_FEW_MICS = 4 };
+
+static void queue_accumulate(void *context)
+{
+    const bench *b = context;
+    const steer_size *n = b->size;
+    b->ops->accumulate(b->dev, b->buffers[0], n->n_bins, n->n_blocks, n->n_mics, b->buffers[1]);
+}
+
+static result try_accumulate(bench *b)
+{
+    const steer_size *n = b->size;
+    put_random(b, (size_t)2 * n->n_bins * n->n_blocks * n->n_mics, 1);
+    put_random(b, (size_t)2 * n->n_bins * n->n_mics * n->n_mics, 1);
+    b->values.matrix_keep = 0.6;
+    perform(b, queue_accumulate);
+    return get(b, 1);
+}
+
+/* The size chooses the steering form, the diagonal and the flow. */
+static void plan_steering(bench *b, bool half, bool unpadded)
+{
+    const steer_size *n = b->size;
+    const int choice = (int)(n - steer_sizes);
+    double *mics_m = scratch(n->n_mics * sizeof(double[3]));
+    focus_col *cols = scratch(n->n_cols * sizeof *cols);
+    focus_row *rows = scratch(n->n_rows * sizeof *rows);
+    for (int i = 0; i < 3 * n->n_mics; i++)
+        mics_m[i] = dice_uniform(&b->rng, -0.4, 0.4);
+    for (int i = 0; i < n->n_cols; i++)
+        cols[i] =
+            (focus_col){i ? dice_uniform(&b->rng, -2, 2) : 0, i ? dice_uniform(&b->rng, 1, 3) : 2};
+    for (int i = 0; i < n->n_rows; i++)
+        rows[i] = (focus_row){i ? dice_uniform(&b->rng, -2, 2) : 0, dice_uniform(&b->rng, 0.8, 1)};
+    const steer_spec spec = {
+        .n_mics = n->n_mics,
+        .mics_m = mics_m,
+        .n_cols = n->n_cols,
+        .n_rows = n->n_rows,
+        .cols = cols,
+        .rows = rows,
+        .mach = {choice % 3 ? 0 : 0.3, 0, choice % 3 ? 0 : -0.1},
+        .turns_per_m = 46.875 / 343,
+        .first_bin = 40,
+        .n_bins = n->n_bins,
+        .form = (steering_form)(choice % 4),
+        .remove_diagonal = choice % 5 != 1,
+        .half = half && b->facts.has_half,
+        .unpadded = unpadded,
+    };
+    b->plan = b->ops->steer_create(b->dev, &spec);
+    CHECK(b->plan);
+    b->values.sum_keep = 0.5;
+
+    /* Sound from the first point, and noise: the result's peak is then like that of a real map. */
+    float *x = dice_floats(&b->rng, (size_t)2 * n->n_bins * n->n_blocks * n->n_mics, 1e-5), *at = x;
+    const double *v = spec.mach, rest = 1 - v[0] * v[0] - v[2] * v[2];
+    for (int i = 0; i < n->n_bins * n->n_blocks; i++)
+        for (int m = 0; m < n->n_mics; m++, at += 2) {
+            const double *mic = mics_m + (size_t)3 * m, z = mic[2] - 2 * rows[0].scale;
+            const double along = v[0] * mic[0] + v[2] * z,
+                         squared = mic[0] * mic[0] + mic[1] * mic[1] + z * z;
+            const int bin = spec.first_bin + i / n->n_blocks;
+            const double phase = -2 * M_PI * spec.turns_per_m * bin *
+                                 (sqrt(along * along + rest * squared) - along) / rest;
+            at[0] += (float)(2e-5 * cos(phase)), at[1] += (float)(2e-5 * sin(phase));
+        }
+    b->shared = x;
+}
+
+/* The upper triangle is NaN, since nothing may read it. */
+static void put_matrices(bench *b)
+{
+    const steer_size *n = b->size;
+    const size_t n_mics = n->n_mics, count = 2 * n_mics * n_mics * n->n_bins;
+    float *matrices = scratch(count * sizeof *matrices), *at = matrices;
+    for (size_t k = 0; k < (size_t)n->n_bins; k++) {
+        const float *x = (const float *)b->shared + 2 * k * n->n_blocks * n_mics;
+        for (size_t m = 0; m < 2 * n_mics; m += 2)
+            for (size_t j = 0; j < 2 * n_mics; j += 2, at += 2) {
+                at[0] = j > m ? NAN : x[m] * x[j] + x[m + 1] * x[j + 1];
+                at[1] = j > m ? NAN : j == m ? 0 : x[m + 1] * x[j] - x[m] * x[j + 1];
+            }
+    }
+    put(b, matrices, count);
+}
+
+static bin_run choose_bins(const steer_size *n, bool layered)
+{
+    return (bin_run){n->n_bins / 3, n->n_bins - n->n_bins / 3, layered};
+}
+
+static void queue_sum(void *context)
+{
+    const bench *b = context;
+    b->ops->steer_matrices(b->plan, b->buffers[0], choose_bins(b->size, false), b->buffers[1]);
+}
+
+static void queue_layers(void *context)
+{
+    const bench *b = context;
+    b->ops->steer_matrices(b->plan, b->buffers[0], choose_bins(b->size, true), b->buffers[1]);
+}
+
+static void queue_vectors(void *context)
+{
+    const bench *b = context;
+    b->ops->steer_vectors(b->plan, b->buffers[0], ((const steer_size *)b->size)->n_blocks,
+                          b->buffers[1]);
+}
+
+static result steer(bench *b, void (*queue)(void *context), bool half, bool unpadded)
+{
+    const steer_size *n = b->size;
+    const size_t n_points = (size_t)n->n_cols * n->n_rows;
+    plan_steering(b, half, unpadded);
+    if (queue == queue_vectors)
+        put(b, b->shared, (size_t)2 * n->n_bins * n->n_blocks * n->n_mics);
+    else
+        put_matrices(b);
+    if (queue == queue_layers)
+        put(b, NULL, n_points * choose_bins(n, true).count);
+    else
+        put_random(b, n_points, 1e-10);
+    perform(b, queue);
+    b->ops->steer_destroy(b->plan);
+    return get(b, 1);
+}
+
+// clang-format off
+static result try_sum(bench *b) { return steer(b, queue_sum, false, false); }
+static result try_layers(bench *b) { return steer(b, queue_layers, false, false); }
+static result try_vectors(bench *b) { return steer(b, queue_vectors, false, false); }
+static result try_half_sum(bench *b) { return steer(b, queue_sum, true, false); }
+static result try_half_layers(bench *b) { return steer(b, queue_layers, true, false); }
+static result try_unpadded(bench *b) { return steer(b, queue_sum, true, true); }
+// clang-format on
+
+/* A short float32 sum is good to 1e-6. Steering has the limits of docs/maths.md. */
+const trial steer_trials[] = {
+    {"accumulate", try_accumulate, SIZES(steer_sizes, 0), 1e-6},
+    {"steer_matrices, summed", try_sum, SIZES(steer_sizes, 0), 1e-5},
+    {"steer_matrices, layered", try_layers, SIZES(steer_sizes, 0), 1e-5},
+    {"steer_vectors", try_vectors, SIZES(steer_sizes, 0), 1e-5},
+    {"steer_matrices, half, summed", try_half_sum, SIZES(steer_sizes, N_FEW_MICS), 1e-3, true},
+    {"steer_matrices, half, layered", try_half_layers, SIZES(steer_sizes, N_FEW_MICS), 1e-3, true},
+    {"steer_matrices, half, unpadded", try_unpadded, SIZES(steer_sizes, N_FEW_MICS), 1e-3, true},
+    {NULL},
+};
