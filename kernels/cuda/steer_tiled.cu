@@ -37,6 +37,13 @@ static __global__ void pack_tiles(geometry scene, const float2 *matrices, float_
             entries[i];
 }
 
+/* Where half of a weight is used the compiler would load half, and lanes would share banks. */
+static __device__ __forceinline__ weight load_whole(const weight *from)
+{
+    const uint64_t bits = *(const volatile uint64_t *)from;
+    return {(uint32_t)bits, __uint_as_float(bits >> 32)};
+}
+
 /* Which entries of a square are used. Diagonals are left to add_diagonal. */
 enum class part { NONE, WHOLE, OFF_DIAGONAL, BELOW_DIAGONAL };
 
@@ -118,7 +125,7 @@ static __device__ __forceinline__ void add_diagonal(const float_tile<SIDE> *tile
     for (int m = 0; m < 2 * SIDE; m++) {
         const float entry = __shfl_sync(ALL_LANES, diagonal, m);
         for (int p = 0; p < P; p++) {
-            const weight w = shared.table[m][p * WARP + lane];
+            const weight w = load_whole(&shared.table[m][p * WARP + lane]);
             sum[p] += entry * w.amplitude * w.amplitude;
         }
     }
@@ -142,10 +149,10 @@ template <int SIDE, int P>
 static __device__ __forceinline__ void replace_weights_by_turns(shared_tiles<SIDE, P> &shared)
 {
     for (int i = threadIdx.x; i < 2 * SIDE * (P * WARP + 1); i += THREADS) {
-        const weight w = ((const weight *)shared.table)[i];
+        const weight w = load_whole((const weight *)shared.table + i);
         float2 turn;
         sincospif((float)(int32_t)w.phase * (float)(2 / 4294967296.0), &turn.y, &turn.x);
-        memcpy((weight *)shared.table + i, &turn, sizeof turn);
+        ((weight *)shared.table)[i] = {__float_as_uint(turn.x), turn.y};
     }
 }
 
@@ -182,8 +189,8 @@ add_stretch(const geometry &scene, const float_tile<SIDE> *tiles, pass groups, i
         for (int m = 0; m < 2 * SIDE; m++)
 #pragma unroll
             for (int p = 0; p < P; p++) {
-                float2 turn;
-                memcpy(&turn, &shared.table[m][p * WARP + lane], sizeof turn);
+                const weight bits = shared.table[m][p * WARP + lane];
+                const float2 turn = make_float2(__uint_as_float(bits.phase), bits.amplitude);
                 const float re = a[m][p] - b[m][p], im = b[m][p];
                 a[m][p] = re * turn.x - im * turn.y, b[m][p] = re * turn.y + im * turn.x;
             }
