@@ -52,11 +52,6 @@ bool picture_find_pixel(const picture *content, int x, int y, int *col, int *row
     return x >= map.x && x < map.x + map.width && y >= map.y && y < map.y + map.height;
 }
 
-static double to_degrees(double angle_rad)
-{
-    return angle_rad * 180 / M_PI;
-}
-
 static void draw_axes(canvas *sheet, box map, const bc_info *info, const theme *look)
 {
     const double *across = info->across, *up = info->up, z_m = info->distance_m;
@@ -229,10 +224,9 @@ bool picture_draw(canvas *sheet, const picture *content, bc_error *error)
         canvas_paste(sheet, map, content->layer, content->info->width, content->info->height);
     else
         canvas_fill(sheet, map, content->scale->palette[0]);
-    if (!content->layer && !content->is_bare)
+    if (!content->is_bare)
         canvas_text(sheet, map.x + map.width / 2, map.y + map.height / 2,
-                    (text_style){FONT_BODY, on_screen.ink, 0.5, 0.5, false},
-                    "no source stands out");
+                    (text_style){FONT_BODY, on_screen.ink, 0.5, 0.5, false}, content->remark);
     for (int i = content->n_peaks - 1; i >= 0 && !content->is_bare; i--)
         mark_peak(sheet, map, content, i);
     if (content->help)

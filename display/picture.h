@@ -15,6 +15,7 @@ typedef struct {
     int n_peaks;
     const char *title, *caption;
     const char *const *warnings; /* ends with NULL */
+    const char *remark;          /* written across the map; or "" */
     bool is_bare;
 
     /* In the window the picture is dark, and keeps its size whatever the warnings are. */

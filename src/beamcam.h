@@ -5,10 +5,11 @@
  *
  * One thread at a time may use an imager; different imagers may run on different threads.
  * Pointer arguments are borrowed for the call. A call that fails returns false, NULL or -1 and
- * fills `error`. The library neither prints nor exits.
+ * fills `error`, which must not be NULL. The library neither prints nor exits.
  *
  * Structs begin with their size, and later releases only add fields at the end. The library
- * reads and writes no more than `size` bytes, so a program keeps working without a rebuild. */
+ * reads and writes no more than `size` bytes, so a program keeps working without a rebuild.
+ * An older library refuses a configuration that sets a field which it does not know. */
 #ifndef BEAMCAM_H
 #define BEAMCAM_H
 
@@ -50,7 +51,7 @@ typedef struct {
 typedef enum { BC_WINDOW_HANN, BC_WINDOW_HAMMING, BC_WINDOW_BLACKMAN, BC_WINDOW_RECT } bc_window;
 
 typedef enum {
-    BC_BAND_USEFUL, /* where the array resolves and does not alias */
+    BC_BAND_USEFUL, /* from its aperture and its spacing */
     BC_BAND_RANGE,  /* the bins with band_hz[0] <= f < band_hz[1] */
     BC_BAND_LINE    /* the bin nearest to band_hz[0] */
 } bc_band;
@@ -120,6 +121,7 @@ typedef struct {
     bc_sampling sampling;   /* [auto] */
     bc_precision precision; /* [float] */
     int n_threads;          /* on the CPU [0: every core] */
+    int reserved;           /* 0; a later field must change the size */
 } bc_config;
 
 /* How a map becomes colours. Powers are mean squares, in the units of sample times gain. */
@@ -141,6 +143,7 @@ typedef struct {
     double azimuth_rad, elevation_rad;
     double power;
     bool edge; /* on the border: a source here may lie outside the view */
+    char reserved[7];
 } bc_spot;
 
 /* What the configuration came to, and how much has been heard. */
@@ -160,7 +163,8 @@ typedef struct {
     int width, height;
     double across[2], up[2]; /* the map's bounds, lower first: metres, or radians on a sphere */
     double distance_m;
-    int64_t n_blocks; /* in the average, as of the last update */
+    int64_t n_blocks;       /* in the average, as of the last update */
+    int64_t n_frames_after; /* pushed by then after the end of the newest block */
 } bc_info;
 
 typedef struct bc_imager bc_imager;
@@ -174,8 +178,9 @@ BC_API void bc_imager_destroy(bc_imager *imager); /* accepts NULL */
 
 /* Changes any setting; after a failure the imager is as it was. While the rate and the channel
  * count stay, a running average is rebuilt from the sound just heard, so the next update is not
- * blank. With average_s = 0, what was heard is kept only if the microphones in use, their gains,
- * the blocks, the band and the back end stay. */
+ * blank. With average_s = 0, what was heard is kept only if average_s, the microphones in use,
+ * their gains, the blocks, the band, `backend` and n_threads all stay. An imager whose device has
+ * failed can only be destroyed. */
 BC_CHECKED bool bc_imager_configure(bc_imager *imager, const bc_config *config, bc_error *error);
 
 /* Takes any number of frames, each of n_channels samples. A block is left out, with a warning,
@@ -183,15 +188,16 @@ BC_CHECKED bool bc_imager_configure(bc_imager *imager, const bc_config *config, 
  * The work is queued: a device that fails at it is reported by the next update. */
 BC_API void bc_imager_push(bc_imager *imager, const float *samples, size_t n_frames);
 
-/* Says that the next samples do not follow the last, so that no block joins them. */
-BC_API void bc_imager_gap(bc_imager *imager);
+/* Says that the next samples do not follow the last, so that no block joins them. A running average
+ * ages by the n_lost_frames (0 or more) that are missing. */
+BC_API void bc_imager_gap(bc_imager *imager, int64_t n_lost_frames);
 
 /* Forgets all the sound. */
 BC_CHECKED bool bc_imager_reset(bc_imager *imager, bc_error *error);
 
 /* Replaces the average by cross-spectral matrices that stand for n_blocks blocks (1 or more).
  * They are [n_bins][n_mics][n_mics] as bc_info counts, real and imaginary parts interleaved,
- * Hermitian and finite. Needs average_s = 0. */
+ * Hermitian and finite, and are taken without the gains. Needs average_s = 0. */
 BC_CHECKED bool bc_imager_set_csm(bc_imager *imager, const float *matrices, int64_t n_blocks,
                                   bc_error *error);
 
@@ -206,11 +212,12 @@ BC_CHECKED const float *bc_imager_map(bc_imager *imager, bc_error *error);
 /* Palette entries, [height][width], from the last update that had a scale. */
 BC_API const uint32_t *bc_imager_layer(const bc_imager *imager);
 
-/* Each bin's mean square at each microphone in use, [n_mics][block / 2 + 1]. */
+/* Each bin's mean square at each microphone in use, [n_mics][block / 2 + 1]. The bins at 0 Hz and
+ * at half the rate are scaled like the others, and so read double. */
 BC_CHECKED const float *bc_imager_spectrum(bc_imager *imager, bc_error *error);
 
 /* The peaks within range_db of the loudest, loudest first, and their count. Silence has none, nor
- * does what the microphones' own noise could have drawn. Set peaks[0].size first. */
+ * has a map that the microphones' own noise could have drawn. Set peaks[0].size first. */
 BC_CHECKED int bc_imager_peaks(bc_imager *imager, double range_db, bc_spot *peaks, int max_peaks,
                                bc_error *error);
 

@@ -1,4 +1,4 @@
-/* Levels in dB, for the program's tables, files and pictures. */
+/* Levels in dB and angles in degrees, for the program's tables, files and pictures. */
 #ifndef BEAMCAM_LEVEL_H
 #define BEAMCAM_LEVEL_H
 
@@ -20,6 +20,11 @@ static inline double level_from_power(level_unit unit, double power)
 static inline double level_to_power(level_unit unit, double level_db)
 {
     return unit.reference_power * pow(10, level_db / 10);
+}
+
+static inline double to_degrees(double angle_rad)
+{
+    return angle_rad * 180 / M_PI;
 }
 
 #endif

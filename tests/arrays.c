@@ -36,6 +36,7 @@ static void every_way_of_saving_gives_the_same_array(void **state)
         "Rig 3 of 2024\n\n0.021,-0.063,0\n0.063,0.021,0\n-0.5,0,0\n",
         "Rig 3;;\nMic;X [mm];Y [mm]\n1;21;-63\n2;63;21\n3;-500;0\n",
         "x (cm) y (cm)\n2.1 -6.3\n6.3 2.1\n-50 0\n",
+        "posY,Xmm\n-63,21\n21,63\n0,-500\n",
         "x,y\nmm,mm\n21,-63\n63,21\n-500,0\n",
         "y in mm\tname\tx in mm\n-63\tMic 1\t21\n21\tMic 2\t63\n0\tMic 3\t-500\n",
         ",x,y,z\n0,0.021,-0.063,0\n1,0.063,0.021,0\n2,-0.5,0,0\n",
@@ -71,6 +72,8 @@ static void what_could_be_misread_is_refused(void **state)
         {"ch,x,y\n2,0.1,0\n1,0.2,0\n3,0,0.1\n", "line 3 has microphone 1 after 2"},
         {"x_mm,y_mm,x_m\n1,2,3\n4,5,6\n", "line 1 names a coordinate twice"},
         {"0.1,0.2\nx,y\n0.3,0.1\n0,0\n", "line 2 is a header"},
+        {"north,east\n0.1,0.2\n0.3,0.1\n", "line 1 looks like a header"},
+        {"name,x,y\nch2,0.1,0\nch1,0.2,0\nch3,0,0.1\n", "line 3 has microphone 1 after 2"},
         {"", "no positions"},
     };
     for (int i = 0; i < COUNT(cases); i++) {
@@ -90,6 +93,9 @@ static void a_unit_is_stated_once(void **state)
     check_at(load((array_spec){"array.csv", 1e-3}), 0, 0.021, -0.063, 0);
     CHECK(!array_load(&(array_spec){"array.csv", 1e-2}, scratch(sizeof(mic_array)), &error));
     CHECK_HOLDS(error.message, "leave --unit out");
+    write_text("array.csv", "# positions in cm\n-2,0\n2,0\n0,2\n");
+    CHECK_HOLDS(load((array_spec){"array.csv"})->warning,
+                "line 1 of the array's file mentions a unit");
     write_text("array.csv", "-3.2,0\n3.2,0\n0,3.2\n");
     CHECK_HOLDS(load((array_spec){"array.csv"})->warning, "6.4 m across");
     assert_string_equal(load((array_spec){"array.csv", 1})->warning, "");

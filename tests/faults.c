@@ -40,6 +40,9 @@ static void channels_must_match_microphones(void **state)
                   "1 to 6");
     CHECK_REFUSED(2, "beamcam map six.wav --array ring:4:0.1 --channels 1,2,2,3",
                   "channel 2 twice");
+    write_text("listed.csv", "channel,x,y\n1,0.05,0\n2,0.025,0.0433\n4,-0.05,0\n");
+    CHECK_HOLDS(map("six.wav --array listed.csv --channels 1-3").warnings, "lists channel 4");
+    assert_string_equal(map("six.wav --array listed.csv --channels 1,2,4").warnings, "");
     CHECK_REFUSED(2, MAP "--exclude 17", "channel 17");
     CHECK_REFUSED(2, MAP "--exclude 2-16", "leaves 1 of 16");
 }
@@ -65,6 +68,18 @@ static void a_line_of_microphones_is_warned_of(void **state)
     run_well("beamcam simulate --array grid:4x1:0.04 --source 0.5,0,2 --duration 0.2 -o line.wav");
     CHECK_HOLDS(map("line.wav --array grid:4x1:0.04").warnings, "up from down");
     CHECK_HOLDS(map("line.wav --array grid:1x4:0.04").warnings, "left from right");
+    CHECK_HOLDS(map("tone.wav --array uma16 --sphere").warnings, "front from back");
+}
+
+static void a_ghost_of_a_source_outside_the_view_is_warned_of(void **state)
+{
+    (void)state;
+    run_well("beamcam simulate --array uma16 --duration 0.2 --source 3,0,2,tone=7k -o aside.wav");
+    CHECK_HOLDS(map("aside.wav --array uma16").warnings, "outside the view");
+    run_well("beamcam simulate --array uma16 --duration 0.2 --source 3,0,2 -o aside.wav");
+    CHECK_HOLDS(map("aside.wav --array uma16").warnings, "azimuth 57");
+    run_well("beamcam simulate --array uma16 --duration 0.2 --source 1,0,2 -o inside.wav");
+    assert_string_equal(map("inside.wav --array uma16").warnings, "");
 }
 
 static void an_impossible_focus_is_refused(void **state)
@@ -158,6 +173,9 @@ static void silence_and_independent_noise_show_no_source(void **state)
     }
     run_well("beamcam simulate --array uma16 --noise 60 --source 0.5,0,2,level=40 -o noise.wav");
     CHECK_NEAR(map("noise.wav --array uma16").peaks[0].x_m, 0.5, 0.08);
+    run_well("beamcam simulate --array respeaker4 --duration 0.2 --source -0.9,0,2,tone=4k "
+             "--source 0.9,0,2,tone=6k -o two.wav");
+    CHECK(map("two.wav --array respeaker4 --band 3k:7k").n_peaks > 0);
 }
 
 static void too_little_sound_is_refused_with_both_lengths(void **state)
@@ -223,6 +241,7 @@ int test_faults(void)
         cmocka_unit_test(channels_must_match_microphones),
         cmocka_unit_test(an_impossible_array_is_refused_with_its_line),
         cmocka_unit_test(a_line_of_microphones_is_warned_of),
+        cmocka_unit_test(a_ghost_of_a_source_outside_the_view_is_warned_of),
         cmocka_unit_test(an_impossible_focus_is_refused),
         ON_EACH_BACKEND(a_focus_point_on_a_microphone_gives_a_finite_map),
         cmocka_unit_test(a_band_with_no_bin_is_refused),

@@ -180,7 +180,7 @@ static void no_block_spans_a_gap_or_holds_a_bad_sample(void **state)
     bc_error error;
     bc_imager *imager = create(&f.config);
     bc_imager_push(imager, f.sound, BLOCK + HOP - 1);
-    bc_imager_gap(imager);
+    bc_imager_gap(imager, 0);
     bc_imager_push(imager, f.sound, BLOCK);
     update(imager);
     assert_int_equal(describe(imager).n_blocks, 2);
@@ -194,6 +194,37 @@ static void no_block_spans_a_gap_or_holds_a_bad_sample(void **state)
     const char *const *warnings = bc_imager_warnings(imager, &error);
     CHECK(warnings && warnings[0]);
     CHECK_HOLDS(warnings[0], "channel 5, 0.100 s");
+    bc_imager_destroy(imager);
+}
+
+static void a_running_average_ages_through_gaps_and_unusable_sound(void **state)
+{
+    const fixture f = set_up(state, 0.05);
+    bc_imager *imager = create(&f.config), *fresh = create(&f.config);
+    bc_imager_push(imager, f.sound + (size_t)50 * HOP * N_MICS, 50 * HOP - 1);
+    bc_imager_gap(imager, 160000);
+    bc_imager_push(imager, f.sound, BLOCK);
+    bc_imager_push(fresh, f.sound, BLOCK);
+    CHECK_NEAR(worst_error(update(imager), update(fresh), N_PIXELS, 0), 0, 1e-5);
+    for (int i = 0; i < N_FRAMES; i++)
+        f.sound[(size_t)i * N_MICS] = NAN;
+    bc_imager_push(imager, f.sound, N_FRAMES);
+    assert_memory_equal(update(imager), scratch(sizeof(float) * N_PIXELS),
+                        sizeof(float) * N_PIXELS);
+    bc_imager_destroy(imager);
+    bc_imager_destroy(fresh);
+}
+
+static void what_is_read_belongs_to_the_last_update(void **state)
+{
+    const fixture f = set_up(state, 0);
+    bc_error error;
+    bc_spot top = {.size = sizeof top};
+    bc_imager *imager = create(&f.config);
+    bc_imager_push(imager, f.sound, N_FRAMES);
+    CHECK(bc_imager_update(imager, NULL, &error));
+    bc_imager_push(imager, dice_floats(&(dice){1}, (size_t)N_FRAMES * N_MICS, 100), N_FRAMES);
+    assert_int_equal(bc_imager_peaks(imager, 3, &top, 1, &error), 1);
     bc_imager_destroy(imager);
 }
 
@@ -218,7 +249,7 @@ static void colours_span_the_range_below_the_peak(void **state)
     bc_imager_destroy(imager);
 }
 
-static void a_program_with_shorter_structs_is_not_overrun(void **state)
+static void programs_with_shorter_and_longer_structs_are_safe(void **state)
 {
     fixture f = set_up(state, 0);
     f.config.size = offsetof(bc_config, n_threads);
@@ -227,6 +258,15 @@ static void a_program_with_shorter_structs_is_not_overrun(void **state)
     bc_info info = {.size = offsetof(bc_info, n_mics), .n_mics = -7};
     bc_imager_info(imager, &info);
     CHECK(info.n_cols == WIDTH && info.n_mics == -7);
+    struct {
+        bc_config known;
+        int64_t later;
+    } newer = {f.config, 1};
+    newer.known.size = sizeof newer, newer.known.n_threads = 0;
+    bc_error error;
+    CHECK(!bc_imager_configure(imager, &newer.known, &error));
+    newer.later = 0;
+    CHECK(bc_imager_configure(imager, &newer.known, &error));
     bc_imager_destroy(imager);
 }
 
@@ -273,9 +313,11 @@ int test_imager(void)
         ON_EACH_BACKEND(a_new_band_and_distance_show_the_sound_just_heard),
         ON_EACH_BACKEND(a_refused_change_leaves_the_imager_as_it_was),
         ON_EACH_BACKEND(no_block_spans_a_gap_or_holds_a_bad_sample),
+        ON_EACH_BACKEND(a_running_average_ages_through_gaps_and_unusable_sound),
+        ON_EACH_BACKEND(what_is_read_belongs_to_the_last_update),
         ON_EACH_BACKEND(colours_span_the_range_below_the_peak),
         ON_EACH_BACKEND(two_imagers_run_on_two_threads),
-        ON_BACKEND(a_program_with_shorter_structs_is_not_overrun, "cpu"),
+        ON_BACKEND(programs_with_shorter_and_longer_structs_are_safe, "cpu"),
     };
     return cmocka_run_group_tests_name("imager", tests, NULL, NULL);
 }

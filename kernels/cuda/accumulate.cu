@@ -1,7 +1,8 @@
-/* Cross-spectral matrices: C[k][m][n] = keep * C + sum over blocks b of X[k][b][m]
- * conj(X[k][b][n]). In:    spectra [n_bins][n_blocks][n_mics], complex Out:   matrices
- * [n_bins][n_mics][n_mics], where n <= m Work:  a thread block for each bin and 32 x 32 tile; a
- * lane is a column, and a warp's rows are broadcasts, so the spectra come straight from the cache
+/* Cross-spectral matrices: C[k][m][n] = keep * C + the sum over b of X[k][b][m] conj(X[k][b][n]).
+ * In:    spectra [n_bins][n_blocks][n_mics], complex
+ * Out:   matrices [n_bins][n_mics][n_mics], where n <= m
+ * Work:  a thread block for each bin and 32 x 32 tile; a lane is a column, and a warp's rows are
+ *        broadcasts, so the spectra come straight from the cache
  * Limit: reading and writing the matrices */
 #include "kernels/cuda/cuda.cuh"
 

@@ -85,8 +85,8 @@ static void free_shared(void *memory)
         cudaFreeHost(memory);
 }
 
-/* Only the GPU reads these bytes. Stores that pass the cache by need not fetch the lines first, and
- * leave none for the bus to fetch back. */
+/* The GPU is next to read these bytes. Stores that pass the cache by need not fetch the lines
+ * first, and leave none for the bus to fetch back. */
 static void *write_shared(void *to, const void *from, size_t n_bytes)
 {
     size_t at = 0;

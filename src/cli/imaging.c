@@ -37,12 +37,12 @@ static bool start(imaging *job, const options *opts, bc_error *error)
     if (!job->input)
         return false;
     const sound_facts *facts = sound_describe(job->input);
-    bc_config config = opts->config;
-    config.rate_hz = facts->rate_hz;
+    job->config = opts->config;
+    job->config.rate_hz = facts->rate_hz;
     if (!check_length(job, error) ||
-        !rig_connect(&job->mics, opts, facts->n_channels, &config, error))
+        !rig_connect(&job->mics, opts, facts->n_channels, &job->config, error))
         return false;
-    job->imager = bc_imager_create(&config, error);
+    job->imager = bc_imager_create(&job->config, error);
     if (!job->imager && error->status == BC_ERROR_INPUT)
         error_prefix(error, "%s", opts->input);
     return job->imager != NULL;
@@ -91,20 +91,24 @@ static bool find_peaks(imaging *job, bc_error *error)
     return count >= 0;
 }
 
+void imaging_warn(imaging *job, const char *text)
+{
+    int count = 0;
+    while (job->warnings[count])
+        count++;
+    if (*text && count < MAX_WARNINGS)
+        job->warnings[count] = text, job->warnings[count + 1] = NULL;
+}
+
 static bool gather_warnings(imaging *job, bc_error *error)
 {
     const char *const *of_map = bc_imager_warnings(job->imager, error);
-    if (!of_map)
-        return false;
-    const char *of_inputs[] = {sound_describe(job->input)->warning, job->mics.array.warning};
-    int count = 0;
-    for (size_t i = 0; i < sizeof of_inputs / sizeof *of_inputs; i++)
-        if (*of_inputs[i])
-            job->warnings[count++] = of_inputs[i];
-    while (*of_map && count < MAX_WARNINGS)
-        job->warnings[count++] = *of_map++;
-    job->warnings[count] = NULL;
-    return true;
+    job->warnings[0] = NULL;
+    imaging_warn(job, sound_describe(job->input)->warning);
+    imaging_warn(job, job->mics.array.warning);
+    for (const char *const *warning = of_map; warning && *warning; warning++)
+        imaging_warn(job, *warning);
+    return of_map != NULL;
 }
 
 bool imaging_update(imaging *job, bc_error *error)
@@ -144,7 +148,14 @@ picture imaging_describe(imaging *job, const char *period)
     return (picture){
         .info = info,
         .scale = &job->scale,
-        .layer = job->peak_power > 0 ? bc_imager_layer(job->imager) : NULL,
+        /* On a scale that follows the peak, noise alone would look like a source. */
+        .layer =
+            job->peak_power > 0 || job->scale.top_power > 0 ? bc_imager_layer(job->imager) : NULL,
+        .remark = job->peak_power == 0                       ? "no source stands out"
+                  : job->peak_power < job->scale.floor_power ? "all is below --floor"
+                  : job->peak_power < job->scale.top_power * pow(10, -job->scale.range_db / 10)
+                      ? "all is below the colour scale"
+                      : "",
         .top_power = job->scale.top_power > 0 ? job->scale.top_power : job->peak_power,
         .unit = job->unit,
         .peaks = job->peaks,

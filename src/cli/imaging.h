@@ -12,6 +12,7 @@ typedef struct {
     const options *opts;
     rig mics;
     sound *input;
+    bc_config config;
     bc_imager *imager;
     level_unit unit;
 
@@ -33,6 +34,9 @@ void imaging_destroy(imaging *job);
 int64_t imaging_listen(imaging *job, int64_t max_frames, bc_error *error);
 
 bool imaging_update(imaging *job, bc_error *error);
+
+/* Adds to the last update's warnings, and borrows the text. Passes over "". */
+void imaging_warn(imaging *job, const char *text);
 
 /* "every pixel" or "lattice". */
 const char *imaging_name_sampling(const imaging *job);

@@ -1,14 +1,11 @@
 /* beamcam map: one map, averaged over the input. */
 #include "src/cli/commands.h"
 #include "src/cli/report.h"
+#include "src/cli/survey.h"
 #include "src/io/export.h"
 
-static bool save_picture(imaging *job, const char *path, bc_error *error)
+static bool save_picture(imaging *job, const char *path, const char *period, bc_error *error)
 {
-    const sound_facts *facts = sound_describe(job->input);
-    char period[64];
-    snprintf(period, sizeof period, "%.6g–%.6g s", job->opts->start_s,
-             round(1e3 * (job->opts->start_s + (double)facts->n_frames / facts->rate_hz)) / 1e3);
     const picture content = imaging_describe(job, period);
     canvas *sheet = canvas_create(error);
     const bool is_saved =
@@ -17,20 +14,24 @@ static bool save_picture(imaging *job, const char *path, bc_error *error)
     return is_saved;
 }
 
-static bool save(imaging *job, const char *path, bc_error *error)
+static bool save(imaging *job, const char *path, const char *period, bc_error *error)
 {
     if (has_extension(path, ".npy"))
         return export_npy(path, job->imager, error);
     if (has_extension(path, ".csv"))
         return export_csv(path, job->imager, job->unit, error);
-    return save_picture(job, path, error);
+    return save_picture(job, path, period, error);
 }
 
 static bool make_map(imaging *job, bc_error *error)
 {
     const options *opts = job->opts;
-    if (imaging_listen(job, INT64_MAX, error) < 0 || !imaging_update(job, error))
+    bc_spot outside;
+    char warning_of_outside[256];
+    const int64_t n_frames = imaging_listen(job, INT64_MAX, error);
+    if (n_frames < 0 || !survey_outside(job, &outside, error) || !imaging_update(job, error))
         return false;
+    survey_warn(job, &outside, warning_of_outside, sizeof warning_of_outside);
     for (const char *const *warning = job->warnings; *warning; warning++)
         report_warning(*warning);
     if (job->info.n_blocks == 0)
@@ -38,12 +39,15 @@ static bool make_map(imaging *job, bc_error *error)
                     "every block of %s holds a sample that cannot be used; leave its channel out "
                     "with --exclude",
                     opts->input);
+    char period[64];
+    snprintf(period, sizeof period, "%.6g–%.6g s", opts->start_s,
+             round(1e3 * (opts->start_s + (double)n_frames / job->config.rate_hz)) / 1e3);
     for (int i = 0; i < opts->n_outputs; i++)
-        if (!save(job, opts->outputs[i], error))
+        if (!save(job, opts->outputs[i], period, error))
             return false;
     if (opts->is_json)
         return report_print_json(report_json(job), error);
-    report_table(job);
+    report_table(job, period);
     return true;
 }
 

@@ -47,8 +47,8 @@ const option option_table[] = {
 
     {.help = "Band"},
     {"band", "BAND", IMAGING, "useful",
-     "LOW:HIGH, third:F, octave:F or line:F, in Hz; useful is where the array resolves and does "
-     "not alias",
+     "LOW:HIGH, third:F, octave:F or line:F, in Hz; useful follows from the array's aperture "
+     "and spacing",
      read_band, .expected = "LOW:HIGH, third:F, octave:F or line:F, such as 2k:5k or third:4000"},
     {"block", "N", IMAGING, "1024", "samples in one FFT",
      read_integer, AT(config.block), BC_MIN_BLOCK, BC_MAX_BLOCK},

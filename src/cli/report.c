@@ -12,19 +12,14 @@ static double round_to(double value, double steps_per_unit)
     return round(value * steps_per_unit) / steps_per_unit + 0;
 }
 
-static double to_degrees(double angle_rad)
-{
-    return angle_rad * 180 / M_PI;
-}
-
-void report_table(const imaging *job)
+void report_table(const imaging *job, const char *period)
 {
     const bc_info *info = &job->info;
-    printf("%.0f to %.0f Hz%s, %d microphones, %lld block%s; %s, %s\n", info->band_hz[0],
-           info->band_hz[1],
+    printf("%.0f to %.0f Hz%s, %d microphones over %.3g m, %lld block%s from %s; %s, %s\n",
+           info->band_hz[0], info->band_hz[1],
            job->opts->config.band == BC_BAND_USEFUL ? " (the array's useful band)" : "",
-           info->n_mics, (long long)info->n_blocks, info->n_blocks == 1 ? "" : "s", info->backend,
-           imaging_name_sampling(job));
+           info->n_mics, info->aperture_m, (long long)info->n_blocks,
+           info->n_blocks == 1 ? "" : "s", period, info->backend, imaging_name_sampling(job));
     if (job->n_peaks == 0) {
         puts("no peak");
         return;

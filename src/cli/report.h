@@ -9,7 +9,7 @@
 /* To standard error. Passes over "". */
 void report_warning(const char *text);
 
-void report_table(const imaging *job);
+void report_table(const imaging *job, const char *period);
 json_t *report_json(const imaging *job);
 
 /* Prints a value on one line, and frees it. NULL stands for having run out of memory. */

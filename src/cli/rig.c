@@ -1,5 +1,7 @@
 #include "src/cli/rig.h"
 
+#include <stdio.h>
+
 bool rig_load(rig *mics, const options *opts, bc_error *error)
 {
     if (!opts->array.name)
@@ -22,6 +24,21 @@ bool rig_load(rig *mics, const options *opts, bc_error *error)
     return true;
 }
 
+/* A file may count its channels from 0 or from 1, so its list is only compared. */
+static void check_listed(rig *mics)
+{
+    mic_array *array = &mics->array;
+    const int base = array->listed_channels[0] - mics->channels[0];
+    for (int m = 0; m < array->n_mics && array->has_listed; m++)
+        if (array->listed_channels[m] - mics->channels[m] != base || base < 0 || base > 1) {
+            snprintf(array->warning, sizeof array->warning,
+                     "the array's file lists channel %d for a microphone that is read from channel "
+                     "%d; that column is not used, so give the same list with --channels",
+                     array->listed_channels[m], mics->channels[m] + 1);
+            return;
+        }
+}
+
 bool rig_connect(rig *mics, const options *opts, int n_channels, bc_config *config, bc_error *error)
 {
     const mic_array *array = &mics->array;
@@ -41,6 +58,7 @@ bool rig_connect(rig *mics, const options *opts, int n_channels, bc_config *conf
                         opts->excluded.channels[i] + 1, array->n_mics);
         mics->gains[m] = 0;
     }
+    check_listed(mics);
     config->n_mics = array->n_mics;
     config->positions_m = (const double *)array->positions_m;
     config->gains = mics->gains;

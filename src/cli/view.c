@@ -58,7 +58,7 @@ static bool play(viewer *v, double step_s, bc_error *error)
         if (v->position == facts->n_frames) {
             if (!sound_rewind(v->job->input, error))
                 return false;
-            bc_imager_gap(v->job->imager);
+            bc_imager_gap(v->job->imager, 0);
             v->position = 0;
         }
         const int64_t count = imaging_listen(v->job, wanted, error);

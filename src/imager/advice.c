@@ -30,10 +30,12 @@ static void check_signal(advice *out, const setup *s, const reading *r)
              "sound; the blocks that hold them are left out",
              (long long)r->tally.n_bad_samples, r->tally.n_bad_samples == 1 ? " is" : "s are",
              r->tally.first_bad_channel + 1, r->tally.first_bad_s);
-    if (r->band_power == 0)
+    if (r->tally.n_blocks == 0)
+        warn(out, "no signal: the average holds no whole block that can be used");
+    else if (r->band_power == 0)
         warn(out, "no signal between %.0f and %.0f Hz: the microphones are silent", s->band_hz[0],
              s->band_hz[1]);
-    else if (!reading_stands_out(r, s, r->top_pixel))
+    else if (!reading_stands_out(r, s))
         warn(out,
              "no source stands out between %.0f and %.0f Hz: the map is no louder than independent "
              "noise at the microphones would make it; check --band, the view and --array",
@@ -99,16 +101,17 @@ static void check_band(advice *out, const setup *s)
              "the band reaches %.0f Hz, above this array's useful band of %.0f to %.0f Hz: it may "
              "alias and show sources that are not there",
              top_hz, useful_hz[0], useful_hz[1]);
-    else if (top_hz < useful_hz[0])
+    else if (s->first_bin * s->bin_hz + top_hz < 2 * useful_hz[0])
         warn(out,
-             "the band lies below this array's useful band of %.0f to %.0f Hz: the map has little "
+             "the band lies mostly below this array's useful band of %.0f to %.0f Hz: the map has "
+             "little "
              "resolution",
              useful_hz[0], useful_hz[1]);
     const double delay = s->widest.distance / c->speed_m_s * c->rate_hz;
     if (delay > c->block / 2.0)
         warn(out,
              "delays across this %.2g m array reach %.0f samples, against a block of %d: sources "
-             "off the axis read low; use --block %.0f",
+             "off the axis read low; use --block %.0f, or --unit if it is not that large",
              s->widest.distance, delay, c->block, fmin(exp2(ceil(log2(4 * delay))), BC_MAX_BLOCK));
 }
 
@@ -129,6 +132,16 @@ static void check_line(advice *out, const setup *s)
          is_level     ? "up from down"
          : is_upright ? "left from right"
                       : "directions round that line apart");
+}
+
+static void check_flat(advice *out, const setup *s)
+{
+    for (int m = 0; m < s->n_mics; m++)
+        if (fabs(s->mics_m[m][2] - s->mics_m[0][2]) > 0.01 * s->widest.distance)
+            return;
+    if (s->config.focus == BC_FOCUS_SPHERE)
+        warn(out, "the array is flat, and cannot tell front from back: on a sphere each source "
+                  "shows on both sides");
 }
 
 static void check_focus(advice *out, const setup *s)
@@ -163,5 +176,6 @@ void advice_gather(advice *out, const engine *e, const setup *s, const reading *
     check_focus(out, s);
     check_band(out, s);
     check_line(out, s);
+    check_flat(out, s);
     check_engine(out, e, s);
 }

@@ -30,6 +30,8 @@ struct analysis {
     int64_t last_bad_frame; /* no block may hold it */
     int n_waiting;
     bool usable[BACKEND_MAX_BLOCKS];
+    double fades[BACKEND_MAX_BLOCKS]; /* of all that came before each block */
+    double lost_hops;                 /* since the last whole block */
 
     double decay;          /* of a block's weight, for each later block */
     double weight;         /* of the average, where a new block has 1 */
@@ -136,11 +138,15 @@ static void weigh_blocks(analysis *a, frame_values *values)
     for (int b = a->n_waiting - 1; b >= 0; b--) {
         weights[b] = a->usable[b] ? faded : 0;
         added += weights[b];
-        faded *= a->usable[b] ? a->decay : 1;
+        faded *= a->fades[b];
         a->tally.n_blocks += a->usable[b];
     }
-    const double total = faded * a->weight + added;
-    const double keep = added > 0 ? faded * a->weight / total : 1;
+    /* With nothing new to weigh it against, an old average would be shown for ever. */
+    const bool is_stale =
+        added == 0 && a->n_waiting > 0 && faded * a->weight < exp(-history_constants);
+    const double total = is_stale ? 0 : faded * a->weight + added;
+    const double keep = is_stale ? 0 : added > 0 ? faded * a->weight / total : 1;
+    a->tally.n_blocks = is_stale ? 0 : a->tally.n_blocks;
     a->weight = total;
     a->weight_squares *= keep * keep;
     for (int b = 0; b < a->n_waiting; b++) {
@@ -238,8 +244,11 @@ static int64_t block_start(const analysis *a, int n_before)
 static void advance(analysis *a, size_t n_frames)
 {
     a->n_frames += (int64_t)n_frames;
-    for (; block_start(a, a->n_waiting) + a->spec.block <= a->n_frames; a->n_waiting++)
+    for (; block_start(a, a->n_waiting) + a->spec.block <= a->n_frames; a->n_waiting++) {
         a->usable[a->n_waiting] = a->last_bad_frame < block_start(a, a->n_waiting);
+        a->fades[a->n_waiting] = a->lost_hops > 0 ? pow(a->decay, 1 + a->lost_hops) : a->decay;
+        a->lost_hops = 0;
+    }
 }
 
 /* A full batch waits for one more frame of samples: an update may come first and take it. */
@@ -265,19 +274,25 @@ static void write_frames(analysis *a, const float *samples, size_t n_frames, boo
     }
 }
 
+bool analysis_would_transform(const analysis *a, size_t n_frames)
+{
+    return a->n_frames + (int64_t)n_frames > block_start(a, a->spec.max_blocks - 1) + a->spec.block;
+}
+
 void analysis_push(analysis *a, const float *samples, size_t n_frames)
 {
     write_frames(a, samples, n_frames, true);
 }
 
 /* A gap is a frame of NaN in the ring, so it is still there when the sound is heard again. */
-void analysis_gap(analysis *a)
+void analysis_gap(analysis *a, int64_t n_lost_frames)
 {
     float frame[BC_MAX_MICS];
     for (int channel = 0; channel < BC_MAX_MICS; channel++)
         frame[channel] = NAN;
     write_frames(a, frame, 1, false);
-    a->frames_before--;
+    a->frames_before += n_lost_frames - 1;
+    a->lost_hops += (double)n_lost_frames / a->spec.hop;
 }
 
 void analysis_rehear(analysis *a, const analysis *old)
@@ -288,6 +303,11 @@ void analysis_rehear(analysis *a, const analysis *old)
     const int64_t at = (old->n_frames - count) % ring_frames;
     const int64_t before_wrap = count < ring_frames - at ? count : ring_frames - at;
     a->frames_before = old->frames_before + old->n_frames - count;
+    if (old->tally.n_bad_samples > 0 && a->in_use[old->tally.first_bad_channel] && count > 0) {
+        a->tally.n_bad_samples = old->tally.n_bad_samples;
+        a->tally.first_bad_channel = old->tally.first_bad_channel;
+        a->tally.first_bad_s = old->tally.first_bad_s;
+    }
     write_frames(a, old->ring + at * old->spec.n_channels, before_wrap, false);
     write_frames(a, old->ring, count - before_wrap, false);
 }
@@ -322,5 +342,6 @@ analysis_tally analysis_count(const analysis *a)
 {
     analysis_tally tally = a->tally;
     tally.n_looks = a->weight > 0 ? fmax(1, 1 / (a->weight_squares * a->blocks_per_look)) : 1;
+    tally.n_frames_after = a->n_frames - (block_start(a, a->n_waiting - 1) + a->spec.block);
     return tally;
 }

@@ -28,6 +28,7 @@ typedef struct {
     int64_t n_blocks; /* in the average */
     double n_looks;   /* as many independent blocks would average noise as well */
     double bins_per_look;
+    int64_t n_frames_after; /* the newest block */
     int64_t n_bad_samples;
     int first_bad_channel;
     double first_bad_s;
@@ -38,7 +39,9 @@ analysis *analysis_create(const engine *e, const setup *s, bc_error *error);
 void analysis_destroy(analysis *a);
 
 void analysis_push(analysis *a, const float *samples, size_t n_frames);
-void analysis_gap(analysis *a);
+void analysis_gap(analysis *a, int64_t n_lost_frames);
+/* Whether pushing so many frames would change analysis_power. */
+bool analysis_would_transform(const analysis *a, size_t n_frames);
 /* Pushes the sound that `old` heard last, which has the same rate and channels. */
 void analysis_rehear(analysis *a, const analysis *old);
 bool analysis_set_matrices(analysis *a, const float *matrices, int64_t n_blocks, bc_error *error);

@@ -45,7 +45,8 @@ bool grid_resolve(setup *s, bc_error *error)
         s->up[1] = M_PI / 2;
     } else if (c->fov_rad > 0 && c->fov_rad < M_PI) {
         s->across[1] = c->distance_m * tan(c->fov_rad / 2);
-        s->up[1] = s->across[1] * (c->height - 1) / fmax(c->width - 1, 1);
+        /* A single column has no pitch, so the angle is then its height. */
+        s->up[1] = c->width > 1 ? s->across[1] * (c->height - 1) / (c->width - 1) : s->across[1];
     } else {
         return FAIL(error, BC_ERROR_SETTING,
                     "--fov is %g degrees; a flat view needs more than 0 and less than 180, and "

@@ -97,14 +97,23 @@ bool bc_imager_reset(bc_imager *imager, bc_error *error)
            replace_stages(imager, (stages){.s = imager->now.s, .e = imager->now.e}, NULL, error);
 }
 
+/* The last update's spectra are fetched only on demand, so they must be saved from a new batch. */
+static void prepare_push(const stages *now, size_t n_frames)
+{
+    if (analysis_would_transform(now->a, n_frames))
+        reading_fetch_spectra(now->r, now->e, now->s, now->a);
+}
+
 void bc_imager_push(bc_imager *imager, const float *samples, size_t n_frames)
 {
+    prepare_push(&imager->now, n_frames);
     analysis_push(imager->now.a, samples, n_frames);
 }
 
-void bc_imager_gap(bc_imager *imager)
+void bc_imager_gap(bc_imager *imager, int64_t n_lost_frames)
 {
-    analysis_gap(imager->now.a);
+    prepare_push(&imager->now, 1);
+    analysis_gap(imager->now.a, n_lost_frames > 0 ? n_lost_frames : 0);
 }
 
 bool bc_imager_set_csm(bc_imager *imager, const float *matrices, int64_t n_blocks, bc_error *error)
@@ -128,7 +137,7 @@ bool bc_imager_update(bc_imager *imager, const bc_scale *scale, bc_error *error)
                     "be above 0, and the others not below it",
                     whole.range_db, whole.top_power, whole.floor_power);
     mapper_run(now->m, now->a, scale ? &whole : NULL);
-    now->r->is_current = false;
+    now->r->is_current = now->r->has_spectra = false;
     now->r->tally = analysis_count(now->a);
     return engine_wait(now->e, error);
 }
@@ -163,13 +172,11 @@ int bc_imager_peaks(bc_imager *imager, double range_db, bc_spot *peaks, int max_
     const reading *r = fetch(imager, error);
     if (!r)
         return -1;
-    if (!reading_stands_out(r, s, r->top_pixel))
+    if (!reading_stands_out(r, s))
         return 0;
     peaks_start(r->search, r->map, (float)(r->map[r->top_pixel] * pow(10, -range_db / 10)));
     int count = 0;
     for (int pixel; count < max_peaks && (pixel = peaks_next(r->search)) >= 0;) {
-        if (!reading_stands_out(r, s, pixel))
-            continue;
         const bc_spot spot = reading_spot(r, s, pixel);
         size_t *to = (size_t *)((char *)peaks + count++ * peaks->size);
         *to = peaks->size;
@@ -222,6 +229,7 @@ void bc_imager_info(const bc_imager *imager, bc_info *info)
         .up = {s->up[0], s->up[1]},
         .distance_m = s->config.distance_m,
         .n_blocks = imager->now.r->tally.n_blocks,
+        .n_frames_after = imager->now.r->tally.n_frames_after,
     };
     mapper_describe(imager->now.m, &whole);
     copy_sized(info, &whole);

@@ -4,9 +4,8 @@
 
 #include <stdlib.h>
 
-/* Noise passes its ceiling in one beam with a chance below exp(-rarity); a map has some thousands.
- */
-static const double rarity = 14;
+/* Noise passes its ceiling somewhere in the map with a chance below exp(-map_rarity). */
+static const double map_rarity = 7;
 /* With very few looks that ceiling lies above any source. This share of a perfect fit is one. */
 static const double sure_fit = 0.7;
 
@@ -82,6 +81,13 @@ static bool find_top(reading *r, int n_pixels)
     return true;
 }
 
+void reading_fetch_spectra(reading *r, const engine *e, const setup *s, const analysis *a)
+{
+    if (!r->has_spectra)
+        e->ops->download(e->dev, r->spectra, analysis_power(a), s->n_mics * count_all_bins(s));
+    r->has_spectra = true;
+}
+
 bool reading_fetch(reading *r, const engine *e, const setup *s, const analysis *a, const mapper *m,
                    bc_error *error)
 {
@@ -89,7 +95,7 @@ bool reading_fetch(reading *r, const engine *e, const setup *s, const analysis *
         return true;
     const int n_pixels = s->config.width * s->config.height;
     e->ops->download(e->dev, r->map, mapper_map(m), n_pixels);
-    e->ops->download(e->dev, r->spectra, analysis_power(a), s->n_mics * count_all_bins(s));
+    reading_fetch_spectra(r, e, s, a);
     if (!engine_wait(e, error))
         return false;
     sum_spectra(r, s);
@@ -102,9 +108,11 @@ bool reading_fetch(reading *r, const engine *e, const setup *s, const analysis *
 /* Noise of power q_m = |w_m|^2 P_m at each microphone gives the off-diagonal sum a mean of 0 and,
  * in one look, a variance of the sum of q_m q_n over m != n. The mean of n looks has the tail of a
  * gamma distribution: it exceeds sqrt(2 rarity / n) + rarity / n deviations only that rarely. */
-bool reading_stands_out(const reading *r, const setup *s, int pixel)
+bool reading_stands_out(const reading *r, const setup *s)
 {
-    const int width = s->config.width, n_mics = s->n_mics;
+    const int width = s->config.width, n_mics = s->n_mics, pixel = r->top_pixel;
+    const double n_beams_across = 2 * s->widest.distance * s->band_hz[1] / s->config.speed_m_s;
+    const double rarity = map_rarity + log(1 + n_beams_across * n_beams_across);
     double amplitudes[BC_MAX_MICS], paths_m[BC_MAX_MICS];
     grid_weights(s, grid_pixel(s, pixel % width, pixel / width), amplitudes, paths_m);
     double diagonal = 0, roots = 0, variance = 0, perfect_fit = 0;

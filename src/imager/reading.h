@@ -6,7 +6,7 @@
 #include "src/imager/peaks.h"
 
 typedef struct {
-    bool is_current;
+    bool is_current, has_spectra;
     analysis_tally tally;
     float *map;                     /* [height][width] */
     float *spectra;                 /* [n_mics][block / 2 + 1] */
@@ -21,12 +21,15 @@ typedef struct {
 reading *reading_create(const setup *s, bc_error *error);
 void reading_destroy(reading *r);
 
+void reading_fetch_spectra(reading *r, const engine *e, const setup *s, const analysis *a);
+
 /* Does nothing while is_current. */
 bool reading_fetch(reading *r, const engine *e, const setup *s, const analysis *a, const mapper *m,
                    bc_error *error);
 
-/* Whether a pixel is louder than independent noise at the microphones would make any pixel. */
-bool reading_stands_out(const reading *r, const setup *s, int pixel);
+/* Whether the top pixel is louder than independent noise at the microphones would make any pixel.
+ */
+bool reading_stands_out(const reading *r, const setup *s);
 
 bc_spot reading_spot(const reading *r, const setup *s, int pixel);
 

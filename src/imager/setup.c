@@ -170,6 +170,20 @@ static bool resolve(setup *s, bc_error *error)
     return band_resolve(s, error);
 }
 
+_Static_assert(sizeof(bc_config) == offsetof(bc_config, reserved) + sizeof(int), "no padding");
+
+static bool check_known(const bc_config *config, bc_error *error)
+{
+    for (size_t at = offsetof(bc_config, reserved); at < config->size; at++)
+        if (((const char *)config)[at])
+            return FAIL(
+                error, BC_ERROR_SETTING,
+                "bc_config sets a field at byte %zu that this library does not know; install "
+                "the libbeamcam that the program was built with",
+                at);
+    return true;
+}
+
 setup *setup_create(const bc_config *config, bc_error *error)
 {
     setup *s = calloc(1, sizeof *s);
@@ -179,7 +193,7 @@ setup *setup_create(const bc_config *config, bc_error *error)
     }
     bc_config_init(&s->config, sizeof s->config);
     copy_sized(&s->config, config);
-    if (resolve(s, error))
+    if (check_known(config, error) && resolve(s, error))
         return s;
     free(s);
     return NULL;

@@ -16,6 +16,8 @@ typedef struct {
     double positions_m[BC_MAX_MICS][3];
     /* A preset whose device gives n_channels has its microphones from first_channel on; else 0. */
     int n_channels, first_channel;
+    int listed_channels[BC_MAX_MICS]; /* a file's column of channels, if has_listed */
+    bool has_listed;
     char warning[256]; /* or "" */
 } mic_array;
 

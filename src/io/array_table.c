@@ -5,22 +5,25 @@
 #include "src/io/text.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { NONE = -1 };
+enum { NONE = -1, WORD_SIZE = 16 };
 
 typedef struct {
     int line; /* 0: there is no header */
     int n_cells;
     int columns[3];    /* of x, y and z */
     double units_m[3]; /* 0: not stated */
+    int channel_column;
     bool names_twice;
 } header;
 
 typedef struct {
     header head, commented_head;
     int n_rows;
+    int unit_line; /* the first that mentions a unit other than metres, or 0 */
     int lines[BC_MAX_MICS];
     table_row rows[BC_MAX_MICS];
 } table;
@@ -44,32 +47,59 @@ static double find_unit_m(const char *word)
     return 0;
 }
 
-/* Finds the axis and the unit among the words of a cell such as "Pos X [mm]" or "x in m". */
+/* Copies the next run of letters in lower case. Returns false at the end of the text. */
+static bool take_word(const char **at, char word[WORD_SIZE])
+{
+    while (**at && !isalpha((unsigned char)**at))
+        ++*at;
+    size_t length = 0;
+    for (; isalpha((unsigned char)**at); ++*at)
+        if (length < WORD_SIZE - 1)
+            word[length++] = (char)tolower((unsigned char)**at);
+    word[length] = '\0';
+    return length > 0;
+}
+
+/* Finds the axis and the unit among the words of a cell such as "Pos X [mm]", "x in m" or "posX".
+ */
 static int read_heading(const char *cell, double *unit_m)
 {
     int axis = NONE;
     *unit_m = 0;
-    while (*cell) {
-        char word[16] = "";
-        size_t length = 0;
-        for (; isalpha((unsigned char)*cell); cell++, length++)
-            if (length < sizeof word - 1)
-                word[length] = (char)tolower((unsigned char)*cell);
-        if (length == 1 && strchr("xyz", word[0]))
-            axis = word[0] - 'x';
-        else if (find_unit_m(word) > 0)
-            *unit_m = find_unit_m(word);
-        cell += *cell != '\0';
+    for (char word[WORD_SIZE]; take_word(&cell, word);) {
+        const char *at = word;
+        (void)(text_take(&at, "pos") || text_take(&at, "mic") || text_take(&at, "coord"));
+        const char *rest = at + (*at != '\0');
+        if (*at && strchr("xyz", *at) &&
+            (!*rest || find_unit_m(rest) > 0 || text_find_choice("pos|coord", rest) >= 0)) {
+            axis = *at - 'x';
+            at = rest;
+        }
+        if (find_unit_m(at) > 0)
+            *unit_m = find_unit_m(at);
     }
     return axis;
 }
 
+static bool mentions_unit(const char *line)
+{
+    for (char word[WORD_SIZE]; take_word(&line, word);)
+        if (find_unit_m(word) > 0 && find_unit_m(word) != 1 && strcmp(word, "in") != 0)
+            return true;
+    return false;
+}
+
 static bool read_header(const table_row *row, int line, header *to)
 {
-    header head = {.line = line, .n_cells = row->n_cells, .columns = {NONE, NONE, NONE}};
+    header head = {.line = line,
+                   .n_cells = row->n_cells,
+                   .columns = {NONE, NONE, NONE},
+                   .channel_column = NONE};
     for (int i = 0; i < row->n_cells && i < ROW_MAX_CELLS; i++) {
         double unit_m;
         const int axis = read_heading(row->cells[i], &unit_m);
+        if (text_find_choice("ch|chan|channel", row->cells[i]) >= 0)
+            head.channel_column = i;
         if (axis == NONE)
             continue;
         head.names_twice |= head.columns[axis] != NONE;
@@ -114,6 +144,7 @@ static bool collect_rows(char *text, table *t, bc_error *error)
     char *content;
     for (int line = 1; (content = text_next_line(&text)); line++) {
         table_row row;
+        t->unit_line = !t->unit_line && mentions_unit(content) ? line : t->unit_line;
         const char *first = content + strspn(content, " \t\"");
         if (*first == '#' || *first == '%' || strncmp(first, "//", 2) == 0) {
             row_split(content + strspn(content, " \t#%/"), &row);
@@ -155,14 +186,34 @@ static bool is_title(const table_row *row, const table_row *last)
            (row->n_numbers == 0 || (is_number(last, 0) && !has_one_slip));
 }
 
-static void drop_titles(table *t)
+/* Words above each column are a header that is not understood, and may give another order. */
+static bool drop_titles(table *t, bc_error *error)
 {
     int count = 0;
     while (count < t->n_rows && is_title(&t->rows[count], &t->rows[t->n_rows - 1]))
         count++;
+    if (count > 0 && count < t->n_rows && t->rows[count - 1].n_numbers == 0 &&
+        t->rows[count - 1].n_cells == t->rows[count].n_cells &&
+        t->rows[count - 1].separator == t->rows[count].separator)
+        return FAIL(error, BC_ERROR_INPUT,
+                    "line %d looks like a header, but names no x and y; name the columns so, or "
+                    "begin the line with #",
+                    t->lines[count - 1]);
     t->n_rows -= count;
     memmove(t->rows, t->rows + count, t->n_rows * sizeof *t->rows);
     memmove(t->lines, t->lines + count, t->n_rows * sizeof *t->lines);
+    return true;
+}
+
+/* A cell's number, or that at the end of a name such as "ch12"; else NaN. */
+static double find_label(const table_row *row, int column)
+{
+    if (is_number(row, column) || column >= row->n_cells)
+        return column < row->n_cells ? row->numbers[column] : NAN;
+    const char *name = row->cells[column], *digits = name + strlen(name);
+    while (digits > name && isdigit((unsigned char)digits[-1]))
+        digits--;
+    return *digits ? strtod(digits, NULL) : NAN;
 }
 
 /* Whether a column holds each of some consecutive whole numbers once. */
@@ -171,12 +222,12 @@ static bool is_numbering(const table *t, int column)
     double least = INFINITY;
     bool seen[BC_MAX_MICS] = {false};
     for (int m = 0; m < t->n_rows; m++) {
-        if (!is_number(&t->rows[m], column))
+        if (isnan(find_label(&t->rows[m], column)))
             return false;
-        least = t->rows[m].numbers[column] < least ? t->rows[m].numbers[column] : least;
+        least = find_label(&t->rows[m], column) < least ? find_label(&t->rows[m], column) : least;
     }
     for (int m = 0; m < t->n_rows; m++) {
-        const double value = t->rows[m].numbers[column];
+        const double value = find_label(&t->rows[m], column);
         if (least < 0 || value != floor(value) || value - least >= t->n_rows ||
             seen[(int)(value - least)])
             return false;
@@ -216,8 +267,8 @@ static bool guess_columns(table *t, bc_error *error)
 
 static bool choose_columns(table *t, bc_error *error)
 {
-    if (!t->head.line)
-        drop_titles(t);
+    if (!t->head.line && !drop_titles(t, error))
+        return false;
     if (t->n_rows == 0)
         return FAIL(error, BC_ERROR_INPUT,
                     "from line 1 to the end there are no positions; an array is a text table with "
@@ -275,11 +326,12 @@ static bool check_order(const table *t, bc_error *error)
         if (i == columns[0] || i == columns[1] || i == columns[2] || !is_numbering(t, i))
             continue;
         for (int m = 1; m < t->n_rows; m++)
-            if (t->rows[m].numbers[i] < t->rows[m - 1].numbers[i])
+            if (find_label(&t->rows[m], i) < find_label(&t->rows[m - 1], i))
                 return FAIL(error, BC_ERROR_INPUT,
                             "line %d has microphone %g after %g in column %d; sort the rows by "
                             "channel, or remove that column",
-                            t->lines[m], t->rows[m].numbers[i], t->rows[m - 1].numbers[i], i + 1);
+                            t->lines[m], find_label(&t->rows[m], i), find_label(&t->rows[m - 1], i),
+                            i + 1);
     }
     return true;
 }
@@ -291,11 +343,22 @@ static bool take_positions(const table *t, double *unit_m, mic_array *array, bc_
         const double stated_m = t->head.units_m[axis];
         if (stated_m > 0 && given_m > 0 && stated_m != given_m)
             return FAIL(error, BC_ERROR_INPUT,
-                        "line %d states a unit of %g m, but --unit is %g m; leave --unit out",
-                        t->head.line, stated_m, given_m);
+                        "line %d states another unit than --unit does; leave --unit out",
+                        t->head.line);
         *unit_m = *unit_m > 0 ? *unit_m : stated_m;
     }
+    if (*unit_m == 0 && t->unit_line)
+        snprintf(array->warning, sizeof array->warning,
+                 "line %d of the array's file mentions a unit, but its numbers are taken as "
+                 "metres; give --unit, or a header such as x_cm,y_cm",
+                 t->unit_line);
     array->n_mics = t->n_rows;
+    array->has_listed = t->head.line && t->head.channel_column != NONE;
+    for (int m = 0; m < t->n_rows && array->has_listed; m++) {
+        const double channel = find_label(&t->rows[m], t->head.channel_column);
+        array->has_listed = channel >= 0 && channel <= BC_MAX_MICS;
+        array->listed_channels[m] = array->has_listed ? (int)channel : 0;
+    }
     for (int axis = 0; axis < 3; axis++) {
         const double own_m = t->head.units_m[axis] > 0 ? t->head.units_m[axis] : *unit_m;
         for (int m = 0; m < t->n_rows && t->head.columns[axis] != NONE; m++)

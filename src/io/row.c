@@ -85,7 +85,7 @@ void row_split(char *line, table_row *row)
 {
     const char separator = choose_separator(line);
     const bool runs_count_once = separator == ' ' || separator == '\t';
-    *row = (table_row){0};
+    *row = (table_row){.separator = separator};
     for (int index = 0; *line;) {
         char *end = find_separator(line, separator), *next = end + (*end != '\0');
         *end = '\0';

@@ -9,6 +9,7 @@ enum { ROW_MAX_CELLS = 16 };
 typedef struct {
     int n_cells; /* without empty ones at the end; those past ROW_MAX_CELLS are only counted */
     int n_numbers;
+    char separator;
     char *cells[ROW_MAX_CELLS];
     double numbers[ROW_MAX_CELLS]; /* NaN where a cell is no number */
     bool has_decimal_comma, has_decimal_point;
