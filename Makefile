@@ -10,9 +10,9 @@ CUDA_ARCH ?= $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>
 FONT ?= /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf
 
 PACKAGES = build-essential pkg-config libsndfile1-dev libfftw3-dev libsdl2-dev libsdl2-ttf-dev \
-	libpng-dev libjansson-dev fonts-dejavu-core \
+	libpng-dev libjansson-dev libasound2-dev ffmpeg fonts-dejavu-core \
 	libcmocka-dev xvfb xdotool x11-apps python3-venv
-MODULES = sndfile sdl2 SDL2_ttf libpng jansson
+MODULES = sndfile sdl2 SDL2_ttf libpng jansson alsa
 
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wfloat-conversion -Wno-missing-field-initializers $(if $(WERROR),-Werror)
@@ -22,7 +22,7 @@ LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -DFONT_PATH='"$(FONT)"' \
 # ISO C mode turns fused multiply-add off, and errno and traps keep loops from becoming vectors.
 CODE = -fopenmp -fPIC -fvisibility=hidden -ffp-contract=fast -fno-math-errno -fno-trapping-math
 LIBRARY_LIBS = -lfftw3f_threads -lfftw3_threads -lfftw3f -lfftw3 -ldl -lm
-PROGRAM_LIBS = $$(pkg-config --libs $(MODULES)) -lm
+PROGRAM_LIBS = $$(pkg-config --libs $(MODULES)) -pthread -lm
 CUDA = -std=c++14 -I. -Xcompiler -fPIC,-fvisibility=hidden,-Wall,-Wextra \
 	$(if $(WERROR),-Werror all-warnings -Xcompiler -Werror) \
 	$(foreach a,$(CUDA_ARCH),-gencode 'arch=compute_$(a),code=[sm_$(a),compute_$(a)]')
@@ -37,8 +37,9 @@ COMMON := $(call objects,src/*.c)
 VECTORS := $(INSTRUCTION_SETS:%=$(BUILD)/obj/kernels/cpu/vector-%.o)
 LIBRARY := $(COMMON) $(VECTORS) $(filter-out %/vector.c.o, \
 	$(call objects,src/imager/*.c kernels/*.c kernels/cpu/*.c kernels/reference/*.c))
-PROGRAM := $(COMMON) $(call objects,src/io/*.c src/cli/*.c display/*.c)
+PROGRAM := $(COMMON) $(call objects,src/io/*.c src/live/*.c src/cli/*.c src/cli/view/*.c display/*.c)
 PLUGIN := $(call objects,kernels/cuda/*.cu)
+CARD := $(call objects,tests/card/*.c)
 TESTS := $(call objects,tests/*.c tests/support/*.c tests/trials/*.c)
 
 .PHONY: all deps demo test bench lint clean help
@@ -62,10 +63,10 @@ demo: all ## simulate a moving scene and show it; with no display, write a pictu
 		echo "There is no display, so the scene's first moment is in $(BUILD)/demo.png"; \
 	fi
 
-test: all $(BUILD)/beamcam-tests ## run the tests; ONLY=group runs some
+test: all $(BUILD)/beamcam-tests $(BUILD)/paced-card.so ## run the tests; ONLY=group runs some
 	$(BUILD)/beamcam-tests $(ONLY)
 
-bench: all $(BUILD)/venv/ready ## time beamcam beside its peers; ONLY=part runs some
+bench: all $(BUILD)/paced-card.so $(BUILD)/venv/ready ## time beamcam beside its peers; ONLY=part runs some
 	$(BUILD)/venv/bin/python tests/bench/compare.py $(BUILD)/beamcam $(ONLY)
 
 SOURCES = $(shell find src kernels display tests -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
@@ -112,10 +113,14 @@ $(BUILD)/beamcam: $(PROGRAM) $(BUILD)/libbeamcam.so
 		$(PROGRAM_LIBS)
 
 # The tests hold the library's objects, and find the plug-in through the same $ORIGIN.
-$(BUILD)/beamcam-tests: $(TESTS) $(LIBRARY) $(call objects,src/io/*.c)
+$(BUILD)/beamcam-tests: $(TESTS) $(LIBRARY) $(call objects,src/io/*.c display/lens.c)
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) -o $@ $^ -Wl,-rpath,'$$ORIGIN' -lcmocka \
 		$(PROGRAM_LIBS) $(LIBRARY_LIBS)
+
+$(BUILD)/paced-card.so: $(CARD)
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $^ -lasound -lm
 
 $(BUILD)/libbeamcam-cuda.so: $(PLUGIN)
 	@echo "LINK $@"
@@ -140,7 +145,7 @@ $(BUILD)/venv/ready: tests/bench/requirements.txt
 	$(@D)/bin/pip install -q -r $<
 	touch $@
 
-$(LIBRARY) $(PROGRAM) $(PLUGIN) $(TESTS) $(TIDIED) $(BUILD)/venv/ready: \
+$(LIBRARY) $(PROGRAM) $(PLUGIN) $(TESTS) $(CARD) $(TIDIED) $(BUILD)/venv/ready: \
 	| $(filter deps,$(MAKECMDGOALS))
 
 -include $(patsubst %.o,%.d,$(LIBRARY) $(PROGRAM) $(TESTS))

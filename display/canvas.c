@@ -85,10 +85,11 @@ void canvas_fill(canvas *sheet, box area, uint32_t colour)
     const int top = SDL_max(area.y, 0), bottom = SDL_min(area.y + area.height, sheet->height);
     for (int y = top; y < bottom; y++) {
         uint32_t *row = sheet->pixels + (size_t)y * sheet->width;
-        for (int x = left; x < right; x++)
-            if (colour >> 24 == 0xFF)
+        if (colour >> 24 == 0xFF)
+            for (int x = left; x < right; x++)
                 row[x] = colour;
-            else
+        else
+            for (int x = left; x < right; x++)
                 blend(sheet, x, y, colour, colour >> 24);
     }
 }

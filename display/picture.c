@@ -17,15 +17,14 @@ enum {
     LEAST_WIDTH = 640,
     LEAST_HEIGHT = 480,
     LEAST_SIDE = 160,
-    SCREEN_FOOTER = 72
+    SCREEN_LIST = 200,
+    SCREEN_PANELS = 172,
+    SCREEN_WARNINGS = 34,
+    SCREEN_STATUS = 20
 };
 
-typedef struct {
-    uint32_t paper, ink, faint, alarm;
-} theme;
-
 static const theme on_paper = {0xFFFFFFFF, 0xFF1A1A1A, 0xFF606060, 0xFFB02A00};
-static const theme on_screen = {0xFF202226, 0xFFE8E8E8, 0xFFA0A4AC, 0xFFFFB050};
+const theme on_screen = {0xFF202226, 0xFFE8E8E8, 0xFFA0A4AC, 0xFFFFB050};
 static const uint32_t white = 0xFFFFFFFF, shadow = 0xC0000000;
 
 static int larger(int a, int b)
@@ -44,12 +43,16 @@ static box place_map(const picture *content)
                  height * larger(factor, (LEAST_SIDE + height - 1) / height)};
 }
 
-bool picture_find_pixel(const picture *content, int x, int y, int *col, int *row)
+picture_layout picture_lay_out(const picture *content)
 {
     const box map = place_map(content);
-    *col = (x - map.x) * content->info->width / map.width;
-    *row = (y - map.y) * content->info->height / map.height;
-    return x >= map.x && x < map.x + map.width && y >= map.y && y < map.y + map.height;
+    const int width = larger(map.width, content->is_on_screen ? LEAST_WIDTH : 0);
+    const int height = larger(map.height, content->is_on_screen ? LEAST_HEIGHT : 0);
+    const int side_x = LEFT + width + BAR_GAP + BAR_WIDTH + BAR_LABELS;
+    return (picture_layout){
+        map,
+        {side_x, TOP + SCREEN_LIST, LIST_WIDTH - EDGE / 2, height + BOTTOM - SCREEN_LIST},
+        {LEFT, TOP + height + BOTTOM, width, content->is_on_screen ? SCREEN_PANELS : 0}};
 }
 
 static void draw_axes(canvas *sheet, box map, const bc_info *info, const theme *look)
@@ -88,7 +91,8 @@ static void draw_bar(canvas *sheet, box bar, const picture *content, const theme
         const double power = level_to_power(content->unit, top_db - (1 - share) * scale->range_db);
         const bool is_drawn = content->top_power == 0 || power >= scale->floor_power;
         canvas_fill(sheet, (box){bar.x, bar.y + y, bar.width, 1},
-                    scale->palette[is_drawn ? 1 + lround(share * (BC_N_COLOURS - 2)) : 0]);
+                    0xFF000000 |
+                        scale->palette[is_drawn ? 1 + lround(share * (BC_N_COLOURS - 2)) : 0]);
     }
     canvas_frame(sheet, bar, look->ink);
     if (content->top_power > 0)
@@ -169,34 +173,22 @@ static int draw_warnings(canvas *sheet, box area, const picture *content, const 
     return height;
 }
 
-static void draw_help(canvas *sheet, box map, const char *const *help)
+static bool draw_surround(canvas *sheet, const picture *content, bc_error *error)
 {
-    int n_rows = 0;
-    for (const char *const *key = help; *key; key += 2)
-        n_rows++;
-    const box panel = {map.x + EDGE, map.y + EDGE, 380, n_rows * LIST_ROW + 2 * EDGE};
-    canvas_fill(sheet, panel, 0xE8101010);
-    canvas_frame(sheet, panel, on_screen.faint);
-    for (int y = panel.y + EDGE; *help; help += 2, y += LIST_ROW) {
-        canvas_text(sheet, panel.x + 100, y, (text_style){FONT_BODY, on_screen.alarm, 1, 0, false},
-                    help[0]);
-        canvas_text(sheet, panel.x + 116, y, (text_style){FONT_BODY, white, 0, 0, false}, help[1]);
-    }
-}
-
-static bool draw_surround(canvas *sheet, box map, const picture *content, bc_error *error)
-{
-    const theme *look = content->is_on_screen ? &on_screen : &on_paper;
-    const box bar = {map.x + map.width + BAR_GAP, map.y, BAR_WIDTH, map.height};
-    const box list = {bar.x + bar.width + BAR_LABELS, map.y, LIST_WIDTH, map.height + BOTTOM};
-    const int width = larger(
-        list.x + list.width + EDGE / 2,
-        content->is_on_screen ? LEFT + LEAST_WIDTH + LIST_WIDTH
-                              : canvas_text_width(sheet, FONT_BODY, content->caption) + 2 * EDGE);
-    box footer = {EDGE, map.y + map.height + BOTTOM, width - 2 * EDGE, 0};
-    footer.height =
-        content->is_on_screen ? SCREEN_FOOTER : draw_warnings(sheet, footer, content, look);
-    if (!canvas_resize(sheet, width, footer.y + footer.height + EDGE / 2, error))
+    const picture_layout at = picture_lay_out(content);
+    const bool is_on_screen = content->is_on_screen;
+    const theme *look = is_on_screen ? &on_screen : &on_paper;
+    const box map = at.map, bar = {map.x + map.width + BAR_GAP, map.y, BAR_WIDTH, map.height};
+    const box list = {at.side.x, map.y, LIST_WIDTH,
+                      is_on_screen ? SCREEN_LIST : map.height + BOTTOM};
+    const int width =
+        larger(list.x + list.width + EDGE / 2,
+               is_on_screen ? 0 : canvas_text_width(sheet, FONT_BODY, content->caption) + 2 * EDGE);
+    box footer = {EDGE, at.below.y + at.below.height, width - 2 * EDGE, 0};
+    footer.height = is_on_screen ? SCREEN_WARNINGS : draw_warnings(sheet, footer, content, look);
+    if (!canvas_resize(sheet, width,
+                       footer.y + footer.height + (is_on_screen ? SCREEN_STATUS : 0) + EDGE / 2,
+                       error))
         return false;
     canvas_fill(sheet, (box){0, 0, sheet->width, sheet->height}, look->paper);
     canvas_text(sheet, EDGE, 12, (text_style){FONT_TITLE, look->ink, 0, 0, false}, content->title);
@@ -205,11 +197,6 @@ static bool draw_surround(canvas *sheet, box map, const picture *content, bc_err
     draw_axes(sheet, map, content->info, look);
     draw_bar(sheet, bar, content, look);
     draw_list(sheet, list, content, look);
-    if (content->is_on_screen) {
-        footer.height -= LIST_ROW;
-        canvas_text(sheet, EDGE, footer.y + footer.height + 4,
-                    (text_style){FONT_BODY, look->ink, 0, 0, false}, content->status);
-    }
     draw_warnings(sheet, footer, content, look);
     return true;
 }
@@ -218,18 +205,20 @@ bool picture_draw(canvas *sheet, const picture *content, bc_error *error)
 {
     const box map = place_map(content);
     if (content->is_bare ? !canvas_resize(sheet, map.width, map.height, error)
-                         : !draw_surround(sheet, map, content, error))
+                         : !draw_surround(sheet, content, error))
         return false;
     if (content->layer)
         canvas_paste(sheet, map, content->layer, content->info->width, content->info->height);
     else
         canvas_fill(sheet, map, content->scale->palette[0]);
-    if (!content->is_bare)
-        canvas_text(sheet, map.x + map.width / 2, map.y + map.height / 2,
-                    (text_style){FONT_BODY, on_screen.ink, 0.5, 0.5, false}, content->remark);
+    if (!content->is_bare && *content->remark) {
+        const int width = canvas_text_width(sheet, FONT_BODY, content->remark) + EDGE,
+                  x = map.x + map.width / 2;
+        canvas_fill(sheet, (box){x - width / 2, map.y + EDGE, width, LIST_ROW + 2}, shadow);
+        canvas_text(sheet, x, map.y + EDGE + 3, (text_style){FONT_BODY, white, 0.5, 0, false},
+                    content->remark);
+    }
     for (int i = content->n_peaks - 1; i >= 0 && !content->is_bare; i--)
         mark_peak(sheet, map, content, i);
-    if (content->help)
-        draw_help(sheet, map, content->help);
     return true;
 }

@@ -18,16 +18,25 @@ typedef struct {
     const char *remark;          /* written across the map; or "" */
     bool is_bare;
 
-    /* In the window the picture is dark, and keeps its size whatever the warnings are. */
+    /* In the window the picture is dark, leaves room for panels, and keeps its size whatever the
+     * warnings are. */
     bool is_on_screen;
-    const char *status;
-    const char *const *help; /* a key, then what it does, and so on up to NULL; or NULL */
 } picture;
+
+typedef struct {
+    uint32_t paper, ink, faint, alarm;
+} theme;
+
+extern const theme on_screen;
+
+typedef struct {
+    box map;
+    box side, below; /* the room for panels */
+} picture_layout;
+
+picture_layout picture_lay_out(const picture *content);
 
 /* Gives the canvas its size too. */
 bool picture_draw(canvas *sheet, const picture *content, bc_error *error);
-
-/* The map's pixel at a point of the canvas, if there is one. */
-bool picture_find_pixel(const picture *content, int x, int y, int *col, int *row);
 
 #endif

@@ -11,18 +11,6 @@ struct window {
     int pointer_x, pointer_y;
 };
 
-// clang-format off
-const char *const window_help[] = {
-    "Space", "pause, or play on",
-    "+  −", "widen or narrow the colour range",
-    "C", "next colour map",
-    "Mouse", "read the level at a point",
-    "H", "show or hide this help",
-    "Q, Esc", "close",
-    NULL,
-};
-// clang-format on
-
 /* With no display SDL still starts, on a driver that shows nothing. */
 static bool start_video(bc_error *error)
 {
@@ -35,8 +23,8 @@ static bool start_video(bc_error *error)
     const char *driver = has_started ? SDL_GetCurrentVideoDriver() : "dummy";
     return (strcmp(driver, "offscreen") != 0 && strcmp(driver, "dummy") != 0) ||
            FAIL(error, BC_ERROR_SYSTEM,
-                "there is no display to open a window on; `beamcam map INPUT -o map.png` needs "
-                "none");
+                "there is no display to open a window on; `beamcam map INPUT -o map.png` and "
+                "`beamcam track INPUT` need none");
 }
 
 window *window_create(const char *title, bc_error *error)
@@ -62,11 +50,32 @@ void window_destroy(window *screen)
     free(screen);
 }
 
+/* OpenGL that runs on the CPU, as in a virtual machine, is several times slower than SDL's own
+ * software renderer. */
+static void avoid_slow_opengl(void)
+{
+    enum { GL_RENDERER = 0x1F01 };
+    SDL_Window *probe = SDL_CreateWindow("", 0, 0, 1, 1, SDL_WINDOW_OPENGL | SDL_WINDOW_HIDDEN);
+    SDL_GLContext context = probe ? SDL_GL_CreateContext(probe) : NULL;
+    const char *(*get_string)(unsigned) = context ? SDL_GL_GetProcAddress("glGetString") : NULL;
+    const char *name = get_string ? get_string(GL_RENDERER) : NULL;
+    if (name && (strstr(name, "llvmpipe") || strstr(name, "softpipe")) &&
+        strcmp(SDL_GetCurrentVideoDriver(), "x11") == 0) {
+        SDL_SetHint(SDL_HINT_RENDER_DRIVER, "software");
+        SDL_SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0");
+    }
+    if (context)
+        SDL_GL_DeleteContext(context);
+    if (probe)
+        SDL_DestroyWindow(probe);
+}
+
 static bool open_frame(window *screen, int width, int height)
 {
     SDL_Rect room = {0, 0, width, height};
     SDL_GetDisplayUsableBounds(0, &room);
     const double shrink = SDL_min(1.0, SDL_min(1.0 * room.w / width, 1.0 * room.h / height));
+    avoid_slow_opengl();
     SDL_SetHint(SDL_HINT_RENDER_SCALE_QUALITY, "linear");
     screen->frame =
         SDL_CreateWindow(screen->title, SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
@@ -91,48 +100,67 @@ bool window_show(window *screen, const canvas *sheet, bc_error *error)
     return true;
 }
 
-static window_action find_action(SDL_Keycode key)
+void window_set_full_screen(window *screen, bool is_full)
 {
-    switch (key) {
-    case SDLK_q:
-    case SDLK_ESCAPE:
-        return ACTION_QUIT;
-    case SDLK_SPACE:
-        return ACTION_PAUSE;
-    case SDLK_PLUS:
-    case SDLK_EQUALS: /* on many keyboards + is Shift and = */
-    case SDLK_KP_PLUS:
-        return ACTION_WIDER_RANGE;
-    case SDLK_MINUS:
-    case SDLK_KP_MINUS:
-        return ACTION_NARROWER_RANGE;
-    case SDLK_c:
-        return ACTION_NEXT_COLORMAP;
-    case SDLK_h:
-    case SDLK_F1:
-        return ACTION_HELP;
+    SDL_SetWindowFullscreen(screen->frame, is_full ? SDL_WINDOW_FULLSCREEN_DESKTOP : 0);
+}
+
+/* Only what goes down and up repeats while its key is held. */
+static bool read_key(const SDL_KeyboardEvent *from, window_event *event)
+{
+    /* On many keyboards + is Shift and =. */
+    static const SDL_Keycode others[][2] = {{SDLK_EQUALS, SDLK_PLUS},
+                                            {SDLK_KP_PLUS, SDLK_PLUS},
+                                            {SDLK_KP_MINUS, SDLK_MINUS},
+                                            {SDLK_KP_ENTER, SDLK_RETURN},
+                                            {SDLK_F1, SDLK_h}};
+    SDL_Keycode key = from->keysym.sym;
+    for (size_t i = 0; i < SDL_arraysize(others); i++)
+        key = key == others[i][0] ? others[i][1] : key;
+    for (control_id id = 0; id < N_CONTROLS && key != SDLK_UNKNOWN; id++)
+        if (key == controls[id].key || key == controls[id].down_key) {
+            *event = (window_event){EVENT_CONTROL, id, key == controls[id].key ? 1 : -1,
+                                    (from->keysym.mod & KMOD_SHIFT) != 0};
+            return !from->repeat || controls[id].down_key;
+        }
+    return false;
+}
+
+/* The renderer has already turned the mouse's place into the canvas's coordinates. */
+static bool read_event(window *screen, const SDL_Event *from, window_event *event)
+{
+    switch (from->type) {
+    case SDL_QUIT:
+        *event = (window_event){EVENT_CONTROL, CONTROL_QUIT};
+        return true;
+    case SDL_KEYDOWN:
+        return read_key(&from->key, event);
+    case SDL_MOUSEWHEEL:
+        *event = (window_event){EVENT_CONTROL, CONTROL_DISTANCE, from->wheel.y > 0 ? 1 : -1};
+        return from->wheel.y != 0;
+    case SDL_MOUSEBUTTONDOWN:
+    case SDL_MOUSEBUTTONUP:
+        *event = (window_event){from->button.state ? EVENT_PRESS : EVENT_RELEASE,
+                                .x = from->button.x, .y = from->button.y};
+        return from->button.button == SDL_BUTTON_LEFT;
+    case SDL_MOUSEMOTION:
+        screen->has_pointer = true;
+        screen->pointer_x = from->motion.x, screen->pointer_y = from->motion.y;
+        *event = (window_event){EVENT_MOVE, .x = from->motion.x, .y = from->motion.y};
+        return true;
     default:
-        return ACTION_NONE;
+        screen->has_pointer &=
+            from->type != SDL_WINDOWEVENT || from->window.event != SDL_WINDOWEVENT_LEAVE;
+        return false;
     }
 }
 
-window_action window_next_action(window *screen)
+bool window_next_event(window *screen, window_event *event)
 {
-    window_action action = ACTION_NONE;
-    for (SDL_Event event; action == ACTION_NONE && SDL_PollEvent(&event);) {
-        if (event.type == SDL_QUIT) {
-            action = ACTION_QUIT;
-        } else if (event.type == SDL_KEYDOWN) {
-            action = find_action(event.key.keysym.sym);
-        } else if (event.type == SDL_MOUSEMOTION) {
-            /* The renderer has already turned these into the canvas's coordinates. */
-            screen->has_pointer = true;
-            screen->pointer_x = event.motion.x, screen->pointer_y = event.motion.y;
-        } else if (event.type == SDL_WINDOWEVENT && event.window.event == SDL_WINDOWEVENT_LEAVE) {
-            screen->has_pointer = false;
-        }
-    }
-    return action;
+    for (SDL_Event from; SDL_PollEvent(&from);)
+        if (read_event(screen, &from, event))
+            return true;
+    return false;
 }
 
 bool window_find_pointer(const window *screen, int *x, int *y)

@@ -230,6 +230,22 @@ BC_CHECKED const char *const *bc_imager_warnings(bc_imager *imager, bc_error *er
 /* Set info->size first. */
 BC_API void bc_imager_info(const bc_imager *imager, bc_info *info);
 
+/* A beam gives the sound that a source at one point causes at the origin. It uses a configuration's
+ * array, gains, channels, rate and air, and is silent until aimed. One thread at a time may use it.
+ */
+typedef struct bc_beam bc_beam;
+
+BC_CHECKED bc_beam *bc_beam_create(const bc_config *config, bc_error *error);
+BC_API void bc_beam_destroy(bc_beam *beam); /* accepts NULL */
+
+/* A later aim fades in over 512 frames. */
+BC_CHECKED bool bc_beam_aim(bc_beam *beam, const double point_m[3], bc_error *error);
+
+/* Takes frames of n_channels samples, and gives one sample for each, bc_beam_latency frames late.
+ * A sample that is not finite counts as 0. */
+BC_API void bc_beam_process(bc_beam *beam, const float *samples, size_t n_frames, float *out);
+BC_API int bc_beam_latency(const bc_beam *beam);
+
 #ifdef __cplusplus
 }
 #endif

@@ -270,6 +270,42 @@ static void programs_with_shorter_and_longer_structs_are_safe(void **state)
     bc_imager_destroy(imager);
 }
 
+/* One more microphone at the origin, which is left out, hears what the beam should give. */
+static void a_beam_gives_the_sound_at_the_origin_and_rejects_the_rest(void **state)
+{
+    (void)state;
+    enum { MICS = 33, FRAMES = 4800 };
+    bc_error error;
+    mic_array *array = scratch(sizeof *array);
+    CHECK(array_load(&(array_spec){.name = "spiral:32:0.3"}, array, &error));
+    array->n_mics = MICS;
+    double gains[MICS] = {0};
+    for (int m = 0; m < MICS - 1; m++)
+        gains[m] = 1;
+    bc_config config;
+    bc_config_init(&config, sizeof config);
+    config.n_mics = config.n_channels = MICS;
+    config.positions_m = (const double *)array->positions_m, config.gains = gains;
+    config.rate_hz = 48000, config.mach[0] = 0.1;
+    const scene_spec spec = {
+        1, {{{0.4, 0.2, 1}, {0.4, 0.2, 1}, 90, 5000}}, 48000, 1, 343, {0.1}, -INFINITY};
+    float *sound = scratch(sizeof(float) * FRAMES * MICS), out[FRAMES], wanted[FRAMES / 2];
+    scene *sim = scene_create(&spec, array, &error);
+    CHECK(sim && scene_render(sim, 0, FRAMES, sound, &error));
+    scene_destroy(sim);
+    bc_beam *beam = bc_beam_create(&config, &error);
+    CHECK(beam && bc_beam_aim(beam, spec.sources->from_m, &error));
+    bc_beam_process(beam, sound, 777, out);
+    bc_beam_process(beam, sound + 777 * MICS, FRAMES - 777, out + 777);
+    for (int i = 0; i < FRAMES / 2; i++)
+        wanted[i] = sound[(FRAMES / 2 + i - bc_beam_latency(beam)) * MICS + MICS - 1];
+    CHECK_NEAR(worst_error(out + FRAMES / 2, wanted, FRAMES / 2, 0), 0, 1e-3);
+    CHECK(bc_beam_aim(beam, (double[]){-0.4, 0.2, 1}, &error));
+    bc_beam_process(beam, sound, FRAMES, out);
+    CHECK_NEAR(worst_error(out + FRAMES / 2, scratch(sizeof wanted), FRAMES / 2, 0.9), 0, 0.2);
+    bc_beam_destroy(beam);
+}
+
 typedef struct {
     const fixture *f;
     float values[N_PIXELS];
@@ -316,6 +352,7 @@ int test_imager(void)
         ON_EACH_BACKEND(a_running_average_ages_through_gaps_and_unusable_sound),
         ON_EACH_BACKEND(what_is_read_belongs_to_the_last_update),
         ON_EACH_BACKEND(colours_span_the_range_below_the_peak),
+        cmocka_unit_test(a_beam_gives_the_sound_at_the_origin_and_rejects_the_rest),
         ON_EACH_BACKEND(two_imagers_run_on_two_threads),
         ON_BACKEND(programs_with_shorter_and_longer_structs_are_safe, "cpu"),
     };

@@ -14,7 +14,8 @@ static const struct {
     {"backends", test_backends}, {"imager", test_imager}, {"peaks", test_peaks},
     {"lattice", test_lattice},   {"arrays", test_arrays}, {"options", test_options},
     {"maps", test_maps},         {"faults", test_faults}, {"outputs", test_outputs},
-    {"simulate", test_simulate}, {"data", test_data},     {"window", test_window},
+    {"simulate", test_simulate}, {"data", test_data},     {"capture", test_capture},
+    {"takes", test_takes},       {"window", test_window}, {"instrument", test_instrument},
 };
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *where)
@@ -30,8 +31,8 @@ static bool set_environment(void)
     const char *data = getenv("BEAMCAM_TEST_DATA");
     if (data && *data && (!realpath(data, path) || setenv("BEAMCAM_TEST_DATA", path, 1) != 0))
         return false;
-    return realpath("/proc/self/exe", path) &&
-           setenv("PATH", scratch_text("%s:%s", dirname(path), getenv("PATH")), 1) == 0 &&
+    return realpath("/proc/self/exe", path) && setenv("BUILT", dirname(path), 1) == 0 &&
+           setenv("PATH", scratch_text("%s:%s", getenv("BUILT"), getenv("PATH")), 1) == 0 &&
            realpath("recordings", path) && setenv("RECORDINGS", path, 1) == 0 &&
            unsetenv("DISPLAY") == 0 && unsetenv("WAYLAND_DISPLAY") == 0 &&
            unsetenv("SDL_VIDEODRIVER") == 0;

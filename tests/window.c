@@ -3,10 +3,6 @@
 #include "tests/support/screen.h"
 #include "tests/support/waves.h"
 
-typedef struct {
-    int left, top, right, bottom;
-} region;
-
 static const region caption = {0, 30, 700, 56},
                     map_area = {MAP_LEFT, MAP_TOP, MAP_RIGHT, MAP_TOP + 480};
 
@@ -15,24 +11,6 @@ static bool shows_the_tone(image shot)
     double x, y;
     find_hot_spot(shot, MAP_RIGHT, &x, &y);
     return hypot(x - MAP_LEFT - TONE_COL, y - MAP_TOP - TONE_ROW) <= 3;
-}
-
-static int count_colour(image shot, region area, uint32_t colour)
-{
-    int count = 0;
-    for (int y = area.top; y < area.bottom; y++)
-        for (int x = area.left; x < area.right; x++)
-            count += (shot.pixels[y * shot.width + x] & 0xFFFFFF) == colour;
-    return count;
-}
-
-static bool look_alike(image a, image b, region area)
-{
-    for (int y = area.top; y < area.bottom; y++)
-        for (int x = area.left; x < area.right; x++)
-            if ((a.pixels[y * a.width + x] ^ b.pixels[y * b.width + x]) & 0xFFFFFF)
-                return false;
-    return true;
 }
 
 static void the_window_shows_the_source_and_obeys_its_keys(void **state)
@@ -59,14 +37,27 @@ static void the_window_shows_the_source_and_obeys_its_keys(void **state)
     SCREEN_UNTIL(shot, look_alike(shot, paused, map_area));
     CHECK(look_alike(shot, paused, caption));
 
-    const region readout = {560, shot.height - 26, 760, shot.height - 6};
+    const region readout = {760, 12, 960, 32};
     assert_int_equal(count_colour(shot, readout, PAPER), 200 * 20);
     run_well("xdotool mousemove --window $WINDOW %d %d", MAP_LEFT + (int)TONE_COL,
              MAP_TOP + (int)TONE_ROW);
     SCREEN_UNTIL(shot, count_colour(shot, readout, PAPER) < 200 * 20);
 
-    run_well("xdotool key c");
-    SCREEN_UNTIL(shot, count_colour(shot, map_area, VIRIDIS_TOP) > 0);
+    run_well("xdotool key s");
+    await_text("view.err", "saved the picture");
+    CHECK(shows_the_tone(read_png(run_well("printf %%s beamcam-*.png"))));
+
+    /* The window scales its picture, and the mouse with it: this is the Colours button. */
+    run_well("xdotool windowsize $WINDOW %d %d", shot.width / 2, shot.height / 2);
+    SCREEN_UNTIL(paused, paused.width < shot.width &&
+                             count_colour(paused, (region){430, 222, 460, 232}, 0x363A42) > 0);
+    run_well("xdotool mousemove --window $WINDOW 425 230 click 1");
+    SCREEN_UNTIL(paused, count_colour(paused, (region){50, 60, 350, 290}, 0x440154) > 1000);
+    run_well("xdotool windowsize $WINDOW %d %d", shot.width, shot.height);
+    SCREEN_UNTIL(
+        shot, shot.width > 1000 && count_colour(shot, map_area, VIRIDIS_TOP) > 0 &&
+                  count_colour(shot, (region){MAP_LEFT, MAP_TOP + 470, MAP_LEFT + 1, MAP_TOP + 471},
+                               0x440154));
     run_well("xdotool key q");
     assert_int_equal(screen_await(), 0);
     CHECK(look_alike(read_png("last.png"), shot, map_area));

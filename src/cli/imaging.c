@@ -8,17 +8,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool check_length(const imaging *job, bc_error *error)
+bool imaging_check_length(const imaging *job, int64_t n_frames, bc_error *error)
 {
     const options *opts = job->opts;
     const sound_facts *facts = sound_describe(job->input);
     const bool is_cut = opts->start_s > 0 || isfinite(opts->duration_s);
-    return facts->n_frames >= opts->config.block ||
+    return n_frames >= opts->config.block ||
            FAIL(error, BC_ERROR_INPUT,
                 "%s has %lld samples (%.4g s)%s, and one block needs %d (%.4g s); give more sound "
                 "or "
                 "a shorter --block",
-                opts->input, (long long)facts->n_frames, (double)facts->n_frames / facts->rate_hz,
+                facts->name, (long long)n_frames, (double)n_frames / facts->rate_hz,
                 is_cut ? " within --start and --duration" : "", opts->config.block,
                 opts->config.block / facts->rate_hz);
 }
@@ -26,26 +26,16 @@ static bool check_length(const imaging *job, bc_error *error)
 static bool start(imaging *job, const options *opts, bc_error *error)
 {
     job->opts = opts;
-    job->unit = opts->gain_pa > 0 ? LEVEL_SPL : LEVEL_FS;
     job->info.size = sizeof job->info;
-    if (!opts->input)
-        return FAIL(error, BC_ERROR_SETTING, "%s needs an input: beamcam %s take.wav --array uma16",
-                    opts->command_name, opts->command_name);
-    if (!rig_load(&job->mics, opts, error) || !options_check_outputs(opts, error))
+    job->input = rig_open(&job->microphones, opts, &job->config, error);
+    if (!job->input || !imaging_check_length(job, sound_describe(job->input)->n_frames, error))
         return false;
-    job->input = sound_open(opts->input, opts->start_s, opts->duration_s, error);
-    if (!job->input)
-        return false;
-    const sound_facts *facts = sound_describe(job->input);
-    job->config = opts->config;
-    job->config.rate_hz = facts->rate_hz;
-    if (!check_length(job, error) ||
-        !rig_connect(&job->mics, opts, facts->n_channels, &job->config, error))
-        return false;
+    job->unit = job->microphones.mics.gain_pa > 0 ? LEVEL_SPL : LEVEL_FS;
     job->imager = bc_imager_create(&job->config, error);
     if (!job->imager && error->status == BC_ERROR_INPUT)
-        error_prefix(error, "%s", opts->input);
-    return job->imager != NULL;
+        error_prefix(error, "%s", sound_describe(job->input)->name);
+    job->place = job->imager ? player_create(job->input, error) : NULL;
+    return job->place != NULL;
 }
 
 imaging *imaging_create(const options *opts, bc_error *error)
@@ -62,19 +52,40 @@ void imaging_destroy(imaging *job)
     if (!job)
         return;
     bc_imager_destroy(job->imager);
+    player_destroy(job->place);
     sound_close(job->input);
     free(job);
 }
 
+bool imaging_reconfigure(imaging *job, bc_error *error)
+{
+    const bc_config *wanted = &job->opts->config;
+    bc_config config = job->config;
+    config.band = wanted->band;
+    memcpy(config.band_hz, wanted->band_hz, sizeof config.band_hz);
+    config.distance_m = wanted->distance_m;
+    config.average_s = wanted->average_s;
+    if (!bc_imager_configure(job->imager, &config, error))
+        return false;
+    job->config = config;
+    bc_imager_info(job->imager, &job->info);
+    return true;
+}
+
 int64_t imaging_listen(imaging *job, int64_t max_frames, bc_error *error)
 {
-    int64_t total = 0, count;
-    const float *samples;
-    while ((count = sound_read(job->input, max_frames - total, &samples, error)) > 0) {
-        bc_imager_push(job->imager, samples, count);
-        total += count;
+    int64_t total = 0;
+    for (player_piece piece = {.n_frames = 1}; piece.n_frames > 0 && total < max_frames;
+         total += piece.n_frames) {
+        if (!player_take(job->place, max_frames - total, &piece, error))
+            return -1;
+        if (piece.n_lost > 0)
+            bc_imager_gap(job->imager, piece.n_lost);
+        bc_imager_push(job->imager, piece.samples, piece.n_frames);
+        if (job->tap)
+            job->tap(job->tap_context, &piece);
     }
-    return count < 0 ? -1 : total;
+    return total;
 }
 
 static bool find_peaks(imaging *job, bc_error *error)
@@ -105,7 +116,7 @@ static bool gather_warnings(imaging *job, bc_error *error)
     const char *const *of_map = bc_imager_warnings(job->imager, error);
     job->warnings[0] = NULL;
     imaging_warn(job, sound_describe(job->input)->warning);
-    imaging_warn(job, job->mics.array.warning);
+    imaging_warn(job, job->microphones.mics.array.warning);
     for (const char *const *warning = of_map; warning && *warning; warning++)
         imaging_warn(job, *warning);
     return of_map != NULL;
@@ -120,7 +131,7 @@ bool imaging_update(imaging *job, bc_error *error)
         .top_power = level_to_power(job->unit, opts->max_db),
         .floor_power = level_to_power(job->unit, opts->floor_db),
     };
-    colormap_fill(opts->colormap, job->scale.palette);
+    colormap_fill(opts->colormap, job->is_see_through, job->scale.palette);
     if (!bc_imager_update(job->imager, &job->scale, error))
         return false;
     bc_imager_info(job->imager, &job->info);
@@ -130,6 +141,12 @@ bool imaging_update(imaging *job, bc_error *error)
 const char *imaging_name_sampling(const imaging *job)
 {
     return job->info.sampling == BC_SAMPLING_EXACT ? "every pixel" : "lattice";
+}
+
+static const char *imaging_title(const imaging *job)
+{
+    const sound_facts *facts = sound_describe(job->input);
+    return facts->origin == SOUND_CARD ? facts->name : basename(facts->name);
 }
 
 picture imaging_describe(imaging *job, const char *period)
@@ -160,7 +177,7 @@ picture imaging_describe(imaging *job, const char *period)
         .unit = job->unit,
         .peaks = job->peaks,
         .n_peaks = job->n_peaks,
-        .title = basename(job->opts->input),
+        .title = imaging_title(job),
         .caption = job->caption,
         .warnings = job->warnings,
         .is_bare = job->opts->is_bare,
@@ -169,9 +186,8 @@ picture imaging_describe(imaging *job, const char *period)
 
 bool imaging_save(const imaging *job, const canvas *sheet, const char *path, bc_error *error)
 {
-    char *settings = options_write(job->opts), description[1024];
-    snprintf(description, sizeof description, "%s  ·  %s", basename(job->opts->input),
-             job->caption);
+    char *settings = options_write(job->opts, true), description[1024];
+    snprintf(description, sizeof description, "%s  ·  %s", imaging_title(job), job->caption);
     const png_content content = {sheet->pixels, sheet->width, sheet->height, description, settings};
     const bool is_saved = settings ? export_png(path, &content, error) : FAIL_MEMORY(error);
     free(settings);

@@ -4,17 +4,22 @@
 
 #include "display/picture.h"
 #include "src/cli/rig.h"
-#include "src/io/sound.h"
+#include "src/live/player.h"
 
 enum { MAX_WARNINGS = 16 };
 
 typedef struct {
     const options *opts;
-    rig mics;
+    rig microphones;
     sound *input;
+    player *place;
     bc_config config;
     bc_imager *imager;
     level_unit unit;
+    bool is_see_through; /* the layer, where it is quiet */
+    /* If set, it is shown all the sound that goes to the imager. */
+    void (*tap)(void *context, const player_piece *piece);
+    void *tap_context;
 
     /* As of the last update. */
     bc_info info;
@@ -30,8 +35,15 @@ typedef struct {
 imaging *imaging_create(const options *opts, bc_error *error);
 void imaging_destroy(imaging *job);
 
-/* Pushes up to max_frames of the input. Returns how many: fewer at its end, and -1 on failure. */
+/* Takes over changes to the options of the band, the focus and the average. */
+bool imaging_reconfigure(imaging *job, bc_error *error);
+
+/* Pushes up to max_frames of the input. Returns how many, or -1 on failure. They are fewer at its
+ * end, and where a pipe or a card has no more yet. */
 int64_t imaging_listen(imaging *job, int64_t max_frames, bc_error *error);
+
+/* Refuses an input of so many frames if they make no block. */
+bool imaging_check_length(const imaging *job, int64_t n_frames, bc_error *error);
 
 bool imaging_update(imaging *job, bc_error *error);
 

@@ -20,7 +20,12 @@ static const command commands[] = {
     {"map", MAP, command_map, "INPUT --array ARRAY [-o FILE.png|.npy|.csv]...",
      "one map of a recording, with a table of its peaks"},
     {"view", VIEW, command_view, "INPUT --array ARRAY [-o FILE.png]",
-     "play a recording's moving map in a window"},
+     "the moving map in a window: a live input, or a recording in real time"},
+    {"track", TRACK, command_track, "INPUT --array ARRAY",
+     "print the peaks of each frame, as JSON lines or CSV"},
+    {"record", RECORD, command_record, "INPUT --array ARRAY -o FILE.wav",
+     "store every channel unchanged, with the array inside"},
+    {"devices", DEVICES, command_devices, "", "list sound cards, cameras and GPUs"},
     {"simulate", SIMULATE, command_simulate, "--array ARRAY --source SPEC... -o FILE.wav",
      "make a recording of sources at known places"},
     {"bench", BENCH, command_bench, "", "measure speed and error on this machine"},
@@ -34,7 +39,9 @@ static void print_commands(FILE *to)
           to);
     for (int i = 0; i < N_COMMANDS; i++)
         fprintf(to, "  %-10s%s\n", commands[i].name, commands[i].job);
-    fputs("\n`beamcam COMMAND --help` lists a command's options.\n", to);
+    fputs("\nINPUT is a sound file, alsa:DEVICE, or - for standard input.\n`beamcam COMMAND "
+          "--help` lists a command's options.\n",
+          to);
 }
 
 static void print_option(const option *row)

@@ -28,10 +28,18 @@ static bool make_map(imaging *job, bc_error *error)
     const options *opts = job->opts;
     bc_spot outside;
     char warning_of_outside[256];
-    const int64_t n_frames = imaging_listen(job, INT64_MAX, error);
-    if (n_frames < 0 || !survey_outside(job, &outside, error) || !imaging_update(job, error))
+    player_state heard;
+    while (heard = player_look(job->place), !heard.has_ended)
+        if (imaging_listen(job, INT64_MAX, error) < 0)
+            return false;
+    if (!imaging_check_length(job, heard.position, error) ||
+        !survey_outside(job, &outside, error) || !imaging_update(job, error))
         return false;
     survey_warn(job, &outside, warning_of_outside, sizeof warning_of_outside);
+    char warning_of_loss[64];
+    snprintf(warning_of_loss, sizeof warning_of_loss, "%.3f s of sound were dropped",
+             heard.dropped_s);
+    imaging_warn(job, heard.dropped_s > 0 ? warning_of_loss : "");
     for (const char *const *warning = job->warnings; *warning; warning++)
         report_warning(*warning);
     if (job->info.n_blocks == 0)
@@ -41,7 +49,7 @@ static bool make_map(imaging *job, bc_error *error)
                     opts->input);
     char period[64];
     snprintf(period, sizeof period, "%.6g–%.6g s", opts->start_s,
-             round(1e3 * (opts->start_s + (double)n_frames / job->config.rate_hz)) / 1e3);
+             round(1e3 * (opts->start_s + heard.time_s)) / 1e3);
     for (int i = 0; i < opts->n_outputs; i++)
         if (!save(job, opts->outputs[i], period, error))
             return false;
@@ -60,6 +68,9 @@ bool command_map(options *opts, bc_error *error)
             return FAIL(error, BC_ERROR_SETTING, "-o is '%s'; map writes .png, .npy and .csv files",
                         path);
     }
+    if (opts->input && sound_is_card(opts->input) && isinf(opts->duration_s))
+        return FAIL(error, BC_ERROR_SETTING,
+                    "%s never ends; say how long to listen, such as --duration 2", opts->input);
     imaging *job = imaging_create(opts, error);
     const bool is_done = job && make_map(job, error);
     imaging_destroy(job);

@@ -3,6 +3,7 @@
 #include "src/io/text.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 static void *find_field(const option *row, options *to)
@@ -245,4 +246,34 @@ bool read_seed(const option *row, const char *text, options *to)
         return false;
     to->scene.seed = (uint64_t)seed;
     return true;
+}
+
+bool read_raw(const option *row, const char *text, options *to)
+{
+    (void)row;
+    char kind[TEXT_CHOICE_SIZE];
+    snprintf(kind, sizeof kind, "%.*s", (int)strcspn(text, ":"), text);
+    const int index = text_find_choice(PACKING_NAMES, kind);
+    raw_format *raw = &to->raw;
+    raw->layout = index < 0 ? PACKED_S32 : (packing)index;
+    text += strcspn(text, ":");
+    return index >= 0 && take_mark(&text, ":") && take_integer(&text, &raw->n_channels) &&
+           take_mark(&text, ":") && take_frequency(&text, &raw->rate_hz) && !*text &&
+           raw->n_channels >= 1 && raw->n_channels <= BC_MAX_MICS && raw->rate_hz >= 1 &&
+           raw->rate_hz <= BC_MAX_RATE_HZ && raw->rate_hz == floor(raw->rate_hz);
+}
+
+bool read_offset(const option *row, const char *text, options *to)
+{
+    (void)row;
+    return take_numbers(&text, ",", 2, to->optics.offset_m) && !*text;
+}
+
+bool read_turn(const option *row, const char *text, options *to)
+{
+    (void)row;
+    const bool is_read = take_numbers(&text, ",", 3, to->optics.turn_rad) && !*text;
+    for (int i = 0; i < 3; i++)
+        to->optics.turn_rad[i] *= M_PI / 180;
+    return is_read;
 }

@@ -141,7 +141,9 @@ static bool read_line(options *opts, char *line, const char *path, bc_error *err
     if (!(row->commands & opts->command))
         return true;
     if (row->form)
-        value = keep_text(opts, row->is_path && !array_is_built_in(rest) ? path : NULL, rest);
+        value = keep_text(
+            opts, row->is_path && !array_is_built_in(rest) && !strstr(rest, "://") ? path : NULL,
+            rest);
     return value ? apply(opts, row, value, error) : FAIL_MEMORY(error);
 }
 
@@ -191,7 +193,7 @@ static bool read_option(options *opts, char ***at, char **end, bc_error *error)
 
 static bool take_input(options *opts, const char *word, bc_error *error)
 {
-    if (!(opts->command & (MAP | VIEW)))
+    if (!(opts->command & LISTENING))
         return FAIL(error, BC_ERROR_SETTING, "%s takes no input, but got '%s'", opts->command_name,
                     word);
     if (opts->input)
@@ -262,10 +264,25 @@ bool options_set(options *opts, const char *name, const char *value, bc_error *e
     return value ? apply(opts, find_row(name, strlen(name)), value, error) : FAIL_MEMORY(error);
 }
 
+static const given_value *find_given(const options *opts, const char *name)
+{
+    return &opts->given[find_row(name, strlen(name)) - option_table];
+}
+
+void options_forget(options *opts, const char *name)
+{
+    opts->given[find_given(opts, name) - opts->given].order = 0;
+}
+
 bool options_has(const options *opts, const char *name)
 {
-    const given_value *given = &opts->given[find_row(name, strlen(name)) - option_table];
+    const given_value *given = find_given(opts, name);
     return given->order > 0 && !given->is_default;
+}
+
+bool options_is_later(const options *opts, const char *name, const char *other)
+{
+    return find_given(opts, name)->order > find_given(opts, other)->order;
 }
 
 static void write_option(FILE *file, const option *row, const char *text)
@@ -281,7 +298,7 @@ static void write_option(FILE *file, const option *row, const char *text)
 }
 
 /* In the order in which they were given, since a later option can undo an earlier one. */
-char *options_write(const options *opts)
+char *options_write(const options *opts, bool with_stretch)
 {
     char *text = NULL;
     size_t size;
@@ -289,18 +306,25 @@ char *options_write(const options *opts)
     if (!file)
         return NULL;
     for (int order = 1; order <= opts->n_given; order++)
-        for (int i = 0; i < n_option_rows; i++)
-            if (opts->given[i].order == order && !option_table[i].is_unstored)
-                write_option(file, &option_table[i], opts->given[i].text);
+        for (int i = 0; i < n_option_rows; i++) {
+            const given_value *given = &opts->given[i];
+            const bool is_stretch =
+                given == find_given(opts, "start") || given == find_given(opts, "duration");
+            if (given->order == order && !option_table[i].is_unstored &&
+                (with_stretch || !is_stretch))
+                write_option(file, &option_table[i], given->text);
+        }
     fclose(file);
     return text;
 }
 
 bool options_check_outputs(const options *opts, bc_error *error)
 {
-    const char *inputs[MAX_FILES_READ + 2];
+    const char *inputs[MAX_FILES_READ + 3];
     int n_inputs = opts->n_files_read;
     memcpy(inputs, opts->files_read, n_inputs * sizeof *inputs);
+    if (opts->background)
+        inputs[n_inputs++] = opts->background;
     if (opts->input)
         inputs[n_inputs++] = opts->input;
     if (opts->array.name && !array_is_built_in(opts->array.name))

@@ -2,11 +2,22 @@
 #ifndef BEAMCAM_OPTIONS_H
 #define BEAMCAM_OPTIONS_H
 
+#include "display/lens.h"
 #include "src/io/scene.h"
+#include "src/io/sound.h"
 
 enum { MAX_OUTPUTS = 16, MAX_FILES_READ = 256, MAX_OPTIONS = 96, MAX_PEAKS = 1000 };
 
-typedef enum { MAP = 1, VIEW = 2, SIMULATE = 4, BENCH = 8 } command_id;
+typedef enum {
+    MAP = 1,
+    VIEW = 2,
+    TRACK = 4,
+    RECORD = 8,
+    SIMULATE = 16,
+    BENCH = 32,
+    DEVICES = 64
+} command_id;
+enum { PICTURING = MAP | VIEW, IMAGING = PICTURING | TRACK, LISTENING = IMAGING | RECORD };
 
 typedef struct {
     int count;
@@ -25,6 +36,7 @@ typedef struct {
     const char *command_name;
     bool wants_help;
     const char *input;
+    raw_format raw;
     int n_outputs;
     const char *outputs[MAX_OUTPUTS];
 
@@ -38,7 +50,10 @@ typedef struct {
 
     double range_db, max_db, floor_db; /* the last two may be -INFINITY: not given */
     int colormap, max_peaks;
-    bool is_bare, is_json, loops;
+    bool is_bare, is_json, is_csv, loops;
+
+    const char *camera, *background;
+    lens optics; /* with a fov_rad of 0 until one is given */
 
     scene_spec scene;             /* its sources, rate, noise and seed */
     int workload, stage, variant; /* of bench; -1 is all */
@@ -58,11 +73,18 @@ void options_destroy(options *opts);
 /* Applies one more option, as if it came last on the command line. */
 bool options_set(options *opts, const char *name, const char *value, bc_error *error);
 
+/* Takes an option's value out of the settings. The caller restores the field. */
+void options_forget(options *opts, const char *name);
+
 /* Whether the user gave an option, such as "size". */
 bool options_has(const options *opts, const char *name);
 
-/* The settings that shape a picture, defaults too, as an option file. Freed by free(). */
-char *options_write(const options *opts);
+/* Whether the first option was given after the second. */
+bool options_is_later(const options *opts, const char *name, const char *other);
+
+/* The settings that shape a picture, defaults too, as an option file; `with_stretch` keeps --start
+ * and --duration. Freed by free(). */
+char *options_write(const options *opts, bool with_stretch);
 
 /* Checks that each output can be written and would replace nothing that is read. */
 bool options_check_outputs(const options *opts, bc_error *error);

@@ -36,7 +36,7 @@ void report_table(const imaging *job, const char *period)
     }
 }
 
-static json_t *describe_peak(const bc_spot *peak, level_unit unit)
+json_t *report_peak(const bc_spot *peak, level_unit unit)
 {
     return json_pack("{sf sf sf sf sf sf si si sb}", "x_m", round_to(peak->x_m, 1e6), "y_m",
                      round_to(peak->y_m, 1e6), "z_m", round_to(peak->z_m, 1e6), "azimuth_deg",
@@ -64,7 +64,7 @@ json_t *report_json(const imaging *job)
     for (const char *const *warning = job->warnings; *warning; warning++)
         json_array_append_new(warnings, json_string(*warning));
     for (int i = 0; i < job->n_peaks; i++)
-        json_array_append_new(peaks, describe_peak(&job->peaks[i], job->unit));
+        json_array_append_new(peaks, report_peak(&job->peaks[i], job->unit));
     return json_pack("{ss s[ff] ss sI ss ss so so so}", "unit", job->unit.name, "band_hz",
                      info->band_hz[0], info->band_hz[1], "method", "das", "n_blocks",
                      (json_int_t)info->n_blocks, "backend", info->backend, "sampling",

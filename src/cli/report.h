@@ -10,6 +10,7 @@
 void report_warning(const char *text);
 
 void report_table(const imaging *job, const char *period);
+json_t *report_peak(const bc_spot *peak, level_unit unit);
 json_t *report_json(const imaging *job);
 
 /* Prints a value on one line, and frees it. NULL stands for having run out of memory. */

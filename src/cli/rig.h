@@ -1,20 +1,20 @@
-/* The array as the options describe it, joined to the channels of a sound. */
+/* The array as the options and a take describe it, joined to the channels of a sound. */
 #ifndef BEAMCAM_RIG_H
 #define BEAMCAM_RIG_H
 
 #include "src/cli/options.h"
+#include "src/io/take.h"
 
 typedef struct {
-    mic_array array;
-    bool has_channels;
-    int channels[BC_MAX_MICS];
+    take_rig mics;
+    bool has_channels; /* else they are in order */
     double gains[BC_MAX_MICS];
 } rig;
 
-bool rig_load(rig *mics, const options *opts, bc_error *error);
+/* From the options alone. */
+bool rig_load(rig *r, const options *opts, bc_error *error);
 
-/* Points `config` at the rig, for sound of n_channels. */
-bool rig_connect(rig *mics, const options *opts, int n_channels, bc_config *config,
-                 bc_error *error);
+/* Opens the input, loads the rig, and checks that they fit. Points `config` at the rig. */
+sound *rig_open(rig *r, const options *opts, bc_config *config, bc_error *error);
 
 #endif

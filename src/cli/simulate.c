@@ -11,7 +11,7 @@ enum { CHUNK_FRAMES = 4096 };
 static const double default_duration_s = 2;
 
 /* Channels that no microphone is on stay silent. */
-static bool write_frames(scene *sim, const rig *mics, int64_t n_frames, SNDFILE *file,
+static bool write_frames(scene *sim, const take_rig *mics, int64_t n_frames, SNDFILE *file,
                          int n_channels, bc_error *error)
 {
     const int n_mics = mics->array.n_mics;
@@ -32,7 +32,7 @@ static bool write_frames(scene *sim, const rig *mics, int64_t n_frames, SNDFILE 
     return is_written;
 }
 
-static bool write_wav(scene *sim, const scene_spec *spec, const rig *mics, SF_INFO format,
+static bool write_wav(scene *sim, const scene_spec *spec, const take_rig *mics, SF_INFO format,
                       const char *path, bc_error *error)
 {
     output out;
@@ -54,7 +54,7 @@ static bool write_wav(scene *sim, const scene_spec *spec, const rig *mics, SF_IN
     return output_close(&out, is_whole, error);
 }
 
-static bool count_channels(const rig *mics, int *n_channels, bc_error *error)
+static bool count_channels(const take_rig *mics, int *n_channels, bc_error *error)
 {
     bool taken[BC_MAX_MICS] = {false};
     for (int m = 0; m < mics->array.n_mics; m++) {
@@ -80,14 +80,14 @@ bool command_simulate(options *opts, bc_error *error)
     spec.duration_s = isfinite(opts->duration_s) ? opts->duration_s : default_duration_s;
     spec.speed_m_s = opts->config.speed_m_s;
     memcpy(spec.mach, opts->config.mach, sizeof spec.mach);
-    rig mics;
+    rig r;
     SF_INFO format = {.samplerate = (int)spec.rate_hz, .format = SF_FORMAT_RF64 | SF_FORMAT_FLOAT};
-    if (!rig_load(&mics, opts, error) || !count_channels(&mics, &format.channels, error) ||
+    if (!rig_load(&r, opts, error) || !count_channels(&r.mics, &format.channels, error) ||
         !options_check_outputs(opts, error))
         return false;
-    report_warning(mics.array.warning);
-    scene *sim = scene_create(&spec, &mics.array, error);
-    const bool is_done = sim && write_wav(sim, &spec, &mics, format, opts->outputs[0], error);
+    report_warning(r.mics.array.warning);
+    scene *sim = scene_create(&spec, &r.mics.array, error);
+    const bool is_done = sim && write_wav(sim, &spec, &r.mics, format, opts->outputs[0], error);
     scene_destroy(sim);
     return is_done;
 }

@@ -42,7 +42,7 @@ bool survey_outside(imaging *job, bc_spot *loudest, bc_error *error)
         return false;
     const int count = bc_imager_peaks(job->imager, 10, peaks, N_PEAKS, error);
     /* Behind a flat array lies only the image of what is in front. */
-    const bool sees_behind = !is_flat(&job->mics.array, view.aperture_m);
+    const bool sees_behind = !is_flat(&job->microphones.mics.array, view.aperture_m);
     for (int i = count - 1; i >= 0; i--)
         if (is_outside(&peaks[i], &view) && (sees_behind || peaks[i].z_m > -1e-6))
             *loudest = peaks[i];

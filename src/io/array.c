@@ -132,6 +132,17 @@ static bool check_metres(const char *name, mic_array *array, bc_error *error)
     return true;
 }
 
+void array_orient(mic_array *array, bool mirror, double rotate_rad)
+{
+    const double cosine = cos(rotate_rad), sine = sin(rotate_rad);
+    for (int m = 0; m < array->n_mics; m++) {
+        double *at = array->positions_m[m];
+        const double x_m = mirror ? -at[0] : at[0], y_m = at[1];
+        at[0] = cosine * x_m - sine * y_m;
+        at[1] = sine * x_m + cosine * y_m;
+    }
+}
+
 bool array_load(const array_spec *spec, mic_array *array, bc_error *error)
 {
     *array = (mic_array){0};
@@ -143,12 +154,6 @@ bool array_load(const array_spec *spec, mic_array *array, bc_error *error)
                  ? !place_shape(spec->name, unit_m > 0 ? unit_m : 1, array, error)
                  : !read_file(spec->name, &unit_m, array, error))
         return false;
-    const double cosine = cos(spec->rotate_rad), sine = sin(spec->rotate_rad);
-    for (int m = 0; m < array->n_mics; m++) {
-        double *at = array->positions_m[m];
-        const double x_m = spec->mirror ? -at[0] : at[0], y_m = at[1];
-        at[0] = cosine * x_m - sine * y_m;
-        at[1] = sine * x_m + cosine * y_m;
-    }
+    array_orient(array, spec->mirror, spec->rotate_rad);
     return unit_m > 0 || check_metres(spec->name, array, error);
 }

@@ -26,4 +26,7 @@ bool array_is_built_in(const char *name);
 
 bool array_load(const array_spec *spec, mic_array *array, bc_error *error);
 
+/* Negates x if asked, and then turns from x towards y. */
+void array_orient(mic_array *array, bool mirror, double rotate_rad);
+
 #endif

@@ -2,7 +2,7 @@
  * read between its samples with a windowed sinc. */
 #include "src/io/scene.h"
 
-#include "src/aperture.h"
+#include "src/sinc.h"
 
 #include <stdlib.h>
 
@@ -88,11 +88,9 @@ scene *scene_create(const scene_spec *spec, const mic_array *array, bc_error *er
     sim->spec = *spec;
     sim->array = array;
     for (int fraction = 0; fraction < N_FRACTIONS; fraction++)
-        for (int tap = 0; tap < N_TAPS; tap++) {
-            const double x = M_PI * (tap + 1 - N_TAPS / 2.0 - (double)fraction / N_FRACTIONS);
-            const double blackman = 0.42 + 0.5 * cos(2 * x / N_TAPS) + 0.08 * cos(4 * x / N_TAPS);
-            sim->taps[fraction][tap] = x == 0 ? 1 : (float)(blackman * sin(x) / x);
-        }
+        for (int tap = 0; tap < N_TAPS; tap++)
+            sim->taps[fraction][tap] = (float)sinc_windowed(
+                tap + 1 - N_TAPS / 2.0 - (double)fraction / N_FRACTIONS, N_TAPS);
     return sim;
 }
 

@@ -1,94 +1,77 @@
-#include "src/io/sound.h"
+/* Chooses the source, and cuts the stretch from start_s for duration_s out of it. */
+#include "src/io/sound_source.h"
+#include "src/io/text.h"
 
 #include <errno.h>
 #include <math.h>
-#include <sndfile.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-/* A chunk stays in the cache between decoding and its copy into the imager. */
-enum { CHUNK_SAMPLES = 1 << 15 };
-/* Tags and cover art can take up this much of a file, beside the sound. */
-static const double max_metadata_bytes = 1 << 20;
-
 struct sound {
-    const char *path;
-    SNDFILE *file;
+    const sound_source *source;
     sound_facts facts;
-    int64_t first_frame, n_read;
-    float chunk[CHUNK_SAMPLES];
+    int64_t first_frame;
+    int64_t position; /* below 0 while a stream is still before start_s */
+    sample chunk[SOUND_CHUNK_SAMPLES];
+    max_align_t state[];
 };
 
-/* 0 for an encoding that packs its samples. */
-static int count_sample_bytes(int format)
+bool sound_is_card(const char *name)
 {
-    switch (format & SF_FORMAT_SUBMASK) {
-    case SF_FORMAT_PCM_16:
-        return 2;
-    case SF_FORMAT_PCM_24:
-        return 3;
-    case SF_FORMAT_PCM_32:
-    case SF_FORMAT_FLOAT:
-        return 4;
-    case SF_FORMAT_DOUBLE:
-        return 8;
-    default:
-        return 0;
-    }
+    return text_take(&name, "alsa:");
 }
 
-/* libsndfile believes a header that a killed recorder left unfinished, or whose size wrapped at
- * 4 GiB. */
-static void check_length(sound *input, const SF_INFO *info, double file_bytes)
-{
-    const double frame_bytes = (double)info->channels * count_sample_bytes(info->format);
-    const double unread_bytes = file_bytes - (double)info->frames * frame_bytes;
-    if (frame_bytes > 0 && unread_bytes > max_metadata_bytes)
-        snprintf(input->facts.warning, sizeof input->facts.warning,
-                 "the file's header counts %.6g s of sound, but about %.3g s more follow and are "
-                 "left out; mend it with: ffmpeg -ignore_length 1 -i IN -c copy -rf64 auto OUT.wav",
-                 (double)info->frames / info->samplerate,
-                 unread_bytes / frame_bytes / info->samplerate);
-}
-
-static bool open_stretch(sound *input, double start_s, double duration_s, bc_error *error)
+static const sound_source *choose_source(const sound_spec *spec, bc_error *error)
 {
     struct stat status;
-    if (stat(input->path, &status) != 0)
-        return FAIL(error, BC_ERROR_INPUT, "cannot read %s: %s", input->path, strerror(errno));
-    if (!S_ISREG(status.st_mode))
-        return FAIL(error, BC_ERROR_INPUT, "%s is a folder, a pipe or a device; give a sound file",
-                    input->path);
-    SF_INFO info = {0};
-    input->file = sf_open(input->path, SFM_READ, &info);
-    if (!input->file)
-        return FAIL(error, BC_ERROR_INPUT,
-                    "cannot read %s as sound; give a WAV, RF64, W64, CAF, AIFF or FLAC file "
-                    "(libsndfile says: %s)",
-                    input->path, sf_strerror(NULL));
-    input->facts.n_channels = info.channels;
-    input->facts.rate_hz = info.samplerate;
-    check_length(input, &info, (double)status.st_size);
-    const double first = round(start_s * info.samplerate), length = (double)info.frames;
-    if (first >= length && input->facts.warning[0])
-        return FAIL(error, BC_ERROR_INPUT, "%s: %s", input->path, input->facts.warning);
-    if (first >= length && start_s > 0)
-        return FAIL(error, BC_ERROR_INPUT,
-                    "--start is %g s, but %s is %g s long; give an earlier --start", start_s,
-                    input->path, length / info.samplerate);
-    input->first_frame = (int64_t)first;
-    input->facts.n_frames = (int64_t)fmin(length - first, round(duration_s * info.samplerate));
-    return first == 0 || sound_rewind(input, error);
+    if (sound_is_card(spec->name))
+        return &source_card;
+    if (strcmp(spec->name, "-") == 0)
+        return &source_pipe;
+    if (stat(spec->name, &status) != 0)
+        error_set(error, BC_ERROR_INPUT, "cannot read %s: %s", spec->name, strerror(errno));
+    else if (S_ISREG(status.st_mode) || S_ISFIFO(status.st_mode))
+        return S_ISFIFO(status.st_mode) || spec->raw.n_channels ? &source_pipe : &source_file;
+    else
+        error_set(
+            error, BC_ERROR_INPUT,
+            "%s is a folder or a device; give a sound file, alsa:DEVICE, or - for standard input",
+            spec->name);
+    return NULL;
 }
 
-sound *sound_open(const char *path, double start_s, double duration_s, bc_error *error)
+static bool cut_stretch(sound *input, const sound_spec *spec, bc_error *error)
 {
-    sound *input = calloc(1, sizeof *input);
-    if (input)
-        input->path = path;
-    if (input ? open_stretch(input, start_s, duration_s, error) : FAIL_MEMORY(error))
+    sound_facts *facts = &input->facts;
+    const double first = round(spec->start_s * facts->rate_hz), length = (double)facts->n_frames;
+    if (first >= length && facts->warning[0])
+        return FAIL(error, BC_ERROR_INPUT, "%s: %s", facts->name, facts->warning);
+    if (first >= length && spec->start_s > 0)
+        return FAIL(error, BC_ERROR_INPUT,
+                    "--start is %g s, but %s is %g s long; give an earlier --start", spec->start_s,
+                    facts->name, length / facts->rate_hz);
+    input->first_frame = (int64_t)first;
+    input->position = -input->first_frame;
+    facts->n_frames =
+        (int64_t)fmin(fmin(length - first, round(spec->duration_s * facts->rate_hz)), 0x1p62);
+    return first == 0 || !input->source->seek || sound_seek(input, 0, error);
+}
+
+sound *sound_open(const sound_spec *spec, bc_error *error)
+{
+    const sound_source *source = choose_source(spec, error);
+    if (!source)
+        return NULL;
+    sound *input = calloc(1, sizeof *input + source->state_size);
+    if (!input) {
+        (void)FAIL_MEMORY(error);
+        return NULL;
+    }
+    input->source = source;
+    input->facts.name = strcmp(spec->name, "-") == 0 ? "standard input" : spec->name;
+    input->facts.n_frames = INT64_MAX;
+    if (source->open(input->state, spec, &input->facts, error) && cut_stretch(input, spec, error))
         return input;
     sound_close(input);
     return NULL;
@@ -96,8 +79,10 @@ sound *sound_open(const char *path, double start_s, double duration_s, bc_error 
 
 void sound_close(sound *input)
 {
-    if (input && input->file)
-        sf_close(input->file);
+    if (!input)
+        return;
+    input->source->close(input->state);
+    free(input->facts.stored_rig);
     free(input);
 }
 
@@ -106,28 +91,25 @@ const sound_facts *sound_describe(const sound *input)
     return &input->facts;
 }
 
-int64_t sound_read(sound *input, int64_t max_frames, const float **samples, bc_error *error)
+bool sound_read(sound *input, int64_t max_frames, sound_piece *piece, bc_error *error)
 {
-    const int64_t n_left = input->facts.n_frames - input->n_read;
-    int64_t count = CHUNK_SAMPLES / input->facts.n_channels;
+    const bool is_before = input->position < 0;
+    const int64_t n_left = (is_before ? 0 : input->facts.n_frames) - input->position;
+    int64_t count = SOUND_CHUNK_SAMPLES / input->facts.n_channels;
     count = count < max_frames ? count : max_frames;
     count = count < n_left ? count : n_left;
-    const int64_t n_got = sf_readf_float(input->file, input->chunk, count);
-    input->n_read += n_got;
-    *samples = input->chunk;
-    if (n_got == count)
-        return count;
-    error_set(error, BC_ERROR_INPUT,
-              "%s is damaged or cut short after %g s; --duration %g takes what comes before",
-              input->path, (double)(input->first_frame + input->n_read) / input->facts.rate_hz,
-              floor(100.0 * (double)input->n_read / input->facts.rate_hz) / 100);
-    return -1;
+    *piece = (sound_piece){.samples = input->chunk};
+    if (count > 0 && !input->source->read(input->state, count, input->chunk, piece, error))
+        return false;
+    input->position += piece->n_frames;
+    piece->is_last |= input->position == input->facts.n_frames;
+    if (is_before)
+        piece->n_frames = piece->n_lost = 0;
+    return true;
 }
 
-bool sound_rewind(sound *input, bc_error *error)
+bool sound_seek(sound *input, int64_t frame, bc_error *error)
 {
-    input->n_read = 0;
-    return sf_seek(input->file, input->first_frame, SEEK_SET) >= 0 ||
-           FAIL(error, BC_ERROR_INPUT, "cannot seek in %s: %s", input->path,
-                sf_strerror(input->file));
+    input->position = frame;
+    return input->source->seek(input->state, input->first_frame + frame, error);
 }

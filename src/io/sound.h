@@ -1,29 +1,59 @@
-/* A recording, read as a stream through libsndfile. */
+/* Multichannel sound from a file, a pipe or a sound card. One thread at a time may use it. */
 #ifndef BEAMCAM_SOUND_H
 #define BEAMCAM_SOUND_H
 
 #include "src/error.h"
+#include "src/io/samples.h"
 
-typedef struct sound sound;
+/* The most that one read gives. It stays in the cache on its way to the imager. */
+enum { SOUND_CHUNK_SAMPLES = 1 << 15 };
 
 typedef struct {
+    packing layout;
+    int n_channels; /* 0: the input has a header */
+    double rate_hz;
+} raw_format;
+
+typedef struct {
+    const char *name; /* a path, "-" or "alsa:DEVICE"; borrowed */
+    double start_s, duration_s;
+    raw_format raw;
+    int n_channels; /* these two are what a card is asked for */
+    double rate_hz;
+} sound_spec;
+
+typedef enum { SOUND_FILE, SOUND_PIPE, SOUND_CARD } sound_origin;
+
+typedef struct {
+    const char *name; /* for messages */
+    sound_origin origin;
+    sample_kind kind;
     int n_channels;
     double rate_hz;
-    int64_t n_frames;  /* in the chosen stretch, as the header has it */
+    int64_t n_frames;  /* from start_s on; of a pipe or a card, at most so many */
+    char *stored_rig;  /* the text that `record` put into a file, or NULL */
     char warning[256]; /* or "" */
 } sound_facts;
 
-/* Opens the stretch that begins at start_s and lasts at most duration_s. Borrows `path`. */
-sound *sound_open(const char *path, double start_s, double duration_s, bc_error *error);
+typedef struct {
+    const sample *samples; /* valid until the next read */
+    int64_t n_frames;      /* a pipe or a card gives 0 after a short wait in vain */
+    int64_t n_lost;        /* frames that a card dropped before these */
+    bool is_last;
+} sound_piece;
+
+typedef struct sound sound;
+
+bool sound_is_card(const char *name);
+
+sound *sound_open(const sound_spec *spec, bc_error *error);
 void sound_close(sound *input);
 
 const sound_facts *sound_describe(const sound *input);
 
-/* Reads up to max_frames, which stay at `*samples` until the next call. Returns their count: 0 at
- * the end of the stretch, and -1 on failure. */
-int64_t sound_read(sound *input, int64_t max_frames, const float **samples, bc_error *error);
+bool sound_read(sound *input, int64_t max_frames, sound_piece *piece, bc_error *error);
 
-/* Goes back to the start of the stretch. */
-bool sound_rewind(sound *input, bc_error *error);
+/* Of a file only. Frames count from start_s. */
+bool sound_seek(sound *input, int64_t frame, bc_error *error);
 
 #endif

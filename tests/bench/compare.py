@@ -1,6 +1,8 @@
 """Times beamcam beside its peers, on this machine and in one run.
 
-usage: compare.py BEAMCAM [PART...]      the parts are own, acoular, command, torch and scaling
+usage: compare.py BEAMCAM [PART...]
+The parts are own, acoular, command, torch, scaling and window; and endurance, which takes ten
+minutes and runs only when named.
 """
 
 import importlib.util
@@ -14,6 +16,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+from live import show_endurance, show_window
 
 HERE = Path(__file__).parent
 SPIRAL32 = ["--array", "spiral:32:0.3"]
@@ -103,12 +107,14 @@ PARTS: dict[str, Callable[[str], None]] = {
     "command": show_command,
     "torch": show_torch,
     "scaling": show_scaling,
+    "window": show_window,
+    "endurance": show_endurance,
 }
 
 if __name__ == "__main__":
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= PARTS.keys():
         sys.exit(__doc__)
-    for name in sys.argv[2:] or PARTS:
+    for name in sys.argv[2:] or list(PARTS)[:-1]:
         print(f"\n{PARTS[name].__doc__}", flush=True)
         PARTS[name](sys.argv[1])
         sys.stdout.flush()

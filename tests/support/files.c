@@ -91,15 +91,38 @@ char *read_png_text(const char *path, const char *key)
     return scratch_text("%.*s", length, (const char *)chunk + strlen(head) + 1);
 }
 
-void find_hot_spot(image shot, int max_x, double *x, double *y)
+int count_colour(image shot, region area, uint32_t colour)
+{
+    int count = 0;
+    for (int y = area.top; y < area.bottom; y++)
+        for (int x = area.left; x < area.right; x++)
+            count += (shot.pixels[y * shot.width + x] & 0xFFFFFF) == colour;
+    return count;
+}
+
+bool look_alike(image a, image b, region area)
+{
+    for (int y = area.top; y < area.bottom; y++)
+        for (int x = area.left; x < area.right; x++)
+            if ((a.pixels[y * a.width + x] ^ b.pixels[y * b.width + x]) & 0xFFFFFF)
+                return false;
+    return true;
+}
+
+void find_colour(image shot, region area, uint32_t colour, double *x, double *y)
 {
     int count = 0;
     *x = *y = 0;
-    for (int row = 0; row < shot.height; row++)
-        for (int col = 0; col < max_x && col < shot.width; col++)
-            if ((shot.pixels[row * shot.width + col] & 0xFFFFFF) == 0xFCFFA4)
+    for (int row = area.top; row < area.bottom; row++)
+        for (int col = area.left; col < area.right; col++)
+            if ((shot.pixels[row * shot.width + col] & 0xFFFFFF) == colour)
                 *x += col, *y += row, count++;
     *x /= count, *y /= count;
+}
+
+void find_hot_spot(image shot, int max_x, double *x, double *y)
+{
+    find_colour(shot, (region){0, 0, max_x, shot.height}, 0xFCFFA4, x, y);
 }
 
 const char *find_data(const char *name)

@@ -40,4 +40,13 @@ void find_hot_spot(image shot, int max_x, double *x, double *y);
 /* A path in BEAMCAM_TEST_DATA; skips the test where that is not set. */
 const char *find_data(const char *name);
 
+typedef struct {
+    int left, top, right, bottom;
+} region;
+
+int count_colour(image shot, region area, uint32_t colour);
+/* The middle of the pixels of a colour; NaN if there are none. */
+void find_colour(image shot, region area, uint32_t colour, double *x, double *y);
+bool look_alike(image a, image b, region area);
+
 #endif

@@ -20,6 +20,8 @@ pid_t start(const char *name, const char *command)
     char *words[] = {"sh", "-c",
                      scratch_text("exec >%s.out 2>%s.err </dev/null; %s", name, name, command),
                      NULL};
+    remove(scratch_text("%s.out", name));
+    remove(scratch_text("%s.err", name));
     pid_t process;
     CHECK(posix_spawnp(&process, words[0], NULL, NULL, words, environ) == 0);
     return process;
@@ -30,6 +32,14 @@ int await(pid_t process)
     int status;
     CHECK(waitpid(process, &status, 0) == process);
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+void await_text(const char *path, const char *text)
+{
+    for (int n_tries = 0; !exists(path) || !strstr(read_bytes(path, NULL), text); n_tries++) {
+        REQUIRE(n_tries < 1200, "%s never held \"%s\"", path, text);
+        usleep(50000);
+    }
 }
 
 outcome run(const char *format, ...)

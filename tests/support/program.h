@@ -24,6 +24,9 @@ FORMAT_FIRST char *run_well(const char *format, ...);
 pid_t start(const char *name, const char *command);
 int await(pid_t process);
 
+/* Waits until a file holds a text, and fails the test if it does not for a long time. */
+void await_text(const char *path, const char *text);
+
 /* A command that must fail with a status, print nothing on standard output, and name the parts. */
 #define CHECK_REFUSED(status, command, ...)                                                        \
     check_refused(status, command, (const char *[]){__VA_ARGS__, NULL}, __FILE__, __LINE__)

@@ -10,7 +10,6 @@ void screen_open(const char *arguments)
 {
     if (run("command -v Xvfb xdotool xwd").status != 0)
         check_skip("Xvfb, xdotool or xwd is not installed");
-    remove("server.out");
     server =
         start("server", "exec Xvfb -displayfd 1 -screen 0 1400x1000x24 -nolisten tcp -noreset");
     setenv("DISPLAY",

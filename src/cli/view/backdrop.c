@@ -1,0 +1,105 @@
+/* The photograph under the map, and lining it up. */
+#include "src/cli/view/viewer.h"
+#include "src/clock.h"
+
+#include <stdio.h>
+
+enum { LEAST_WIDTH = 640, MOST_WIDTH = 1280 };
+static const double max_wait_s = 10;
+
+static lens find_lens(const viewer *v)
+{
+    lens optics = v->opts->optics;
+    optics.fov_rad = optics.fov_rad > 0 ? optics.fov_rad : v->opts->config.fov_rad;
+    return optics;
+}
+
+bool backdrop_start(viewer *v, bc_error *error)
+{
+    const options *opts = v->opts;
+    backdrop *photo = &v->photo;
+    if (!opts->camera && !opts->background)
+        return true;
+    const bool is_live = options_is_later(opts, "camera", "background");
+    const int width = (int)fmin(fmax(opts->config.width, LEAST_WIDTH), MOST_WIDTH);
+    photo->over = overlay_create(opts->config.width, opts->config.height, error);
+    photo->cam = photo->over ? camera_open(is_live ? opts->camera : opts->background, is_live,
+                                           width, HISTORY_S, error)
+                             : NULL;
+    photo->is_live = is_live;
+    photo->has_moved = v->job->is_see_through = true;
+    /* A short recording could be over before its photograph has come. */
+    for (const double until_s = clock_now_s() + max_wait_s;
+         photo->cam && !is_live && clock_now_s() < until_s && !camera_fetch(photo->cam, 0).pixels &&
+         !*camera_failure(photo->cam);)
+        clock_sleep_until(clock_now_s() + 0.01);
+    return photo->cam != NULL;
+}
+
+void backdrop_lay_under(viewer *v, picture *content)
+{
+    backdrop *photo = &v->photo;
+    if (!photo->cam)
+        return;
+    const player_state now = player_look(v->job->place);
+    const double back_s = (double)(now.end - now.position) / v->job->config.rate_hz;
+    const double live_s = !now.is_frozen ? INFINITY : v->time.frozen_s - back_s;
+    const camera_picture shot =
+        camera_fetch(photo->cam, photo->is_live ? live_s : v->opts->start_s + now.time_s);
+    if (shot.pixels && (shot.is_new || photo->has_moved)) {
+        const lens optics = find_lens(v);
+        overlay_set_photo(photo->over, content->info, &optics, photo->has_moved, shot.pixels,
+                          shot.width, shot.height);
+        photo->has_moved = false;
+    }
+    content->layer = overlay_compose(photo->over, content->layer);
+    imaging_warn(v->job, camera_failure(photo->cam));
+}
+
+void backdrop_toggle_line_up(viewer *v)
+{
+    bool *is_on = &v->board.is_on[CONTROL_LINE_UP];
+    *is_on = !*is_on && v->photo.cam;
+    if (*is_on)
+        v->photo.n_pairs = 0;
+    viewer_notify(v, "%s",
+                  *is_on ? "Make a hissing sound in view, and click on its source in the picture. "
+                           "Space freezes it, if that helps. L ends."
+                  : !v->photo.cam    ? "Lining up needs --camera or --background."
+                  : v->photo.n_pairs ? "W saves the set-up."
+                                     : "");
+}
+
+bool backdrop_line_up(viewer *v, int col, int row, bc_error *error)
+{
+    backdrop *photo = &v->photo;
+    bc_spot spot = {.size = sizeof spot};
+    lens optics = find_lens(v);
+    const lens_view view = lens_prepare(&optics);
+    const bc_spot *peak = v->content.peaks;
+    lens_pair pair = {{peak->x_m, peak->y_m, peak->z_m}};
+    if (!bc_imager_spot(v->job->imager, col, row, &spot, error))
+        return false;
+    if (v->content.n_peaks == 0 || peak->edge || photo->n_pairs == MAX_PAIRS ||
+        !lens_project(&view, (const double[]){spot.x_m, spot.y_m, spot.z_m}, &pair.seen)) {
+        viewer_notify(v, "That click is not used: it needs a source inside the view. L ends.");
+        return true;
+    }
+    photo->pairs[photo->n_pairs++] = pair;
+    const double miss_rad = lens_fit(&optics, photo->pairs, photo->n_pairs);
+    char turn[96], fov[32];
+    snprintf(turn, sizeof turn, "%.2f,%.2f,%.2f", to_degrees(optics.turn_rad[0]),
+             to_degrees(optics.turn_rad[1]), to_degrees(optics.turn_rad[2]));
+    snprintf(fov, sizeof fov, "%.2f", to_degrees(optics.fov_rad));
+    photo->has_moved = true;
+    viewer_notify(v, "%d click%s, within %.1f°%s. %s L ends, and W saves.", photo->n_pairs,
+                  photo->n_pairs > 1 ? "s" : "", to_degrees(miss_rad),
+                  optics.is_mirrored ? "; the picture is mirrored" : "",
+                  photo->n_pairs < 3 ? "Repeat in another corner: three clicks also find the angle "
+                                       "of view, tilt and mirroring."
+                  : to_degrees(miss_rad) > 3 ? "That is poor: check the distance, and start again."
+                                             : "");
+    return options_set(v->opts, "camera-turn", turn, error) &&
+           options_set(v->opts, "camera-fov", fov, error) &&
+           options_set(v->opts, "camera-mirror", optics.is_mirrored ? "" : "no-", error);
+}

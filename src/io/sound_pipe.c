@@ -1,0 +1,101 @@
+/* Standard input or a named pipe: raw samples, or a WAV. libsndfile reads only the header, since
+ * its reads cannot be interrupted and stop at a size that the writer could only guess. */
+#include "src/io/sound_source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sndfile.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A writer that cannot know its length claims 0, or about 2 or 4 GiB. */
+static const double max_believed_bytes = 2e9;
+
+typedef struct {
+    const sound_facts *facts;
+    int descriptor;
+    packing layout;
+    size_t n_held; /* bytes of a frame that is not yet whole */
+    uint8_t bytes[SOUND_CHUNK_SAMPLES * sizeof(sample)];
+} reader;
+
+static bool read_header(reader *r, sound_facts *facts, bc_error *error)
+{
+    static const int encodings[N_PACKINGS] = {[PACKED_S32] = SF_FORMAT_PCM_32,
+                                              [PACKED_S24] = SF_FORMAT_PCM_24,
+                                              [PACKED_FLOAT] = SF_FORMAT_FLOAT,
+                                              [PACKED_S16] = SF_FORMAT_PCM_16};
+    SF_INFO info = {0};
+    SNDFILE *file = sf_open_fd(dup(r->descriptor), SFM_READ, &info, SF_TRUE);
+    if (file)
+        sf_close(file);
+    const int container = info.format & (SF_FORMAT_TYPEMASK | SF_FORMAT_ENDMASK);
+    r->layout = 0;
+    while (r->layout < N_PACKINGS && encodings[r->layout] != (info.format & SF_FORMAT_SUBMASK))
+        r->layout++;
+    if (!file || (container != SF_FORMAT_WAV && container != SF_FORMAT_WAVEX) ||
+        r->layout == N_PACKINGS)
+        return FAIL(
+            error, BC_ERROR_INPUT,
+            "%s does not begin like a WAV of 16, 24 or 32 bits. Other formats, RF64 and CAF among "
+            "them, must be read from a file; bare samples need --raw, such as --raw s32le:16:48000",
+            facts->name);
+    facts->n_channels = info.channels;
+    facts->rate_hz = info.samplerate;
+    const double n_bytes = (double)info.frames * info.channels * samples_packed_size(r->layout);
+    if (n_bytes > 0 && n_bytes < max_believed_bytes)
+        facts->n_frames = info.frames;
+    return true;
+}
+
+static bool open_pipe(void *state, const sound_spec *spec, sound_facts *facts, bc_error *error)
+{
+    reader *r = state;
+    r->facts = facts;
+    r->descriptor = strcmp(spec->name, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                                 : open(spec->name, O_RDONLY | O_CLOEXEC);
+    if (r->descriptor < 0)
+        return FAIL(error, BC_ERROR_INPUT, "cannot read %s: %s", facts->name, strerror(errno));
+    if (isatty(r->descriptor))
+        return FAIL(error, BC_ERROR_SETTING, "%s is a terminal; pipe sound into it, or name a file",
+                    facts->name);
+    r->layout = spec->raw.layout;
+    facts->origin = SOUND_PIPE;
+    facts->n_channels = spec->raw.n_channels;
+    facts->rate_hz = spec->raw.rate_hz;
+    if (!spec->raw.n_channels && !read_header(r, facts, error))
+        return false;
+    facts->kind = samples_packed_kind(r->layout);
+    return true;
+}
+
+static void close_pipe(void *state)
+{
+    const reader *r = state;
+    if (r->descriptor >= 0)
+        close(r->descriptor);
+}
+
+static bool read_pipe(void *state, int64_t max_frames, sample *to, sound_piece *piece,
+                      bc_error *error)
+{
+    reader *r = state;
+    const size_t frame_size = (size_t)r->facts->n_channels * samples_packed_size(r->layout);
+    if (poll(&(struct pollfd){.fd = r->descriptor, .events = POLLIN}, 1, SOURCE_WAIT_MS) <= 0)
+        return true;
+    const ssize_t count =
+        read(r->descriptor, r->bytes + r->n_held, max_frames * frame_size - r->n_held);
+    if (count < 0)
+        return errno == EINTR || errno == EAGAIN ||
+               FAIL(error, BC_ERROR_INPUT, "cannot read %s: %s", r->facts->name, strerror(errno));
+    const size_t n_frames = (r->n_held + count) / frame_size;
+    samples_unpack(r->layout, r->bytes, n_frames * r->facts->n_channels, to);
+    r->n_held = (r->n_held + count) % frame_size;
+    memmove(r->bytes, r->bytes + n_frames * frame_size, r->n_held);
+    piece->n_frames = (int64_t)n_frames;
+    piece->is_last = count == 0;
+    return true;
+}
+
+const sound_source source_pipe = {sizeof(reader), open_pipe, close_pipe, read_pipe, NULL};

@@ -1,0 +1,130 @@
+"""The real window under Xvfb, watched from outside: its rate, its delay and its memory."""
+
+import array
+import mmap
+import os
+import statistics
+import struct
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+RATE_HZ, CHUNK_FRAMES = 48000, 240
+CHUNKS_PER_CLICK, N_CLICKS = 101, 24  # no multiple of the hop or of a frame, so all phases occur
+ARRAYS = {"uma16": ("uma16", 16), "spiral32": ("spiral:32:0.3", 32)}
+VIEW = ["--band", "2k:8k", "--distance", "1", "--backend", "cpu"]
+SOURCES_X_M = (-0.3, 0.3)
+
+
+@contextmanager
+def virtual_screen(folder: str) -> Iterator[dict[str, str]]:
+    """Its pixels lie in a file in the folder. Gives the environment that reaches it."""
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x1000x24", "-fbdir", folder]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        assert server.stdout
+        try:
+            yield {**os.environ, "DISPLAY": f":{int(server.stdout.readline())}"}
+        finally:
+            server.terminate()
+
+
+def simulate(beamcam: str, folder: str, n_mics: int, n_frames: int, *options: str) -> bytes:
+    path = Path(folder, "scene.wav")
+    duration = ["--duration", str(n_frames / RATE_HZ)]
+    subprocess.run([beamcam, "simulate", *options, *duration, "-o", path], check=True)
+    return path.read_bytes()[-4 * n_mics * n_frames :]
+
+
+def feed_clicks(pipe: IO[bytes], quiet: bytes, clicks: list[bytes], sent: list[float]) -> None:
+    """A click ends with its chunk, and `sent` gets the moment just before that is written."""
+    size, start = len(clicks[0]), time.perf_counter()
+    for index in range(CHUNKS_PER_CLICK * (N_CLICKS + 1)):
+        number, place = divmod(index, CHUNKS_PER_CLICK)
+        time.sleep(max(0.0, start + (index + 1) * CHUNK_FRAMES / RATE_HZ - time.perf_counter()))
+        is_click = number > 0 and place == 0
+        if is_click:
+            sent.append(time.perf_counter())
+        pipe.write(clicks[number % 2] if is_click else quiet[place * size : (place + 1) * size])
+        pipe.flush()
+    pipe.close()
+
+
+def find_probes(screen: mmap.mmap, environment: dict[str, str]) -> list[int]:
+    """Where in the screen's file each source's pixel lies: inside the ring that marks a peak."""
+    search = ["xdotool", "search", "--sync", "--onlyvisible", "--name", "beamcam"]
+    lines = subprocess.check_output([*search, "getwindowgeometry", "--shell"], env=environment)
+    window = dict(line.split("=") for line in lines.decode().split())
+    header = struct.unpack(">25I", screen[:100])
+    row = header[0] + 12 * header[19] + header[12] * (int(window["Y"]) + 104 + 240)
+    return [row + 4 * (int(window["X"]) + 84 + round(319.5 + 553.4 * x)) for x in SOURCES_X_M]
+
+
+def watch_clicks(beamcam: str, folder: str, name: str, n_mics: int) -> tuple[list[float], str]:
+    rig = ["--array", name]
+    n_quiet = CHUNK_FRAMES * CHUNKS_PER_CLICK
+    quiet = simulate(beamcam, folder, n_mics, n_quiet, *rig, "--noise", "40")
+    clicks = [
+        bytes(4 * n_mics * (CHUNK_FRAMES - 96))
+        + simulate(beamcam, folder, n_mics, 96, *rig, "--source", f"{x},0,1,level=80")
+        for x in SOURCES_X_M
+    ]
+    command = [beamcam, "view", "-", "--raw", f"f32le:{n_mics}:{RATE_HZ}", *rig, *VIEW]
+    with (
+        virtual_screen(folder) as environment,
+        open(Path(folder, "Xvfb_screen0"), "rb") as file,
+        mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as screen,
+        subprocess.Popen(
+            command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, env=environment
+        ) as view,
+    ):
+        assert view.stderr
+        probes = find_probes(screen, environment)
+        sent: list[float] = []
+        feeder = threading.Thread(target=feed_clicks, args=(view.stdin, quiet, clicks, sent))
+        feeder.start()
+        delays_ms: list[float] = []
+        while len(delays_ms) < N_CLICKS and feeder.is_alive():
+            time.sleep(0.001)
+            count = len(delays_ms)
+            green = screen[probes[(count + 1) % 2] + 1]
+            if len(sent) > count and green > 220:
+                delays_ms.append(1e3 * (time.perf_counter() - sent[count]))
+        feeder.join()
+        return delays_ms, view.stderr.read().decode().splitlines()[-1]
+
+
+def show_window(beamcam: str) -> None:
+    """The window on the CPU, fed through a pipe: from a click's last sample to its pixels"""
+    for workload, (name, n_mics) in ARRAYS.items():
+        with tempfile.TemporaryDirectory() as folder:
+            delays_ms, summary = watch_clicks(beamcam, folder, name, n_mics)
+        print(f"{workload}: {summary.removeprefix('beamcam: ')}")
+        median, worst = statistics.median(delays_ms), max(delays_ms)
+        print(
+            f"  {len(delays_ms)} of {N_CLICKS} clicks: median {median:.0f} ms, worst {worst:.0f} ms"
+        )
+
+
+def show_endurance(beamcam: str) -> None:
+    """Ten minutes of uma16 from the stand-in sound card: memory at each minute"""
+    with tempfile.TemporaryDirectory() as folder, virtual_screen(folder) as environment:
+        scene = ["--array", "uma16", "--source", "0.3,0.1,1", "--noise", "50"]
+        samples = array.array("f", simulate(beamcam, folder, 16, RATE_HZ, *scene))
+        Path(folder, "card.raw").write_bytes(array.array("i", (int(x * 2**31) for x in samples)))
+        Path(folder, "alsa.conf").write_text(
+            f'pcm_type.paced {{ lib "{Path(beamcam).resolve().parent}/paced-card.so" }}\n'
+            f'pcm.test {{ type paced; file "{folder}/card.raw"; format S32_LE; channels 16; '
+            f"rate {RATE_HZ}; loops 1 }}\n"
+        )
+        environment["ALSA_CONFIG_PATH"] = f"{folder}/alsa.conf"
+        command = [beamcam, "view", "alsa:test", "--array", "uma16", *VIEW, "--duration", "602"]
+        with subprocess.Popen(command, env=environment) as view:
+            for _ in range(10):
+                time.sleep(60)
+                n_pages = int(Path(f"/proc/{view.pid}/statm").read_text().split()[1])
+                print(f"{n_pages * mmap.PAGESIZE / 1e6:.1f} MB", flush=True)

@@ -1,0 +1,149 @@
+/* `beamcam record`, and the rig that a take holds. */
+#include "tests/groups.h"
+#include "tests/support/card.h"
+#include "tests/support/waves.h"
+
+#include <signal.h>
+#include <sndfile.h>
+
+/* Random bytes use every bit of every sample. */
+static void write_noise(size_t size)
+{
+    dice rng = {size};
+    FILE *file = fopen("card.raw", "wb");
+    CHECK(file);
+    for (size_t i = 0; i < size; i++)
+        fputc(dice_pick(&rng, 256), file);
+    CHECK(fclose(file) == 0);
+}
+
+static void every_format_and_channel_count_is_kept_bit_for_bit(void **state)
+{
+    (void)state;
+    static const char *const formats[] = {"S16_LE", "S24_3LE", "S32_LE"};
+    static const int counts[] = {4, 16, 128};
+    for (int f = 0; f < COUNT(formats); f++)
+        for (int c = 0; c < COUNT(counts); c++) {
+            write_noise((size_t)12000 * counts[c] * (2 + f));
+            card_plug_in(formats[f], counts[c], 48000);
+            run_well("beamcam record alsa:test --array spiral:%d:0.3 --duration 0.2 -o take.wav",
+                     counts[c]);
+            assert_int_equal(card_check_take("take.wav", 2 + f), 9600);
+        }
+    run_well(
+        "cat card.raw | beamcam record - --raw f32le:128:48k --array spiral:128:0.3 -o take.wav");
+    assert_int_equal(card_check_take("take.wav", 4), 12000);
+}
+
+static void samples_in_the_low_bytes_of_a_word_keep_their_value(void **state)
+{
+    (void)state;
+    run_well("for i in $(seq 4000); do printf '\\000\\000\\100\\177\\000\\000\\300\\000'; done "
+             ">card.raw");
+    card_plug_in("S24_LE", 2, 16000);
+    run_well("beamcam record alsa:test --array ring:2:0.1 --duration 0.1 -o take.wav");
+    const sound_file take = read_sound("take.wav");
+    CHECK(take.samples[200] == 0.5F && take.samples[201] == -0.5F);
+}
+
+static void a_take_needs_no_options_and_yields_to_those_that_are_given(void **state)
+{
+    (void)state;
+    write_tone("tone.wav", 3500, 1, 48000);
+    run_well("beamcam record tone.wav --array uma16 --mirror --rotate 90 --gain 2 --exclude 3 -o "
+             "take.wav");
+    const findings stored = map("take.wav");
+    assert_string_equal(stored.unit, "dB SPL");
+    CHECK_NEAR(stored.peaks[0].level_db, 100, 0.03);
+    CHECK_NEAR(stored.peaks[0].x_m, -0.4, 0.01);
+    CHECK_NEAR(stored.peaks[0].y_m, -0.6, 0.01);
+    CHECK_HOLDS(run_well("beamcam map take.wav"), "15 microphones");
+    CHECK_HOLDS(run_well("beamcam map take.wav --exclude none"), "16 microphones");
+    CHECK_NEAR(map("take.wav --rotate 0").peaks[0].x_m, -0.6, 0.01);
+    CHECK_NEAR(map("take.wav --no-mirror --rotate 0").peaks[0].x_m, 0.6, 0.01);
+    CHECK_NEAR(map("take.wav --array uma16").peaks[0].x_m, 0.6, 0.01);
+    CHECK_NEAR(map("take.wav --gain 1").peaks[0].level_db, 93.98, 0.03);
+    CHECK_REFUSED(2, "beamcam record take.wav -o take.wav", "would replace the input");
+    CHECK_REFUSED(1, "beamcam record tone.wav --array ring:4:0.1 -o unfit.wav", "16 channels",
+                  "--channels");
+    CHECK(!exists("unfit.wav"));
+}
+
+static void the_largest_array_fits_in_a_take(void **state)
+{
+    (void)state;
+    write_noise((size_t)1024 * 2 * 64);
+    run_well("cat card.raw | beamcam record - --raw s16le:1024:8000 --array spiral:1024:3 --rotate "
+             "10 -o take.wav");
+    assert_int_equal(card_check_take("take.wav", 2), 64);
+    CHECK_HOLDS(run_well("beamcam map take.wav --block 32 --band line:1k --size 2x2"),
+                "1024 microphones");
+}
+
+/* recordings/take-v1.wav was written by format version 1, and must never be made again. */
+static void a_take_of_version_1_opens_whole(void **state)
+{
+    (void)state;
+    const findings found = map("\"$RECORDINGS/take-v1.wav\"");
+    assert_string_equal(found.unit, "dB SPL");
+    CHECK_NEAR(found.peaks[0].x_m, 0.5, 0.02);
+    CHECK_NEAR(found.peaks[0].y_m, 0.25, 0.02);
+    CHECK_NEAR(found.peaks[0].level_db, 70 + 20, 0.05);
+    CHECK_HOLDS(run_well("beamcam map \"$RECORDINGS/take-v1.wav\""), "4 microphones");
+    run_well(
+        "LC_ALL=C sed 's/\"version\":1/\"version\":9/' \"$RECORDINGS/take-v1.wav\" >newer.wav");
+    CHECK_REFUSED(1, "beamcam map newer.wav", "version 9", "--array");
+    run_well("LC_ALL=C sed 's/\"channels\"/\"xhannels\"/' \"$RECORDINGS/take-v1.wav\" >broken.wav");
+    CHECK_REFUSED(1, "beamcam map broken.wav", "damaged", "--array");
+    CHECK_NEAR(map("broken.wav --array ring:5:0.08 --channels 2-6").peaks[0].x_m, 0.5, 0.02);
+}
+
+static int stop_recording(int signal_number)
+{
+    write_noise((size_t)60 * 16000 * 4 * 2);
+    card_plug_in("S16_LE", 4, 16000);
+    remove("take.wav");
+    const pid_t program =
+        start("record", "exec beamcam record alsa:test --array ring:4:0.1 -o take.wav");
+    run_well("timeout 60 sh -c 'until [ -e take.wav ] && [ $(wc -c <take.wav) -gt 180000 ]; do "
+             "sleep 0.02; done'");
+    kill(program, signal_number);
+    return await(program);
+}
+
+static void a_take_outlives_whatever_stops_it(void **state)
+{
+    (void)state;
+    size_t size;
+    assert_int_equal(stop_recording(SIGINT), 0);
+    read_bytes("take.wav", &size);
+    CHECK(card_check_take("take.wav", 2) > (int)(size - 1000) / 8);
+
+    assert_int_equal(stop_recording(SIGKILL), 128 + SIGKILL);
+    read_bytes("take.wav", &size);
+    CHECK(card_check_take("take.wav", 2) > (int)size / 8 - 16000);
+    CHECK_HOLDS(run_well("beamcam map take.wav"), "4 microphones");
+
+    /* The limit, of 101 blocks of 512 bytes, fails a write as a full disk does. */
+    CHECK_REFUSED(1, "ulimit -f 101; beamcam record alsa:test --array ring:4:0.1 -o take.wav",
+                  "cannot write take.wav", "holds the first 0.40 s");
+    CHECK(card_check_take("take.wav", 2) > 6300);
+    CHECK_HOLDS(run_well("beamcam map take.wav"), "4 microphones");
+
+    write_noise((size_t)8000 * 4 * 2);
+    CHECK_REFUSED(1, "beamcam record alsa:test --array ring:4:0.1 -o take.wav", "unplugged");
+    assert_int_equal(card_check_take("take.wav", 2), 8000);
+}
+
+int test_takes(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_format_and_channel_count_is_kept_bit_for_bit),
+        cmocka_unit_test(samples_in_the_low_bytes_of_a_word_keep_their_value),
+        cmocka_unit_test(a_take_needs_no_options_and_yields_to_those_that_are_given),
+        cmocka_unit_test(the_largest_array_fits_in_a_take),
+        cmocka_unit_test(a_take_of_version_1_opens_whole),
+        cmocka_unit_test(a_take_outlives_whatever_stops_it),
+    };
+    return cmocka_run_group_tests_name("takes", tests, NULL, NULL);
+}
