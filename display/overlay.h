@@ -13,7 +13,7 @@ overlay *overlay_create(int width, int height, bc_error *error);
 void overlay_destroy(overlay *over);
 
 /* Call when the photograph, the lens or the focus has changed; with `has_moved` for the last two.
- */
+ * A photograph of no size shows as none. */
 void overlay_set_photo(overlay *over, const bc_info *info, const lens *optics, bool has_moved,
                        const uint32_t *photo, int width, int height);
 

@@ -109,6 +109,11 @@ static void a_pipe_gives_what_the_file_does(void **state)
         run_well("dd bs=1001 <tone.raw | beamcam map - --raw s24le:16:48k %s --start 0.1 --json",
                  rig),
         of_file);
+    assert_string_equal(
+        run_well("beamcam map tone.raw --raw s24le:16:48k %s --start 0.1 --json", rig), of_file);
+    CHECK_REFUSED(1, "beamcam map tone.wav --raw s24le:16:48k --array uma16", "leave --raw out");
+    CHECK_REFUSED(1, "cat tone.wav | beamcam map - --raw s24le:16:48k --array uma16",
+                  "leave --raw out");
     run_well("beamcam track tone.wav %s >file.out; cat tone.wav | beamcam track - %s >pipe.out",
              rig, rig);
     const frame last = read_frame("pipe.out", "$");

@@ -35,15 +35,15 @@ static void dragging_the_band_brings_the_other_source(void **state)
     screen_open("two.wav --array uma16 --loop -o last.png");
     image shot;
     SCREEN_UNTIL(shot, shows_source_at(shot, 0.6, 0.4));
-    /* The panel's 128 rows span 12,250 Hz, so this is from 4.2 to 5.9 kHz. */
+    /* The panel's 128 rows span 24 kHz, so this is from 4.2 to 5.9 kHz. */
     run_well("xdotool key space mousemove --window $WINDOW 800 %d mousedown 1 mousemove --window "
              "$WINDOW 790 %d mouseup 1",
-             PANEL_BOTTOM - 44, PANEL_BOTTOM - 62);
+             PANEL_BOTTOM - 23, PANEL_BOTTOM - 32);
     SCREEN_UNTIL(shot, shows_source_at(shot, -0.5, -0.3));
     run_well("xdotool key Down period f w q");
     assert_int_equal(screen_await(), 0);
     const char *setup = run_well("cat beamcam-*.txt; rm beamcam-*.txt");
-    CHECK_HOLDS(setup, "--band 4163:5886\n--distance 1.78\n--average 0.25\n--max -3");
+    CHECK_HOLDS(setup, "--band 4219:5906\n--distance 1.78\n--average 0.25\n--max -3");
 }
 
 /* A hum at the top right, a click from the bottom left after 0.6 s, and channel 5 dead. */
@@ -180,6 +180,7 @@ static void a_video_follows_the_sound_and_a_lost_camera_is_named(void **state)
                 "no picture from take.wav: ffmpeg stopped");
     CHECK_HOLDS(run("env PATH=/nowhere /usr/bin/%s --background film.nut --duration 0.1", view).err,
                 "apt install ffmpeg");
+    run_well("%s --camera nowhere --camera none --duration 0.1", view);
     CHECK_REFUSED(1, scratch_text("%s --camera nowhere", view), "nowhere", "beamcam devices");
 }
 

@@ -64,6 +64,8 @@ static void a_take_needs_no_options_and_yields_to_those_that_are_given(void **st
     CHECK_NEAR(map("take.wav --array uma16").peaks[0].x_m, 0.6, 0.01);
     CHECK_NEAR(map("take.wav --gain 1").peaks[0].level_db, 93.98, 0.03);
     CHECK_REFUSED(2, "beamcam record take.wav -o take.wav", "would replace the input");
+    CHECK_REFUSED(2, "beamcam record - --array uma16 -o take.wav <take.wav",
+                  "would replace the input");
     CHECK_REFUSED(1, "beamcam record tone.wav --array ring:4:0.1 -o unfit.wav", "16 channels",
                   "--channels");
     CHECK(!exists("unfit.wav"));

@@ -37,13 +37,6 @@ static __global__ void pack_tiles(geometry scene, const float2 *matrices, float_
             entries[i];
 }
 
-/* Where half of a weight is used the compiler would load half, and lanes would share banks. */
-static __device__ __forceinline__ weight load_whole(const weight *from)
-{
-    const uint64_t bits = *(const volatile uint64_t *)from;
-    return {(uint32_t)bits, __uint_as_float(bits >> 32)};
-}
-
 /* Which entries of a square are used. Diagonals are left to add_diagonal. */
 enum class part { NONE, WHOLE, OFF_DIAGONAL, BELOW_DIAGONAL };
 
@@ -125,8 +118,8 @@ static __device__ __forceinline__ void add_diagonal(const float_tile<SIDE> *tile
     for (int m = 0; m < 2 * SIDE; m++) {
         const float entry = __shfl_sync(ALL_LANES, diagonal, m);
         for (int p = 0; p < P; p++) {
-            const weight w = load_whole(&shared.table[m][p * WARP + lane]);
-            sum[p] += entry * w.amplitude * w.amplitude;
+            const float2 w = weight_at_bin(shared.table[m][p * WARP + lane], 1);
+            sum[p] += entry * (w.x * w.x + w.y * w.y);
         }
     }
 }
@@ -144,15 +137,17 @@ static __device__ __forceinline__ void start_staging(float_tile<SIDE> *to,
             start_copy((float4 *)to + i + lane, (const float4 *)from + i + lane);
 }
 
-/* The fast sine is too coarse for a turn that is repeated. */
+/* The fast sine is too coarse for a turn that is repeated. Here and in add_diagonal both halves of
+ * a weight are used: loads of one half would put two lanes in each bank. */
 template <int SIDE, int P>
 static __device__ __forceinline__ void replace_weights_by_turns(shared_tiles<SIDE, P> &shared)
 {
     for (int i = threadIdx.x; i < 2 * SIDE * (P * WARP + 1); i += THREADS) {
-        const weight w = load_whole((const weight *)shared.table + i);
+        const weight w = ((const weight *)shared.table)[i];
         float2 turn;
         sincospif((float)(int32_t)w.phase * (float)(2 / 4294967296.0), &turn.y, &turn.x);
-        ((weight *)shared.table)[i] = {__float_as_uint(turn.x), turn.y};
+        ((weight *)shared.table)[i] =
+            w.amplitude > 0 ? weight{__float_as_uint(turn.x), turn.y} : weight{};
     }
 }
 

@@ -104,21 +104,20 @@ static bool find_peaks(imaging *job, bc_error *error)
 
 void imaging_warn(imaging *job, const char *text)
 {
-    int count = 0;
-    while (job->warnings[count])
-        count++;
-    if (*text && count < MAX_WARNINGS)
-        job->warnings[count] = text, job->warnings[count + 1] = NULL;
+    if (!*text)
+        return;
+    memmove(job->warnings + 1, job->warnings, (MAX_WARNINGS - 1) * sizeof *job->warnings);
+    job->warnings[0] = text;
 }
 
 static bool gather_warnings(imaging *job, bc_error *error)
 {
     const char *const *of_map = bc_imager_warnings(job->imager, error);
-    job->warnings[0] = NULL;
-    imaging_warn(job, sound_describe(job->input)->warning);
+    memset(job->warnings, 0, sizeof job->warnings);
+    for (int i = 0; of_map && of_map[i] && i < MAX_WARNINGS; i++)
+        job->warnings[i] = of_map[i];
     imaging_warn(job, job->microphones.mics.array.warning);
-    for (const char *const *warning = of_map; warning && *warning; warning++)
-        imaging_warn(job, *warning);
+    imaging_warn(job, sound_describe(job->input)->warning);
     return of_map != NULL;
 }
 

@@ -47,7 +47,7 @@ bool imaging_check_length(const imaging *job, int64_t n_frames, bc_error *error)
 
 bool imaging_update(imaging *job, bc_error *error);
 
-/* Adds to the last update's warnings, and borrows the text. Passes over "". */
+/* Puts one before the last update's warnings, and borrows the text. Passes over "". */
 void imaging_warn(imaging *job, const char *text);
 
 /* "every pixel" or "lattice". */

@@ -21,7 +21,7 @@ const option option_table[] = {
      read_frequency, AT(scene.rate_hz), 1, BC_MAX_RATE_HZ, .expected = "a whole number from 1 to 768000"},
     {"raw", "KIND:CHANNELS:RATE", LISTENING, NULL,
      "the input is bare samples, such as s32le:16:48000; s24le has three bytes", read_raw,
-     .expected = "KIND:CHANNELS:RATE such as s32le:16:48000, where KIND is " PACKING_NAMES},
+     .expected = "KIND:CHANNELS:RATE such as s32le:16:48000, where KIND is " PACKING_NAMES, .is_unstored = true},
 
     {.help = "Array"},
     {"array", "NAME|FILE", LISTENING | SIMULATE | BENCH, NULL,
@@ -103,7 +103,7 @@ const option option_table[] = {
      read_switch, AT(is_bare)},
 
     {.help = "Camera"},
-    {"camera", "DEVICE", VIEW, NULL, "show the map over a webcam, a named pipe or a stream",
+    {"camera", "DEVICE", VIEW, NULL, "show the map over a webcam, a named pipe or a stream; or none",
      read_text, AT(camera), .is_path = true},
     {"background", "FILE", VIEW, NULL, "or over a photo or a video",
      read_text, AT(background), .is_path = true},

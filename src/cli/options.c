@@ -141,9 +141,12 @@ static bool read_line(options *opts, char *line, const char *path, bc_error *err
     if (!(row->commands & opts->command))
         return true;
     if (row->form)
-        value = keep_text(
-            opts, row->is_path && !array_is_built_in(rest) && !strstr(rest, "://") ? path : NULL,
-            rest);
+        value = keep_text(opts,
+                          row->is_path && !array_is_built_in(rest) && !strstr(rest, "://") &&
+                                  strcmp(rest, "none") != 0
+                              ? path
+                              : NULL,
+                          rest);
     return value ? apply(opts, row, value, error) : FAIL_MEMORY(error);
 }
 
@@ -326,7 +329,7 @@ bool options_check_outputs(const options *opts, bc_error *error)
     if (opts->background)
         inputs[n_inputs++] = opts->background;
     if (opts->input)
-        inputs[n_inputs++] = opts->input;
+        inputs[n_inputs++] = strcmp(opts->input, "-") == 0 ? "/dev/stdin" : opts->input;
     if (opts->array.name && !array_is_built_in(opts->array.name))
         inputs[n_inputs++] = opts->array.name;
     for (int i = 0; i < opts->n_outputs; i++)

@@ -40,9 +40,10 @@ bool ffmpeg_start(ffmpeg *run, const char *name, bool is_live, double start_s, i
              is_file ? "/dev/stdin" : name);
     snprintf(start, sizeof start, "%.3f", start_s);
     snprintf(filter, sizeof filter, "fps=%d:eof_action=pass,scale=%d:-1", FFMPEG_FPS, width);
-    const char *words[32] = {"ffmpeg", "-nostdin", "-loglevel", "error"}, **at = words + 4;
+    const char *words[40] = {"ffmpeg", "-nostdin", "-loglevel", "error"}, **at = words + 4;
+    /* A webcam's angle of view depends on its mode, which would be whatever was last used. */
     if (exists && S_ISCHR(status.st_mode))
-        *at++ = "-f", *at++ = "v4l2";
+        *at++ = "-f", *at++ = "v4l2", *at++ = "-video_size", *at++ = "640x480";
     if (is_live)
         *at++ = "-analyzeduration", *at++ = "100000", *at++ = "-threads", *at++ = "1";
     if (is_live && is_file)

@@ -18,12 +18,15 @@ static void remove_partial_and_die(int signal_number)
     raise(signal_number);
 }
 
+/* A command that catches them itself lets the file be finished. */
 static void catch_interrupts(void)
 {
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
-        if (signal(signals[i], remove_partial_and_die) == SIG_IGN)
-            signal(signals[i], SIG_IGN);
+    static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < sizeof interrupts / sizeof *interrupts; i++) {
+        struct sigaction was;
+        if (sigaction(interrupts[i], NULL, &was) == 0 && was.sa_handler == SIG_DFL)
+            signal(interrupts[i], remove_partial_and_die);
+    }
     /* Past the limit on file size, a write then fails like one to a full disk. */
     signal(SIGXFSZ, SIG_IGN);
 }

@@ -1,6 +1,16 @@
 #include "src/io/samples.h"
 
+#include <sndfile.h>
 #include <string.h>
+
+int samples_packed_encoding(packing layout)
+{
+    static const int encodings[N_PACKINGS] = {[PACKED_S32] = SF_FORMAT_PCM_32,
+                                              [PACKED_S24] = SF_FORMAT_PCM_24,
+                                              [PACKED_FLOAT] = SF_FORMAT_FLOAT,
+                                              [PACKED_S16] = SF_FORMAT_PCM_16};
+    return encodings[layout];
+}
 
 int samples_packed_size(packing layout)
 {

@@ -25,6 +25,8 @@ typedef enum {
     N_PACKINGS
 } packing;
 
+/* As an SF_FORMAT_ encoding of libsndfile, or 0 where it has none. */
+int samples_packed_encoding(packing layout);
 int samples_packed_size(packing layout);
 sample_kind samples_packed_kind(packing layout);
 void samples_unpack(packing layout, const uint8_t *bytes, size_t count, sample *to);

@@ -29,10 +29,12 @@ static const sound_source *choose_source(const sound_spec *spec, bc_error *error
         return &source_card;
     if (strcmp(spec->name, "-") == 0)
         return &source_pipe;
+    /* libsndfile has no name for one of the raw layouts, so such a file is read as a stream. */
     if (stat(spec->name, &status) != 0)
         error_set(error, BC_ERROR_INPUT, "cannot read %s: %s", spec->name, strerror(errno));
     else if (S_ISREG(status.st_mode) || S_ISFIFO(status.st_mode))
-        return S_ISFIFO(status.st_mode) || spec->raw.n_channels ? &source_pipe : &source_file;
+        return S_ISFIFO(status.st_mode) || spec->raw.layout == PACKED_S24_IN_32 ? &source_pipe
+                                                                                : &source_file;
     else
         error_set(
             error, BC_ERROR_INPUT,

@@ -2,6 +2,7 @@
 #include "src/clock.h"
 #include "src/io/card.h"
 #include "src/io/sound_source.h"
+#include "src/io/text.h"
 
 #include <alsa/asoundlib.h>
 
@@ -133,7 +134,11 @@ static bool open_card(void *state, const sound_spec *spec, sound_facts *facts, b
                     "offers %s",
                     spec->name, spec->n_channels, offer);
     }
-    if (facts->rate_hz != spec->rate_hz)
+    if (text_find_choice("default|pulse|pipewire", spec->name + strlen("alsa:")) >= 0)
+        snprintf(facts->warning, sizeof facts->warning,
+                 "a sound server may mix or reorder channels; take the card itself from `beamcam "
+                 "devices`");
+    else if (facts->rate_hz != spec->rate_hz)
         snprintf(facts->warning, sizeof facts->warning,
                  "the card runs at %g Hz, not %g Hz; --rate %g silences this", facts->rate_hz,
                  spec->rate_hz, facts->rate_hz);

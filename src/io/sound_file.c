@@ -55,6 +55,22 @@ static bool open_file(void *state, const sound_spec *spec, sound_facts *facts, b
     struct stat status;
     r->facts = facts;
     r->file = sf_open(spec->name, SFM_READ, &info);
+    const raw_format *raw = &spec->raw;
+    const int container = info.format & SF_FORMAT_TYPEMASK;
+    if (r->file && raw->n_channels &&
+        (container == SF_FORMAT_WAV || container == SF_FORMAT_WAVEX || container == SF_FORMAT_RF64))
+        return FAIL(error, BC_ERROR_INPUT,
+                    "%s has a header, which would shift the channels; leave --raw out", spec->name);
+    if (raw->n_channels) {
+        /* Bare samples can look like the start of some other format. */
+        if (r->file)
+            sf_close(r->file);
+        info = (SF_INFO){.samplerate = (int)raw->rate_hz,
+                         .channels = raw->n_channels,
+                         .format = SF_FORMAT_RAW | SF_ENDIAN_LITTLE |
+                                   samples_packed_encoding(raw->layout)};
+        r->file = sf_open(spec->name, SFM_READ, &info);
+    }
     if (!r->file || stat(spec->name, &status) != 0)
         return FAIL(error, BC_ERROR_INPUT,
                     "cannot read %s as sound; give a WAV, RF64, W64, CAF, AIFF or FLAC file "

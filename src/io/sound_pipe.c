@@ -16,23 +16,21 @@ typedef struct {
     const sound_facts *facts;
     int descriptor;
     packing layout;
+    bool may_hold_header;
     size_t n_held; /* bytes of a frame that is not yet whole */
     uint8_t bytes[SOUND_CHUNK_SAMPLES * sizeof(sample)];
 } reader;
 
 static bool read_header(reader *r, sound_facts *facts, bc_error *error)
 {
-    static const int encodings[N_PACKINGS] = {[PACKED_S32] = SF_FORMAT_PCM_32,
-                                              [PACKED_S24] = SF_FORMAT_PCM_24,
-                                              [PACKED_FLOAT] = SF_FORMAT_FLOAT,
-                                              [PACKED_S16] = SF_FORMAT_PCM_16};
     SF_INFO info = {0};
     SNDFILE *file = sf_open_fd(dup(r->descriptor), SFM_READ, &info, SF_TRUE);
     if (file)
         sf_close(file);
     const int container = info.format & (SF_FORMAT_TYPEMASK | SF_FORMAT_ENDMASK);
     r->layout = 0;
-    while (r->layout < N_PACKINGS && encodings[r->layout] != (info.format & SF_FORMAT_SUBMASK))
+    while (r->layout < N_PACKINGS &&
+           samples_packed_encoding(r->layout) != (info.format & SF_FORMAT_SUBMASK))
         r->layout++;
     if (!file || (container != SF_FORMAT_WAV && container != SF_FORMAT_WAVEX) ||
         r->layout == N_PACKINGS)
@@ -61,6 +59,7 @@ static bool open_pipe(void *state, const sound_spec *spec, sound_facts *facts, b
         return FAIL(error, BC_ERROR_SETTING, "%s is a terminal; pipe sound into it, or name a file",
                     facts->name);
     r->layout = spec->raw.layout;
+    r->may_hold_header = spec->raw.n_channels > 0;
     facts->origin = SOUND_PIPE;
     facts->n_channels = spec->raw.n_channels;
     facts->rate_hz = spec->raw.rate_hz;
@@ -89,6 +88,12 @@ static bool read_pipe(void *state, int64_t max_frames, sample *to, sound_piece *
     if (count < 0)
         return errno == EINTR || errno == EAGAIN ||
                FAIL(error, BC_ERROR_INPUT, "cannot read %s: %s", r->facts->name, strerror(errno));
+    if (r->may_hold_header && count >= 4 &&
+        (memcmp(r->bytes, "RIFF", 4) == 0 || memcmp(r->bytes, "RF64", 4) == 0))
+        return FAIL(error, BC_ERROR_INPUT,
+                    "%s is a WAV, whose header would shift the channels; leave --raw out",
+                    r->facts->name);
+    r->may_hold_header = false;
     const size_t n_frames = (r->n_held + count) / frame_size;
     samples_unpack(r->layout, r->bytes, n_frames * r->facts->n_channels, to);
     r->n_held = (r->n_held + count) % frame_size;

@@ -13,6 +13,8 @@
 enum { KEPT_FPS = 10, KEPT_WIDTH = 320 };
 /* A video is decoded anew for a time that lies behind, or this far ahead. */
 static const double max_skip_s = 3;
+/* A kept picture that is further from the moment is not shown. */
+static const double max_miss_s = 0.5;
 
 typedef struct {
     ffmpeg_picture picture;
@@ -25,8 +27,9 @@ struct camera {
     int width, n_kept;
     pthread_t thread;
     ffmpeg_picture reading; /* the thread's own */
-    ffmpeg_picture shown;   /* the caller's own, and so are the next two */
+    ffmpeg_picture shown;   /* the caller's own, and so are the next three */
     const moment *recalled;
+    bool is_missing;
     char message[sizeof(bc_error)];
 
     pthread_mutex_t lock; /* of all that follows */
@@ -129,7 +132,8 @@ camera *camera_open(const char *name, bool is_live, int width, double history_s,
 {
     if (!(is_live && strstr(name, "://")) && access(name, R_OK) != 0) {
         error_set(error, BC_ERROR_INPUT, "cannot read %s: %s%s", name, strerror(errno),
-                  is_live ? "; `beamcam devices` lists the cameras" : "");
+                  is_live ? "; `beamcam devices` lists the cameras, and --camera none does without"
+                          : "");
         return NULL;
     }
     const int n_kept = is_live ? 1 + (int)(history_s * KEPT_FPS) : 0;
@@ -197,8 +201,14 @@ camera_picture camera_fetch(camera *cam, double time_s)
     }
     cam->recalled = recalled;
     pthread_mutex_unlock(&cam->lock);
+    const bool was_missing = cam->is_missing;
+    cam->is_missing = cam->is_live && isfinite(time_s) &&
+                      !(recalled && fabs(recalled->time_s - time_s) < max_miss_s);
+    if (cam->is_missing)
+        return (camera_picture){.is_new = !was_missing};
     const ffmpeg_picture *picture = recalled ? &recalled->picture : &cam->shown;
-    return (camera_picture){picture->width, picture->height, picture->pixels, is_new};
+    return (camera_picture){picture->width, picture->height, picture->pixels,
+                            is_new || was_missing};
 }
 
 const char *camera_failure(camera *cam)

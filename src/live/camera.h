@@ -9,7 +9,7 @@ typedef struct camera camera;
 
 typedef struct {
     int width, height;
-    const uint32_t *pixels; /* 0xFFRRGGBB; NULL before the first */
+    const uint32_t *pixels; /* 0xFFRRGGBB; NULL where there is none */
     bool is_new;            /* since the last fetch */
 } camera_picture;
 
@@ -17,8 +17,9 @@ typedef struct {
 camera *camera_open(const char *name, bool is_live, int width, double history_s, bc_error *error);
 void camera_close(camera *cam);
 
-/* Never waits. `time_s` is a video's own. For a live camera it is the clock's, and brings back the
- * picture of that moment while no more are kept; or INFINITY for the newest. Valid until the next.
+/* Waits for no picture. `time_s` is a video's own. For a live camera it is the clock's, and brings
+ * back the picture of that moment while no more are kept; or INFINITY for the newest. Valid until
+ * the next.
  */
 camera_picture camera_fetch(camera *cam, double time_s);
 

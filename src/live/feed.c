@@ -5,12 +5,19 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-static const double max_ring_bytes = 1 << 30;
+enum { N_GAPS = 64 };
+/* Freezing takes as much again. */
+static const double max_share_of_memory = 1.0 / 16;
 /* A live pipe starts with what its writer captured while we were starting, and a card's clock may
  * be a little faster than ours. */
 static const double head_start_s = 1, fastest_clock = 1.001;
 static const double wait_s = 0.02;
+
+typedef struct {
+    int64_t frame, n_lost; /* before that frame, in all */
+} gap;
 
 struct feed {
     sound *input; /* NULL in a frozen feed */
@@ -23,6 +30,7 @@ struct feed {
     pthread_mutex_t lock; /* of the ring and all that follows */
     pthread_cond_t change;
     feed_state state;
+    gap gaps[N_GAPS]; /* the latest first */
     int64_t released;
     bool must_stop;
 };
@@ -56,8 +64,13 @@ static bool is_ahead(const feed *sounds)
 static void append(feed *sounds, const sound_piece *piece)
 {
     feed_state *state = &sounds->state;
-    if (piece->n_lost > 0)
-        state->n_lost += piece->n_lost, state->gap_at = state->end;
+    if (piece->n_lost > 0) {
+        state->n_lost += piece->n_lost;
+        memmove(sounds->gaps + 1, sounds->gaps, (N_GAPS - 1) * sizeof(gap));
+        sounds->gaps[0] = (gap){state->end, state->n_lost};
+    }
+    if (state->end == 0)
+        state->started_s = clock_now_s();
     if (piece->n_frames > 0)
         state->arrived_s = clock_now_s();
     memcpy(find_frame(sounds, state->end), piece->samples,
@@ -118,6 +131,8 @@ static feed *allocate(const sound_facts *facts, int64_t ring_frames, bc_error *e
 feed *feed_create(sound *input, double history_s, bool may_hurry, bc_error *error)
 {
     const sound_facts *facts = sound_describe(input);
+    const double max_ring_bytes =
+        max_share_of_memory * (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     const double ring_frames =
         fmin(history_s * facts->rate_hz, max_ring_bytes / sizeof(sample) / facts->n_channels);
     feed *sounds = allocate(facts, (int64_t)fmax(ring_frames, 1024), error);
@@ -151,19 +166,25 @@ void feed_destroy(feed *sounds)
     free(sounds);
 }
 
-/* The copy goes in pieces, so that capture can go on. If that overtakes it, the copy starts later.
- */
+/* The copy goes in pieces, and touches its new memory outside the lock, so that capture can go on.
+ * If that overtakes it, the copy starts later. */
 feed *feed_freeze(feed *sounds, bc_error *error)
 {
     feed *frozen = allocate(&sounds->facts, sounds->ring_frames, error);
     if (!frozen)
         return NULL;
     feed_state *state = &frozen->state;
-    *state = feed_look(sounds, 0, false);
+    pthread_mutex_lock(&sounds->lock);
+    *state = sounds->state;
+    memcpy(frozen->gaps, sounds->gaps, sizeof sounds->gaps);
+    pthread_mutex_unlock(&sounds->lock);
+    sample piece[SOUND_CHUNK_SAMPLES];
     state->has_ended = true;
     state->failure.status = BC_OK;
     for (int64_t at = state->first; at < state->end;) {
-        const int64_t count = feed_copy(sounds, at, state->end - at, find_frame(frozen, at));
+        const int64_t count = feed_copy(sounds, at, state->end - at, piece);
+        if (count > 0)
+            memcpy(find_frame(frozen, at), piece, count * sounds->facts.n_channels * sizeof *piece);
         at = count < 0 ? smaller(at + 1 + frozen->ring_frames / 256, state->end) : at + count;
         state->first = count < 0 ? at : state->first;
     }
@@ -183,6 +204,18 @@ feed_state feed_look(feed *sounds, int64_t position, bool waits)
     const feed_state state = sounds->state;
     pthread_mutex_unlock(&sounds->lock);
     return state;
+}
+
+int64_t feed_count_lost(feed *sounds, int64_t frame, int64_t *next_gap)
+{
+    pthread_mutex_lock(&sounds->lock);
+    const gap *before = sounds->gaps;
+    for (*next_gap = INT64_MAX; before < sounds->gaps + N_GAPS - 1 && before->frame > frame;
+         before++)
+        *next_gap = before->frame;
+    const int64_t n_lost = before->n_lost;
+    pthread_mutex_unlock(&sounds->lock);
+    return n_lost;
 }
 
 int64_t feed_copy(feed *sounds, int64_t first, int64_t max_frames, sample *to)

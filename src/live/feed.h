@@ -9,10 +9,10 @@
 typedef struct feed feed;
 
 typedef struct {
-    int64_t first, end;          /* the frames that the ring holds */
-    int64_t n_lost;              /* by a card, so far */
-    int64_t gap_at;              /* the frame after the latest loss */
-    double started_s, arrived_s; /* on the clock; when the newest frame came */
+    int64_t first, end; /* the frames that the ring holds */
+    int64_t n_lost;     /* by a card, so far */
+
+    double started_s, arrived_s; /* on the clock: when the first and the newest frame came */
     bool has_ended;
     bc_error failure; /* why it ended, unless BC_OK */
 } feed_state;
@@ -29,6 +29,10 @@ const sound_facts *feed_describe(const feed *sounds);
 
 /* Waits a short while for a frame at `position` or for the end, if `waits`. */
 feed_state feed_look(feed *sounds, int64_t position, bool waits);
+
+/* The frames that a card lost before one that it gave. `*next_gap` gets the next frame that follows
+ * a loss, or INT64_MAX. */
+int64_t feed_count_lost(feed *sounds, int64_t frame, int64_t *next_gap);
 
 /* Copies up to max_frames, and at most SOUND_CHUNK_SAMPLES. Returns how many, or -1 if the ring has
  * passed `first` by. */

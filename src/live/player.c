@@ -55,8 +55,8 @@ static int64_t count_late(const player *p, const feed_state *heard)
     const double rate_hz = p->facts->rate_hz, due = (clock_now_s() - heard->started_s) * rate_hz;
     const int64_t edge =
         p->facts->origin == SOUND_PIPE && due < (double)heard->end ? (int64_t)due : heard->end;
-    const int64_t from = p->position > p->thawed_at ? p->position : p->thawed_at;
-    if ((double)(edge - from) > max_backlog_s * rate_hz && !heard->has_ended)
+    if ((double)(edge - p->position) > max_backlog_s * rate_hz && p->position >= p->thawed_at &&
+        !heard->has_ended)
         return edge - p->position;
     return heard->first > p->position ? heard->first - p->position : 0;
 }
@@ -68,19 +68,17 @@ static bool take_from_feed(player *p, int64_t max_frames, sound_piece *piece, bc
     *piece = (sound_piece){.samples = p->raw, .n_lost = p->frozen ? 0 : count_late(p, &heard)};
     p->position += piece->n_lost;
     p->n_skipped += piece->n_lost;
-    if (heard.n_lost > p->n_lost && p->position >= heard.gap_at) {
-        piece->n_lost += heard.n_lost - p->n_lost;
-        p->n_lost = heard.n_lost;
-    } else if (heard.n_lost > p->n_lost && heard.gap_at - p->position < max_frames) {
-        max_frames = heard.gap_at - p->position;
-    }
-    const int64_t count = feed_copy(
-        sounds, p->position,
-        heard.end - p->position < max_frames ? heard.end - p->position : max_frames, p->raw);
+    int64_t next_gap;
+    const int64_t n_lost = feed_count_lost(sounds, p->position, &next_gap);
+    piece->n_lost += n_lost > p->n_lost ? n_lost - p->n_lost : 0;
+    p->n_lost = n_lost;
+    const int64_t n_ready = (next_gap < heard.end ? next_gap : heard.end) - p->position;
+    const int64_t count =
+        feed_copy(sounds, p->position, n_ready < max_frames ? n_ready : max_frames, p->raw);
     piece->n_frames = count > 0 ? count : 0;
     const int64_t n_left = heard.end - p->position - piece->n_frames;
     piece->is_last = heard.has_ended && n_left == 0;
-    p->heard_s = heard.arrived_s - (double)n_left / p->facts->rate_hz;
+    p->heard_s = heard.arrived_s - (double)(n_left + heard.n_lost - n_lost) / p->facts->rate_hz;
     feed_release(sounds, p->position + piece->n_frames);
     const bool must_report = heard.failure.status != BC_OK && !p->has_reported;
     piece->is_last &= !must_report;
@@ -115,7 +113,9 @@ player_state player_look(const player *p)
         .position = p->position,
         .end = heard.end,
         .time_s = (double)(p->position + p->n_lost) / rate_hz,
-        .dropped_s = (double)(p->n_lost + p->n_skipped) / rate_hz,
+        .dropped_s =
+            (double)((p->live ? feed_look(p->live, 0, false).n_lost : p->n_lost) + p->n_skipped) /
+            rate_hz,
         .heard_s = p->heard_s,
         .is_live = p->live != NULL,
         .is_frozen = p->frozen != NULL,
@@ -145,6 +145,14 @@ void player_thaw(player *p, int64_t n_before)
     p->thawed_at = heard.end;
     p->position = heard.end - n_before > heard.first ? heard.end - n_before : heard.first;
     p->has_ended = false;
+}
+
+bool player_check_input(const player *p, bc_error *error)
+{
+    const feed_state heard = p->live ? feed_look(p->live, 0, false) : (feed_state){0};
+    if (heard.failure.status != BC_OK)
+        *error = heard.failure;
+    return heard.failure.status == BC_OK;
 }
 
 feed *player_feed(const player *p)

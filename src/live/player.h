@@ -43,6 +43,9 @@ bool player_seek(player *p, int64_t frame, bc_error *error);
 bool player_freeze(player *p, bc_error *error);
 void player_thaw(player *p, int64_t n_before);
 
+/* Fails if the live input has, even while frozen. */
+bool player_check_input(const player *p, bc_error *error);
+
 /* The frozen feed, else the live one, else NULL. */
 feed *player_feed(const player *p);
 

@@ -52,11 +52,10 @@ recorder *recorder_start(feed *sounds, int64_t first_frame, const char *path, co
         (void)FAIL_MEMORY(error);
         return NULL;
     }
-    const feed_state heard = feed_look(sounds, 0, false);
     rec->sounds = sounds;
     rec->first_frame = first_frame;
     rec->end_frame = INT64_MAX;
-    rec->n_lost_before = heard.gap_at > first_frame ? 0 : heard.n_lost;
+    rec->n_lost_before = feed_count_lost(sounds, first_frame, &(int64_t){0});
     rec->take = take_create(path, feed_describe(sounds), mics, error);
     pthread_mutex_init(&rec->lock, NULL);
     const int cause = rec->take ? pthread_create(&rec->thread, NULL, record, rec) : 0;

@@ -1,11 +1,13 @@
 /* The photograph under the map, and lining it up. */
+#include "src/cli/report.h"
 #include "src/cli/view/viewer.h"
 #include "src/clock.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { LEAST_WIDTH = 640, MOST_WIDTH = 1280 };
-static const double max_wait_s = 10;
+static const double max_wait_s = 10, max_stall_s = 3;
 
 static lens find_lens(const viewer *v)
 {
@@ -18,15 +20,15 @@ bool backdrop_start(viewer *v, bc_error *error)
 {
     const options *opts = v->opts;
     backdrop *photo = &v->photo;
-    if (!opts->camera && !opts->background)
-        return true;
     const bool is_live = options_is_later(opts, "camera", "background");
+    const char *name = is_live ? opts->camera : opts->background;
+    if (!name || strcmp(name, "none") == 0)
+        return true;
     const int width = (int)fmin(fmax(opts->config.width, LEAST_WIDTH), MOST_WIDTH);
     photo->over = overlay_create(opts->config.width, opts->config.height, error);
-    photo->cam = photo->over ? camera_open(is_live ? opts->camera : opts->background, is_live,
-                                           width, HISTORY_S, error)
-                             : NULL;
+    photo->cam = photo->over ? camera_open(name, is_live, width, HISTORY_S, error) : NULL;
     photo->is_live = is_live;
+    photo->fresh_s = clock_now_s();
     photo->has_moved = v->job->is_see_through = true;
     /* A short recording could be over before its photograph has come. */
     for (const double until_s = clock_now_s() + max_wait_s;
@@ -36,24 +38,42 @@ bool backdrop_start(viewer *v, bc_error *error)
     return photo->cam != NULL;
 }
 
+static void warn_of_camera(viewer *v, const player_state *now, bool has_new)
+{
+    backdrop *photo = &v->photo;
+    const char *failure = camera_failure(photo->cam);
+    if (*failure && !photo->has_reported) {
+        photo->has_reported = true;
+        report_warning(failure);
+        viewer_notify(v, "%s", failure);
+    }
+    photo->fresh_s = has_new || now->is_frozen ? clock_now_s() : photo->fresh_s;
+    if (photo->is_live && sound_describe(v->job->input)->origin == SOUND_FILE)
+        imaging_warn(
+            v->job,
+            "the camera shows the present, under recorded sound; --camera none turns it off");
+    if (photo->is_live && !*failure && clock_now_s() > photo->fresh_s + max_stall_s)
+        imaging_warn(v->job, "the camera gives no new pictures");
+    imaging_warn(v->job, failure);
+}
+
 void backdrop_lay_under(viewer *v, picture *content)
 {
     backdrop *photo = &v->photo;
     if (!photo->cam)
         return;
     const player_state now = player_look(v->job->place);
-    const double back_s = (double)(now.end - now.position) / v->job->config.rate_hz;
-    const double live_s = !now.is_frozen ? INFINITY : v->time.frozen_s - back_s;
+    const double live_s = now.is_frozen ? now.heard_s : INFINITY;
     const camera_picture shot =
         camera_fetch(photo->cam, photo->is_live ? live_s : v->opts->start_s + now.time_s);
-    if (shot.pixels && (shot.is_new || photo->has_moved)) {
+    if (shot.is_new || photo->has_moved) {
         const lens optics = find_lens(v);
         overlay_set_photo(photo->over, content->info, &optics, photo->has_moved, shot.pixels,
                           shot.width, shot.height);
         photo->has_moved = false;
     }
     content->layer = overlay_compose(photo->over, content->layer);
-    imaging_warn(v->job, camera_failure(photo->cam));
+    warn_of_camera(v, &now, shot.is_new);
 }
 
 void backdrop_toggle_line_up(viewer *v)

@@ -3,6 +3,7 @@
 #include "src/clock.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Healthy channels of real arrays lie up to 16 dB from the median. */
 static const double dead_db = -30, noisy_db = 25;
@@ -12,8 +13,8 @@ static const double clip_memory_s = 2, base_db = -200;
 void gauges_start(viewer *v)
 {
     const bc_info *info = &v->job->info;
-    v->board.top_hz = fmin(v->job->config.rate_hz / 2,
-                           fmax(1.5 * info->useful_band_hz[1], 1.2 * info->band_hz[1]));
+    v->board.top_hz =
+        fmin(v->job->config.rate_hz / 2, fmax(3 * info->useful_band_hz[1], 1.2 * info->band_hz[1]));
     for (int channel = 0; channel < BC_MAX_MICS; channel++)
         v->levels.clipped_s[channel] = -INFINITY;
 }
@@ -120,6 +121,10 @@ bool gauges_update(viewer *v, bc_error *error)
     const player_state now = player_look(v->job->place);
     uint8_t column[PANEL_ROWS];
     int64_t span[2];
+    if (v->job->info.band_hz[1] > v->board.top_hz) {
+        v->board.top_hz = fmin(rate_hz / 2, 2 * v->job->info.band_hz[1]);
+        memset(v->board.spectrogram, 0, sizeof v->board.spectrogram);
+    }
     read_meters(v, spectra, n_bins);
     read_spectrum(v, spectra, n_bins, column);
     transport_span(v, span);

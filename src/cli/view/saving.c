@@ -64,10 +64,10 @@ void saving_setup(viewer *v)
     free(text);
 }
 
-bool saving_finish(viewer *v, saving *take, bool at_once)
+void saving_finish(viewer *v, saving *take, bool at_once)
 {
     if (!take->rec || !(at_once || recorder_look(take->rec).is_done))
-        return true;
+        return;
     bc_error error;
     recorder_state last;
     char what[96];
@@ -76,7 +76,7 @@ bool saving_finish(viewer *v, saving *take, bool at_once)
     snprintf(what, sizeof what, "%.1f s of sound%s", last.recorded_s,
              last.lost_s > 0 ? ", with a gap where the card dropped some," : "");
     announce(v, is_saved, what, take->path, &error);
-    return is_saved;
+    v->has_lost_take |= !is_saved;
 }
 
 void saving_toggle_recording(viewer *v)

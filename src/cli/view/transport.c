@@ -1,7 +1,6 @@
 /* The place in the sound: playing a file, following a live input, freezing, and seeking. */
 #include "src/cli/report.h"
 #include "src/cli/view/viewer.h"
-#include "src/clock.h"
 
 /* Five time constants hold 99.3 % of a running average. */
 static const double history_constants = 5;
@@ -54,7 +53,6 @@ static bool freeze(viewer *v, bc_error *error)
     const player_state now = player_look(v->job->place);
     if (!now.is_live || now.is_frozen)
         return true;
-    v->time.frozen_s = clock_now_s();
     return player_freeze(v->job->place, error);
 }
 
@@ -66,8 +64,6 @@ static bool follow_live(viewer *v, bc_error *error)
         v->time.has_ended = player_look(v->job->place).has_ended;
         return true;
     }
-    v->time.failure = *error;
-    report_warning(error->message);
     return freeze(v, error);
 }
 
@@ -97,6 +93,10 @@ static bool play(viewer *v, double step_s, bc_error *error)
 bool transport_advance(viewer *v, double step_s, bc_error *error)
 {
     const player_state now = player_look(v->job->place);
+    if (v->time.failure.status == BC_OK && !player_check_input(v->job->place, &v->time.failure)) {
+        report_warning(v->time.failure.message);
+        viewer_notify(v, "%s", v->time.failure.message);
+    }
     if (now.is_live && !now.is_frozen)
         return follow_live(v, error);
     if (v->time.wanted_position >= 0)
@@ -122,7 +122,7 @@ bool transport_toggle_freeze(viewer *v, bc_error *error)
     v->time.wanted_position = -1;
     player_thaw(v->job->place, count_history(v));
     const player_state thawed = player_look(v->job->place);
-    return rehear(v, thawed.end - thawed.position - 1, error);
+    return rehear(v, thawed.end - thawed.position, error);
 }
 
 void transport_toggle_play(viewer *v)

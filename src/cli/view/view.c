@@ -1,6 +1,7 @@
 /* beamcam view: the window's life, and what goes into each of its frames. */
 #include "display/axis.h"
 #include "src/cli/commands.h"
+#include "src/cli/interrupt.h"
 #include "src/cli/report.h"
 #include "src/cli/view/viewer.h"
 #include "src/clock.h"
@@ -132,10 +133,10 @@ static bool show(viewer *v, const pace *run, bc_error *error)
     snprintf(period, sizeof period, "%.2f s", v->opts->start_s + now.time_s);
     v->content = imaging_describe(v->job, period);
     v->content.is_on_screen = true;
+    backdrop_lay_under(v, &v->content);
     if (v->board.is_on[CONTROL_HOLD])
         hold_loudest(v, &v->content);
     imaging_warn(v->job, v->time.failure.message);
-    backdrop_lay_under(v, &v->content);
     fill_controls(v, &now);
     fill_status(v, &now, run);
     if (!read_pointer(v, error) || !picture_draw(v->sheet, &v->content, error))
@@ -165,7 +166,7 @@ static bool run_window(viewer *v, pace *run, bc_error *error)
         (!is_file && !transport_start(v, error)))
         return false;
     double last_s = clock_now_s(), due_s = last_s;
-    while (!v->time.has_ended && !v->must_quit) {
+    while (!v->time.has_ended && !v->must_quit && !interrupt_has_come()) {
         due_s = fmax(due_s + period_s, clock_now_s() - period_s);
         clock_sleep_until(due_s);
         const double now_s = clock_now_s(), step_s = now_s - last_s;
@@ -185,7 +186,9 @@ static bool finish(const viewer *v, const pace *run, bc_error *error)
 {
     const player_state now = player_look(v->job->place);
     for (const char *const *warning = v->job->warnings; *warning; warning++)
-        report_warning(*warning == v->time.failure.message ? "" : *warning);
+        if (*warning != v->time.failure.message &&
+            !(v->photo.cam && *warning == camera_failure(v->photo.cam)))
+            report_warning(*warning);
     fprintf(stderr,
             "beamcam: played %.2f s of sound in %.2f s, at %.1f frames a second, and dropped %.2f "
             "s; %s, %s\n",
@@ -202,6 +205,7 @@ static bool finish(const viewer *v, const pace *run, bc_error *error)
 static bool set_up(viewer *v, bc_error *error)
 {
     v->job = imaging_create(v->opts, error);
+    interrupt_catch();
     v->screen = v->job ? window_create("beamcam", error) : NULL;
     v->sheet = v->screen ? canvas_create(error) : NULL;
     if (!v->sheet)
@@ -217,8 +221,9 @@ static bool set_up(viewer *v, bc_error *error)
 /* Recordings are closed whatever ended the window. */
 static bool tear_down(viewer *v)
 {
-    const bool is_stretch_saved = saving_finish(v, &v->stretch, true);
-    const bool is_recording_saved = saving_finish(v, &v->recording, true);
+    saving_finish(v, &v->stretch, true);
+    saving_finish(v, &v->recording, true);
+    const bool are_takes_whole = !v->has_lost_take;
     if (v->ear.beam)
         listening_toggle(v);
     camera_close(v->photo.cam);
@@ -228,7 +233,7 @@ static bool tear_down(viewer *v)
     window_destroy(v->screen);
     imaging_destroy(v->job);
     free(v);
-    return is_stretch_saved && is_recording_saved;
+    return are_takes_whole;
 }
 
 bool command_view(options *opts, bc_error *error)

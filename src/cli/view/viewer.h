@@ -19,7 +19,7 @@ typedef struct {
     bool has_ended;
     int64_t wanted_position; /* or -1 */
     double owed_s, played_s;
-    double frozen_s;  /* on the clock */
+
     bc_error failure; /* of a live input */
 } transport;
 
@@ -38,7 +38,8 @@ typedef struct {
 typedef struct {
     camera *cam; /* NULL: there is no photograph */
     overlay *over;
-    bool is_live, has_moved;
+    bool is_live, has_moved, has_reported;
+    double fresh_s; /* on the clock: when the last new picture came */
     int n_pairs;
     lens_pair pairs[MAX_PAIRS];
 } backdrop;
@@ -73,6 +74,7 @@ typedef struct {
     listening ear;
     backdrop photo;
     saving recording, stretch;
+    bool has_lost_take;
     held_map held;
 } viewer;
 
@@ -112,7 +114,7 @@ bool backdrop_line_up(viewer *v, int col, int row, bc_error *error);
 void saving_snapshot(viewer *v);
 void saving_setup(viewer *v);
 void saving_toggle_recording(viewer *v);
-/* Closes a take that has ended, or any take if `at_once`. Returns false if it had failed. */
-bool saving_finish(viewer *v, saving *take, bool at_once);
+/* Closes a take that has ended, or any take if `at_once`. */
+void saving_finish(viewer *v, saving *take, bool at_once);
 
 #endif
