@@ -108,14 +108,20 @@ static void draw_meters(canvas *sheet, box area, const dashboard *board)
 
 static void draw_spectrogram(canvas *sheet, box area, const dashboard *board)
 {
-    uint8_t top = 0;
+    /* The quietest level is dark, unless that would leave no colours for the loudest. */
+    uint8_t top = 0, below_least = UINT8_MAX;
     for (int row = 0; row < PANEL_ROWS; row++)
-        for (int col = 0; col < PANEL_COLUMNS; col++)
-            top = board->spectrogram[row][col] > top ? board->spectrogram[row][col] : top;
+        for (int col = 0; col < PANEL_COLUMNS; col++) {
+            const uint8_t level = board->spectrogram[row][col], below = level - 1;
+            top = level > top ? level : top;
+            below_least = below < below_least ? below : below_least;
+        }
+    const int bottom = (int)fmax(below_least, top - SPECTRUM_DB),
+              span = (int)fmax(top - bottom, SPECTRUM_DB / 2.0);
     uint32_t palette[BC_N_COLOURS], colours[UINT8_MAX + 1];
     colormap_fill(COLORMAP_MAGMA, false, palette);
     for (int level = 0; level <= top; level++) {
-        const int index = (BC_N_COLOURS - 1) * (level - top + SPECTRUM_DB) / SPECTRUM_DB;
+        const int index = (BC_N_COLOURS - 1) * (level - bottom) / span;
         colours[level] = level == 0 ? well : palette[index > 0 ? index : 0];
     }
     for (int row = 0; row < PANEL_ROWS; row++) {
@@ -248,9 +254,12 @@ hit panels_find(const picture *content, const dashboard *board, int x, int y)
         found.kind = HIT_SPECTRUM;
     if (holds(wide_bar, x, y))
         found.kind = HIT_BAR;
-    for (control_id id = 0; id < FIRST_KEY_ALONE; id++)
-        for (int direction = -1; direction <= 1; direction += 2)
-            if (holds(place_button(at.buttons, id, direction), x, y))
-                found.kind = HIT_CONTROL, found.control = id, found.direction = direction;
+    if (holds(at.meters, x, y))
+        found.kind = HIT_METER, found.col = (x - at.meters.x) * board->n_meters / at.meters.width;
+    /* Not a loop over both directions: gcc 12 at -O3 turns its -1 into 0. */
+    found.direction = x < at.buttons.x + at.buttons.width / 2 ? -1 : 1;
+    for (control_id id = 0; id < FIRST_KEY_ALONE && found.kind == HIT_NOTHING; id++)
+        if (holds(place_button(at.buttons, id, found.direction), x, y))
+            found.kind = HIT_CONTROL, found.control = id;
     return found;
 }

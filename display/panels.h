@@ -37,8 +37,8 @@ typedef struct {
 void panels_draw(canvas *sheet, const picture *content, const dashboard *board);
 
 typedef struct {
-    enum { HIT_NOTHING, HIT_MAP, HIT_CONTROL, HIT_SPECTRUM, HIT_BAR } kind;
-    int col, row;       /* of the map */
+    enum { HIT_NOTHING, HIT_MAP, HIT_CONTROL, HIT_SPECTRUM, HIT_BAR, HIT_METER } kind;
+    int col, row;       /* of the map; or `col` is the meter */
     control_id control; /* and -1 for down, else 1 */
     int direction;
     /* These two are valid anywhere, for a drag that leaves its panel. */

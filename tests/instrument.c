@@ -35,15 +35,15 @@ static void dragging_the_band_brings_the_other_source(void **state)
     screen_open("two.wav --array uma16 --loop -o last.png");
     image shot;
     SCREEN_UNTIL(shot, shows_source_at(shot, 0.6, 0.4));
-    /* The panel's 128 rows span 24 kHz, so this is from 4.2 to 5.9 kHz. */
+    /* The panel's 128 rows span 16,333 Hz, so this is from 4.2 to 5.9 kHz. */
     run_well("xdotool key space mousemove --window $WINDOW 800 %d mousedown 1 mousemove --window "
              "$WINDOW 790 %d mouseup 1",
-             PANEL_BOTTOM - 23, PANEL_BOTTOM - 32);
+             PANEL_BOTTOM - 33, PANEL_BOTTOM - 47);
     SCREEN_UNTIL(shot, shows_source_at(shot, -0.5, -0.3));
-    run_well("xdotool key Down period f w q");
+    run_well("xdotool mousemove --window $WINDOW 906 338 click 1 key period f w q");
     assert_int_equal(screen_await(), 0);
     const char *setup = run_well("cat beamcam-*.txt; rm beamcam-*.txt");
-    CHECK_HOLDS(setup, "--band 4219:5906\n--distance 1.78\n--average 0.25\n--max -3");
+    CHECK_HOLDS(setup, "--band 4147:5934\n--distance 1.78\n--average 0.25\n--max -3");
 }
 
 /* A hum at the top right, a click from the bottom left after 0.6 s, and channel 5 dead. */

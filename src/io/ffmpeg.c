@@ -100,7 +100,7 @@ bool ffmpeg_read(ffmpeg *run, ffmpeg_picture *picture)
         uint32_t *pixels = realloc(picture->pixels, width * height * sizeof *pixels);
         if (!pixels)
             return false;
-        *picture = (ffmpeg_picture){(int)width, (int)height, pixels};
+        picture->width = (int)width, picture->height = (int)height, picture->pixels = pixels;
     }
     uint8_t bytes[MAX_SIDE][3];
     for (uint32_t *row = picture->pixels; row < picture->pixels + width * height; row += width) {

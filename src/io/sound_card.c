@@ -155,7 +155,8 @@ static void close_card(void *state)
 
 static bool fail_to_capture(const capture *c, const char *cause, bc_error *error)
 {
-    return FAIL(error, BC_ERROR_INPUT, "%s stopped (%s); was it unplugged?", c->facts->name, cause);
+    return FAIL(error, BC_ERROR_INPUT, "%s stopped (%s); it may have been unplugged",
+                c->facts->name, cause);
 }
 
 /* Capture starts with the first read, so that setting up the rest causes no overrun. */

@@ -109,7 +109,7 @@ static void go_back(viewer *v)
     if (v->board.is_on[CONTROL_HELP])
         toggle(v, CONTROL_HELP);
     else if (v->board.is_on[CONTROL_LINE_UP])
-        backdrop_toggle_line_up(v);
+        backdrop_end_line_up(v, false);
     else if (v->board.is_on[CONTROL_FULL_SCREEN])
         toggle(v, CONTROL_FULL_SCREEN);
     else

@@ -7,13 +7,19 @@
 #include <string.h>
 
 enum { LEAST_WIDTH = 640, MOST_WIDTH = 1280 };
-static const double max_wait_s = 10, max_stall_s = 3;
+static const double max_wait_s = 10, max_stall_s = 3, max_miss_deg = 5;
 
 static lens find_lens(const viewer *v)
 {
     lens optics = v->opts->optics;
     optics.fov_rad = optics.fov_rad > 0 ? optics.fov_rad : v->opts->config.fov_rad;
     return optics;
+}
+
+/* While it is being lined up the picture lies whole and still, so that all of it can be clicked. */
+static lens find_shown_lens(const viewer *v)
+{
+    return v->board.is_on[CONTROL_LINE_UP] ? (lens){v->opts->config.fov_rad} : find_lens(v);
 }
 
 bool backdrop_start(viewer *v, bc_error *error)
@@ -67,34 +73,71 @@ void backdrop_lay_under(viewer *v, picture *content)
     const camera_picture shot =
         camera_fetch(photo->cam, photo->is_live ? live_s : v->opts->start_s + now.time_s);
     if (shot.is_new || photo->has_moved) {
-        const lens optics = find_lens(v);
+        const lens optics = find_shown_lens(v);
         overlay_set_photo(photo->over, content->info, &optics, photo->has_moved, shot.pixels,
                           shot.width, shot.height);
         photo->has_moved = false;
     }
-    content->layer = overlay_compose(photo->over, content->layer);
+    content->layer =
+        overlay_compose(photo->over, v->board.is_on[CONTROL_LINE_UP] ? NULL : content->layer);
     warn_of_camera(v, &now, shot.is_new);
+}
+
+static bool apply_fit(viewer *v, const lens *optics, bc_error *error)
+{
+    char turn[96], fov[32];
+    snprintf(turn, sizeof turn, "%.2f,%.2f,%.2f", to_degrees(optics->turn_rad[0]),
+             to_degrees(optics->turn_rad[1]), to_degrees(optics->turn_rad[2]));
+    snprintf(fov, sizeof fov, "%.2f", to_degrees(optics->fov_rad));
+    return options_set(v->opts, "camera-turn", turn, error) &&
+           options_set(v->opts, "camera-fov", fov, error) &&
+           options_set(v->opts, "camera-mirror", optics->is_mirrored ? "" : "no-", error);
+}
+
+void backdrop_end_line_up(viewer *v, bool applies)
+{
+    backdrop *photo = &v->photo;
+    lens optics = find_lens(v);
+    bc_error error;
+    v->board.is_on[CONTROL_LINE_UP] = false;
+    v->held.power = 0;
+    photo->has_moved = true;
+    const double miss_deg = to_degrees(lens_fit(&optics, photo->pairs, photo->n_pairs));
+    if (!applies || photo->n_pairs == 0)
+        viewer_notify(v, "The camera's line-up is as it was.");
+    else if (miss_deg > max_miss_deg)
+        viewer_notify(v,
+                      "The clicks disagree by %.0f°, so nothing is changed. Check the distance, "
+                      "and press L to try again%s.",
+                      miss_deg,
+                      photo->n_pairs == 2 ? ", with three clicks in case the picture is mirrored"
+                                          : "");
+    else if (apply_fit(v, &optics, &error))
+        viewer_notify(v, "Lined up within %.1f°%s. W saves the set-up.", miss_deg,
+                      optics.is_mirrored ? "; the camera mirrors" : "");
+    else
+        viewer_notify(v, "%s", error.message);
 }
 
 void backdrop_toggle_line_up(viewer *v)
 {
-    bool *is_on = &v->board.is_on[CONTROL_LINE_UP];
-    *is_on = !*is_on && v->photo.cam;
-    if (*is_on)
+    if (v->board.is_on[CONTROL_LINE_UP]) {
+        backdrop_end_line_up(v, true);
+    } else if (v->photo.cam) {
+        v->board.is_on[CONTROL_LINE_UP] = v->photo.has_moved = true;
         v->photo.n_pairs = 0;
-    viewer_notify(v, "%s",
-                  *is_on ? "Make a hissing sound in view, and click on its source in the picture. "
-                           "Space freezes it, if that helps. L ends."
-                  : !v->photo.cam    ? "Lining up needs --camera or --background."
-                  : v->photo.n_pairs ? "W saves the set-up."
-                                     : "");
+        viewer_notify(v, "Make a hissing sound in view, and click on its source in the picture. "
+                         "Space freezes it, if that helps. Esc cancels.");
+    } else {
+        viewer_notify(v, "Lining up needs --camera or --background.");
+    }
 }
 
 bool backdrop_line_up(viewer *v, int col, int row, bc_error *error)
 {
     backdrop *photo = &v->photo;
     bc_spot spot = {.size = sizeof spot};
-    lens optics = find_lens(v);
+    const lens optics = find_shown_lens(v);
     const lens_view view = lens_prepare(&optics);
     const bc_spot *peak = v->content.peaks;
     lens_pair pair = {{peak->x_m, peak->y_m, peak->z_m}};
@@ -102,24 +145,13 @@ bool backdrop_line_up(viewer *v, int col, int row, bc_error *error)
         return false;
     if (v->content.n_peaks == 0 || peak->edge || photo->n_pairs == MAX_PAIRS ||
         !lens_project(&view, (const double[]){spot.x_m, spot.y_m, spot.z_m}, &pair.seen)) {
-        viewer_notify(v, "That click is not used: it needs a source inside the view. L ends.");
+        viewer_notify(v, "That click is not used: it needs a peak inside the view. L ends.");
         return true;
     }
     photo->pairs[photo->n_pairs++] = pair;
-    const double miss_rad = lens_fit(&optics, photo->pairs, photo->n_pairs);
-    char turn[96], fov[32];
-    snprintf(turn, sizeof turn, "%.2f,%.2f,%.2f", to_degrees(optics.turn_rad[0]),
-             to_degrees(optics.turn_rad[1]), to_degrees(optics.turn_rad[2]));
-    snprintf(fov, sizeof fov, "%.2f", to_degrees(optics.fov_rad));
-    photo->has_moved = true;
-    viewer_notify(v, "%d click%s, within %.1f°%s. %s L ends, and W saves.", photo->n_pairs,
-                  photo->n_pairs > 1 ? "s" : "", to_degrees(miss_rad),
-                  optics.is_mirrored ? "; the picture is mirrored" : "",
+    viewer_notify(v, "Click %d is noted. %sL moves the picture into place.", photo->n_pairs,
                   photo->n_pairs < 3 ? "Repeat in another corner: three clicks also find the angle "
-                                       "of view, tilt and mirroring."
-                  : to_degrees(miss_rad) > 3 ? "That is poor: check the distance, and start again."
-                                             : "");
-    return options_set(v->opts, "camera-turn", turn, error) &&
-           options_set(v->opts, "camera-fov", fov, error) &&
-           options_set(v->opts, "camera-mirror", optics.is_mirrored ? "" : "no-", error);
+                                       "of view, tilt and mirroring. Or "
+                                     : "");
+    return true;
 }

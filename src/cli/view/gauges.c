@@ -14,7 +14,7 @@ void gauges_start(viewer *v)
 {
     const bc_info *info = &v->job->info;
     v->board.top_hz =
-        fmin(v->job->config.rate_hz / 2, fmax(3 * info->useful_band_hz[1], 1.2 * info->band_hz[1]));
+        fmin(v->job->config.rate_hz / 2, fmax(2 * info->useful_band_hz[1], 1.2 * info->band_hz[1]));
     for (int channel = 0; channel < BC_MAX_MICS; channel++)
         v->levels.clipped_s[channel] = -INFINITY;
 }

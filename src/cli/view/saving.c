@@ -51,6 +51,8 @@ void saving_snapshot(viewer *v)
 
 void saving_setup(viewer *v)
 {
+    if (v->board.is_on[CONTROL_LINE_UP])
+        backdrop_end_line_up(v, true);
     char path[NAME_SIZE], *text = options_write(v->opts, false);
     name_file(path, ".txt");
     bc_error error;
@@ -82,7 +84,7 @@ void saving_finish(viewer *v, saving *take, bool at_once)
 void saving_toggle_recording(viewer *v)
 {
     const player_state now = player_look(v->job->place);
-    saving *take = now.is_frozen ? &v->stretch : &v->recording;
+    saving *take = now.is_frozen && !v->recording.rec ? &v->stretch : &v->recording;
     bc_error error;
     if (!now.is_live) {
         viewer_notify(v, "This is a recording already.");

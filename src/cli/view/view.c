@@ -67,6 +67,12 @@ static bool read_pointer(viewer *v, bc_error *error)
     if (has_pointer && at.kind == HIT_SPECTRUM)
         snprintf(v->board.readout, sizeof v->board.readout, "%.0f Hz: drag up or down for a band",
                  at.frequency_hz);
+    if (has_pointer && at.kind == HIT_METER) {
+        const meter *gauge = &v->board.meters[at.col];
+        snprintf(v->board.readout, sizeof v->board.readout, "channel %d: %s", gauge->channel,
+                 isfinite(gauge->level_db) ? axis_format(numbers[0], gauge->level_db, 1, " dB FS")
+                                           : "no level");
+    }
     if (!has_pointer || at.kind != HIT_MAP)
         return true;
     if (!bc_imager_spot(v->job->imager, at.col, at.row, &spot, error))
@@ -134,7 +140,7 @@ static bool show(viewer *v, const pace *run, bc_error *error)
     v->content = imaging_describe(v->job, period);
     v->content.is_on_screen = true;
     backdrop_lay_under(v, &v->content);
-    if (v->board.is_on[CONTROL_HOLD])
+    if (v->board.is_on[CONTROL_HOLD] && !v->board.is_on[CONTROL_LINE_UP])
         hold_loudest(v, &v->content);
     imaging_warn(v->job, v->time.failure.message);
     fill_controls(v, &now);

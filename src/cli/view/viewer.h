@@ -108,6 +108,7 @@ void listening_hear(viewer *v, const player_piece *piece);
 bool backdrop_start(viewer *v, bc_error *error);
 void backdrop_lay_under(viewer *v, picture *content);
 void backdrop_toggle_line_up(viewer *v);
+void backdrop_end_line_up(viewer *v, bool applies);
 bool backdrop_line_up(viewer *v, int col, int row, bc_error *error);
 
 /* saving.c: files, which are named for the time and go into the working folder. */
