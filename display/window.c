@@ -75,7 +75,8 @@ static bool open_frame(window *screen, int width, int height)
     SDL_Rect room = {0, 0, width, height};
     SDL_GetDisplayUsableBounds(0, &room);
     const double shrink = SDL_min(1.0, SDL_min(1.0 * room.w / width, 1.0 * room.h / height));
-    avoid_slow_opengl();
+    if (!SDL_GetHint(SDL_HINT_RENDER_DRIVER))
+        avoid_slow_opengl();
     SDL_SetHint(SDL_HINT_RENDER_SCALE_QUALITY, "linear");
     screen->frame =
         SDL_CreateWindow(screen->title, SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,

@@ -64,7 +64,7 @@ int test_backends(void)
 #else
     static const char *const candidates[] = {"cuda", "NEON"};
 #endif
-    static const trial *const lists[] = {spectra_trials, steer_trials, pixel_trials};
+    static const trial *const lists[] = {spectra_trials, steer_trials, pixel_trials, NULL};
     enum { MOST = 128 };
     struct CMUnitTest tests[MOST];
     pairing pairs[MOST];
@@ -72,7 +72,7 @@ int test_backends(void)
     const char *match = getenv("BEAMCAM_TEST_MATCH");
     int count = 0;
     for (int c = 0; c < COUNT(candidates); c++)
-        for (int list = 0; list < COUNT(lists); list++)
+        for (int list = 0; lists[list]; list++)
             for (const trial *what = lists[list]; what->name; what++) {
                 pairs[count] = (pairing){what, candidates[c]};
                 snprintf(names[count], sizeof *names, "%s on %s", what->name, candidates[c]);
