@@ -2,6 +2,8 @@
 
 #include <SDL.h>
 
+enum { MAX_REPEAT_AGE_MS = 100 };
+
 struct window {
     const char *title;
     SDL_Window *frame;
@@ -106,7 +108,7 @@ void window_set_full_screen(window *screen, bool is_full)
     SDL_SetWindowFullscreen(screen->frame, is_full ? SDL_WINDOW_FULLSCREEN_DESKTOP : 0);
 }
 
-/* Only what goes down and up repeats while its key is held. */
+/* Only what goes down and up repeats while its key is held, and no faster than it is obeyed. */
 static bool read_key(const SDL_KeyboardEvent *from, window_event *event)
 {
     /* On many keyboards + is Shift and =. */
@@ -122,7 +124,8 @@ static bool read_key(const SDL_KeyboardEvent *from, window_event *event)
         if (key == controls[id].key || key == controls[id].down_key) {
             *event = (window_event){EVENT_CONTROL, id, key == controls[id].key ? 1 : -1,
                                     (from->keysym.mod & KMOD_SHIFT) != 0};
-            return !from->repeat || controls[id].down_key;
+            return !from->repeat ||
+                   (controls[id].down_key && SDL_GetTicks() - from->timestamp < MAX_REPEAT_AGE_MS);
         }
     return false;
 }

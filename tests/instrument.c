@@ -9,6 +9,7 @@
 
 enum { GREEN = 0x00FF00, LIT = 0x2F6FB5, BAD = 0xFF5544, PANEL_BOTTOM = 766, BAR_Y = 775 };
 static const region map_area = {MAP_LEFT, MAP_TOP, MAP_RIGHT, MAP_TOP + 480};
+static const region caption = {0, 30, 700, 56};
 static const region freeze_button = {836, 404, 846, 420}, meters = {834, 570, 1052, 612};
 
 /* In the default view, at 2 m. */
@@ -49,9 +50,9 @@ static void dragging_the_band_brings_the_other_source(void **state)
 /* A hum at the top right, a click from the bottom left after 0.6 s, and channel 5 dead. */
 static void play_click(double duration_s)
 {
-    run_well("beamcam simulate --array uma16 --rate 16k --source -0.5,-0.3,2,level=80 --duration "
+    run_well("beamcam simulate --array uma16 --rate 16k --source -0.5,-0.3,2,level=86 --duration "
              "0.02 -o click.wav");
-    const sound_file click = read_sound("click.wav"), hum = make_tone(3500, 0.002, 16000);
+    const sound_file click = read_sound("click.wav"), hum = make_tone(3500, 0.0003, 16000);
     sound_file sound = {16, 16000, (int)(16000 * duration_s)};
     sound.samples = scratch(sizeof(float) * 16 * sound.n_frames);
     for (int i = 0; i < 16 * sound.n_frames; i++) {
@@ -59,7 +60,7 @@ static void play_click(double duration_s)
         sound.samples[i] =
             hum.samples[i % (16 * hum.n_frames)] +
             (in_click >= 0 && in_click < 16 * click.n_frames ? click.samples[in_click] : 0);
-        sound.samples[i] *= i % 16 == 4 ? 0 : 1;
+        sound.samples[i] = i % 16 == 4 ? 0 : fmaxf(-1, fminf(sound.samples[i], 1));
     }
     card_play(sound);
 }
@@ -67,18 +68,22 @@ static void play_click(double duration_s)
 static void a_frozen_input_steps_back_to_a_click_and_is_saved(void **state)
 {
     (void)state;
-    play_click(28);
+    play_click(100);
     screen_open("alsa:test --array uma16 --rate 16k");
     image shot;
-    /* The spectrogram shows when 2 s have gone by. */
-    SCREEN_UNTIL(shot, count_colour(shot, (region){MAP_RIGHT - 44, 700, MAP_RIGHT - 43, 701},
+    /* The spectrogram shows when 3 s have gone by. */
+    SCREEN_UNTIL(shot, count_colour(shot, (region){MAP_RIGHT - 66, 700, MAP_RIGHT - 65, 701},
                                     0x15161A) == 0);
     run_well("xdotool key space");
     SCREEN_UNTIL(shot,
                  count_colour(shot, freeze_button, LIT) > 0 && shows_source_at(shot, 0.6, 0.4));
     CHECK(count_colour(shot, meters, BAD) > 0);
-    SCREEN_UNTIL(shot, shows_source_at(shot, -0.5, -0.3) ||
-                           !run_well("xdotool key Left Left Left Left Left Left"));
+    /* The click outshines the hum for over a second, so no step passes it by. */
+    while (!shows_source_at(shot, -0.5, -0.3)) {
+        const image before = shot;
+        run_well("xdotool key shift+Left");
+        SCREEN_UNTIL(shot, !look_alike(shot, before, caption));
+    }
     run_well("xdotool mousemove --window $WINDOW %d %d click 1 key r", MAP_RIGHT - 1, BAR_Y);
     SCREEN_UNTIL(shot, shows_source_at(shot, 0.6, 0.4));
     await_text("view.err", "s of sound as");
