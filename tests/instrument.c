@@ -78,10 +78,13 @@ static void a_frozen_input_steps_back_to_a_click_and_is_saved(void **state)
     SCREEN_UNTIL(shot,
                  count_colour(shot, freeze_button, LIT) > 0 && shows_source_at(shot, 0.6, 0.4));
     CHECK(count_colour(shot, meters, BAD) > 0);
-    /* The click outshines the hum for over a second, so no step passes it by. */
-    while (!shows_source_at(shot, -0.5, -0.3)) {
+    /* One step by key, then steps of 0.33 s on the bar: a seek hears only the 0.63 s before it. */
+    for (int x = MAP_RIGHT; !shows_source_at(shot, -0.5, -0.3); x -= 7) {
         const image before = shot;
-        run_well("xdotool key shift+Left");
+        run_well("xdotool %s",
+                 x == MAP_RIGHT
+                     ? "key Left"
+                     : scratch_text("mousemove --window $WINDOW %d %d click 1", x, BAR_Y));
         SCREEN_UNTIL(shot, !look_alike(shot, before, caption));
     }
     run_well("xdotool mousemove --window $WINDOW %d %d click 1 key r", MAP_RIGHT - 1, BAR_Y);
