@@ -2,6 +2,7 @@
 
 #include "display/colormap.h"
 #include "src/clock.h"
+#include "src/sort.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -184,11 +185,6 @@ static double find_error(const workload *load, bench_stage stage, const float *m
     return worst / peak;
 }
 
-static int compare_times(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static bool time_steps(const workload *load, bench_stage stage, const bc_config *config,
                        bc_imager *imager, bench_result *result, bc_error *error)
 {
@@ -206,7 +202,7 @@ static bool time_steps(const workload *load, bench_stage stage, const bc_config 
         if (after_s > start_s + warm_up_s)
             times_s[count++] = after_s - before_s;
     }
-    qsort(times_s, count, sizeof *times_s, compare_times);
+    sort_ascending(times_s, count);
     result->n_runs = count;
     result->median_ms = 1e3 * times_s[count / 2];
     result->p99_ms = 1e3 * times_s[count * 99 / 100];

@@ -1,16 +1,13 @@
 #include "src/imager/band.h"
 
+#include "src/sort.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
-static int compare_doubles(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 double median(double *values, int count)
 {
-    qsort(values, count, sizeof *values, compare_doubles);
+    sort_ascending(values, count);
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 

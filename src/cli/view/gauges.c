@@ -1,6 +1,7 @@
 /* The spectrum, the spectrogram and the channels' meters, from the imager's own spectra. */
 #include "src/cli/view/viewer.h"
 #include "src/clock.h"
+#include "src/sort.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -33,11 +34,6 @@ void gauges_hear(viewer *v, const player_piece *piece)
             v->levels.clipped_s[i % facts->n_channels] = now_s;
 }
 
-static int compare_levels(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* Bins 0 and 1 are left out: they hold an offset, which is no sound. */
 static void read_meters(viewer *v, const float *spectra, int n_bins)
 {
@@ -56,7 +52,7 @@ static void read_meters(viewer *v, const float *spectra, int n_bins)
         gauge->level_db = sorted_db[n_used++] =
             level_from_power(LEVEL_FS, power / (r->gains[m] * r->gains[m]));
     }
-    qsort(sorted_db, n_used, sizeof *sorted_db, compare_levels);
+    sort_ascending(sorted_db, n_used);
     const double median_db = sorted_db[n_used / 2], now_s = clock_now_s();
     for (int m = 0; m < v->board.n_meters; m++) {
         meter *gauge = &v->board.meters[m];
