@@ -164,7 +164,7 @@ typedef struct {
     double across[2], up[2]; /* the map's bounds, lower first: metres, or radians on a sphere */
     double distance_m;
     int64_t n_blocks;       /* in the average, as of the last update */
-    int64_t n_frames_after; /* pushed by then after the end of the newest block */
+    int64_t n_frames_after; /* pushed or lost by then after the end of the newest block */
 } bc_info;
 
 typedef struct bc_imager bc_imager;

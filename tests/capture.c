@@ -61,7 +61,9 @@ static void an_unplugged_card_ends_with_a_message_after_its_last_sound(void **st
     const outcome result = run("beamcam track alsa:test --array uma16 --size 64x48 >track.out");
     assert_int_equal(result.status, 1);
     CHECK_HOLDS(result.err, "unplugged");
-    CHECK(read_frame("track.out", "$").time_s > 0.4);
+    /* A machine that falls behind drops sound, and must then account for it. */
+    const frame last = read_frame("track.out", "$");
+    CHECK(last.time_s + last.dropped_s > 0.4);
 }
 
 /* The program's own clock shows that it is back at the edge: sound heard and sound dropped add up.

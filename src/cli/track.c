@@ -93,7 +93,8 @@ static bool follow(tracker *t, bc_error *error)
         if (fflush(stdout) != 0)
             break;
     }
-    return interrupt_has_come() || imaging_check_length(job, n_heard, error);
+    return interrupt_has_come() ||
+           (player_check_input(job->place, error) && imaging_check_length(job, n_heard, error));
 }
 
 bool command_track(options *opts, bc_error *error)

@@ -342,6 +342,7 @@ analysis_tally analysis_count(const analysis *a)
 {
     analysis_tally tally = a->tally;
     tally.n_looks = a->weight > 0 ? fmax(1, 1 / (a->weight_squares * a->blocks_per_look)) : 1;
-    tally.n_frames_after = a->n_frames - (block_start(a, a->n_waiting - 1) + a->spec.block);
+    tally.n_frames_after = a->n_frames - (block_start(a, a->n_waiting - 1) + a->spec.block) +
+                           llround(a->lost_hops * a->spec.hop);
     return tally;
 }

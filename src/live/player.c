@@ -10,7 +10,7 @@ struct player {
     sound *input;
     const sound_facts *facts;
     feed *live, *frozen;
-    bool may_hurry, has_ended, has_reported;
+    bool may_hurry, has_ended;
     int64_t position;
     int64_t thawed_at; /* what lies before this is heard again on purpose, and is not late */
     int64_t n_lost, n_skipped; /* by the card, as far as we have come; and by us */
@@ -61,7 +61,7 @@ static int64_t count_late(const player *p, const feed_state *heard)
     return heard->first > p->position ? heard->first - p->position : 0;
 }
 
-static bool take_from_feed(player *p, int64_t max_frames, sound_piece *piece, bc_error *error)
+static void take_from_feed(player *p, int64_t max_frames, sound_piece *piece)
 {
     feed *sounds = player_feed(p);
     const feed_state heard = feed_look(sounds, p->position, p->may_hurry);
@@ -80,20 +80,14 @@ static bool take_from_feed(player *p, int64_t max_frames, sound_piece *piece, bc
     piece->is_last = heard.has_ended && n_left == 0;
     p->heard_s = heard.arrived_s - (double)(n_left + heard.n_lost - n_lost) / p->facts->rate_hz;
     feed_release(sounds, p->position + piece->n_frames);
-    const bool must_report = heard.failure.status != BC_OK && !p->has_reported;
-    piece->is_last &= !must_report;
-    if (!must_report || heard.end > p->position)
-        return true;
-    p->has_reported = true;
-    *error = heard.failure;
-    return false;
 }
 
 bool player_take(player *p, int64_t max_frames, player_piece *piece, bc_error *error)
 {
     sound_piece got;
-    if (p->live ? !take_from_feed(p, max_frames, &got, error)
-                : !sound_read(p->input, max_frames, &got, error))
+    if (p->live)
+        take_from_feed(p, max_frames, &got);
+    else if (!sound_read(p->input, max_frames, &got, error))
         return false;
     p->n_lost += p->live ? 0 : got.n_lost;
     p->position += got.n_frames;

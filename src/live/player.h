@@ -30,7 +30,7 @@ void player_destroy(player *p);
  * taking waits only with `may_hurry`, and not for long. */
 bool player_go_live(player *p, double history_s, bool may_hurry, bc_error *error);
 
-/* A live input's failure is reported once, after its last sound has been taken. */
+/* A live input that fails only ends here, after its last sound; player_check_input tells why. */
 bool player_take(player *p, int64_t max_frames, player_piece *piece, bc_error *error);
 
 player_state player_look(const player *p);

@@ -56,15 +56,17 @@ static bool freeze(viewer *v, bc_error *error)
     return player_freeze(v->job->place, error);
 }
 
+/* The window outlives an input that fails, and shows what was heard last. */
 static bool follow_live(viewer *v, bc_error *error)
 {
     const int64_t count = imaging_listen(v->job, (int64_t)(rate_hz(v) / 2), error);
-    if (count >= 0) {
-        v->time.played_s += (double)count / rate_hz(v);
-        v->time.has_ended = player_look(v->job->place).has_ended;
+    if (count < 0)
+        return false;
+    v->time.played_s += (double)count / rate_hz(v);
+    if (!player_look(v->job->place).has_ended)
         return true;
-    }
-    return freeze(v, error);
+    v->time.has_ended = player_check_input(v->job->place, &(bc_error){0});
+    return v->time.has_ended || freeze(v, error);
 }
 
 static bool play(viewer *v, double step_s, bc_error *error)
