@@ -10,9 +10,9 @@ CUDA_ARCH ?= $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>
 FONT ?= /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf
 
 PACKAGES = build-essential pkg-config libsndfile1-dev libfftw3-dev libsdl2-dev libsdl2-ttf-dev \
-	libpng-dev libjansson-dev libasound2-dev ffmpeg fonts-dejavu-core \
+	liblapacke-dev libpng-dev libjansson-dev libexpat1-dev libasound2-dev ffmpeg fonts-dejavu-core \
 	libcmocka-dev xvfb xdotool x11-apps python3-venv
-MODULES = sndfile sdl2 SDL2_ttf libpng jansson alsa
+MODULES = sndfile sdl2 SDL2_ttf libpng jansson expat alsa
 
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wfloat-conversion -Wno-missing-field-initializers $(if $(WERROR),-Werror)
@@ -20,9 +20,10 @@ WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfor
 LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -DFONT_PATH='"$(FONT)"' \
 	$$(pkg-config --cflags $(MODULES) | sed 's/-I/-isystem /g')
 # ISO C mode turns fused multiply-add off, and errno and traps keep loops from becoming vectors.
-CODE = -fopenmp -fPIC -fvisibility=hidden -ffp-contract=fast -fno-math-errno -fno-trapping-math
-LIBRARY_LIBS = -lfftw3f_threads -lfftw3_threads -lfftw3f -lfftw3 -ldl -lm
-PROGRAM_LIBS = $$(pkg-config --libs $(MODULES)) -pthread -lm
+CODE = -fopenmp -fPIC -fvisibility=hidden -ffp-contract=fast -fno-math-errno -fno-trapping-math \
+	-fcx-limited-range
+LIBRARY_LIBS = -lfftw3f_threads -lfftw3_threads -lfftw3f -lfftw3 -llapacke -ldl -lm
+PROGRAM_LIBS = $$(pkg-config --libs $(MODULES)) -lfftw3f -pthread -lm
 CUDA = -std=c++14 -I. -Xcompiler -fPIC,-fvisibility=hidden,-Wall,-Wextra \
 	$(if $(WERROR),-Werror all-warnings -Xcompiler -Werror) \
 	$(foreach a,$(CUDA_ARCH),-gencode 'arch=compute_$(a),code=[sm_$(a),compute_$(a)]')

@@ -29,9 +29,8 @@ static double round_step(const axis *scale, double least)
     return decade * (digit <= 1 ? 1 : digit <= 2 ? 2 : digit <= 5 ? 5 : 10);
 }
 
-/* `along` counts pixels from the left or the bottom. Returns how far the label reaches out. */
-static int draw_tick(canvas *sheet, box area, box_side side, double along, const char *label,
-                     uint32_t colour)
+int axis_draw_tick(canvas *sheet, box area, box_side side, double along, const char *label,
+                   uint32_t colour)
 {
     const int x = area.x + (int)fmin(along, area.width - 1);
     const int y = area.y + area.height - 1 - (int)fmin(along, area.height - 1);
@@ -83,7 +82,7 @@ void axis_draw(canvas *sheet, box area, axis scale, uint32_t colour)
     int reach = 0;
     if (length < 1 || !(span > 0)) {
         axis_format(label, (scale.low + scale.high) / 2, scale.kind == AXIS_LINEAR ? 2 : 0, suffix);
-        reach = draw_tick(sheet, area, scale.side, scale.inset + length / 2, label, colour);
+        reach = axis_draw_tick(sheet, area, scale.side, scale.inset + length / 2, label, colour);
     } else {
         /* Over a flat picture, degrees are closest together where they are nearest to 0. */
         const double tightest = fmin(fmax(0, scale.low), scale.high);
@@ -94,7 +93,7 @@ void axis_draw(canvas *sheet, box area, axis scale, uint32_t colour)
             const double value = (first + i) * step;
             const double along = scale.inset + length * (warp(&scale, value) - start) / span;
             axis_format(label, value, (int)fmax(0, -floor(log10(step) + 1e-6)), suffix);
-            const int own = draw_tick(sheet, area, scale.side, fmax(along, 0), label, colour);
+            const int own = axis_draw_tick(sheet, area, scale.side, fmax(along, 0), label, colour);
             reach = own > reach ? own : reach;
         }
     }

@@ -22,6 +22,10 @@ typedef struct {
 
 void axis_draw(canvas *sheet, box area, axis scale, uint32_t colour);
 
+/* `along` counts pixels from the left or the bottom. Returns how far the label reaches out. */
+int axis_draw_tick(canvas *sheet, box area, box_side side, double along, const char *label,
+                   uint32_t colour);
+
 /* With a typeset minus sign, and none before a zero. Returns `text`. */
 enum { NUMBER_SIZE = 32 };
 const char *axis_format(char text[NUMBER_SIZE], double value, int decimals, const char *suffix);

@@ -114,6 +114,19 @@ void canvas_ring(canvas *sheet, double x, double y, double radius, double thickn
         }
 }
 
+void canvas_line(canvas *sheet, double x0, double y0, double x1, double y1, uint32_t colour)
+{
+    const double across = x1 - x0, down = y1 - y0,
+                 square = fmax(across * across + down * down, 1e-9);
+    for (int row = (int)fmin(y0, y1) - 1; row <= (int)fmax(y0, y1) + 2; row++)
+        for (int col = (int)fmin(x0, x1) - 1; col <= (int)fmax(x0, x1) + 2; col++) {
+            const double along =
+                fmin(fmax(((col - x0) * across + (row - y0) * down) / square, 0), 1);
+            const double cover = 1.5 - hypot(col - x0 - along * across, row - y0 - along * down);
+            blend(sheet, col, row, colour, (uint32_t)(fmax(fmin(cover, 1), 0) * (colour >> 24)));
+        }
+}
+
 void canvas_paste(canvas *sheet, box area, const uint32_t *pixels, int width, int height)
 {
     for (int y = 0; y < area.height; y++) {

@@ -37,6 +37,8 @@ void canvas_fill(canvas *sheet, box area, uint32_t colour);
 void canvas_frame(canvas *sheet, box area, uint32_t colour);
 void canvas_ring(canvas *sheet, double x, double y, double radius, double thickness,
                  uint32_t colour);
+/* Smooth, and two pixels thick. */
+void canvas_line(canvas *sheet, double x0, double y0, double x1, double y1, uint32_t colour);
 /* Stretches opaque pixels [height][width] over an area that lies inside the canvas. */
 void canvas_paste(canvas *sheet, box area, const uint32_t *pixels, int width, int height);
 

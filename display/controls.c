@@ -4,6 +4,7 @@
 
 // clang-format off
 const control controls[N_CONTROLS] = {
+    [CONTROL_METHOD] = {SDLK_k, SDLK_j, "K J", "Method", "the next method, or the one before"},
     [CONTROL_BAND] = {SDLK_PAGEUP, SDLK_PAGEDOWN, "PgUp PgDn", "Band", "move the band; or drag over the spectrogram or spectrum"},
     [CONTROL_DISTANCE] = {SDLK_UP, SDLK_DOWN, "↑ ↓", "Distance", "focus farther or nearer; or turn the wheel"},
     [CONTROL_RANGE] = {SDLK_PLUS, SDLK_MINUS, "+ −", "Range", "widen or narrow the colour range"},
@@ -22,6 +23,8 @@ const control controls[N_CONTROLS] = {
     [CONTROL_HELP] = {SDLK_h, 0, "H", "Help", "show or hide this help"},
     [CONTROL_STEP] = {SDLK_RIGHT, SDLK_LEFT, "← →", "", "step through time, with Shift by 1 s; or drag the time bar"},
     [CONTROL_USEFUL_BAND] = {SDLK_b, 0, "B", "", "back to the array's useful band"},
+    [CONTROL_FOCUS] = {SDLK_a, 0, "A", "", "focus on the loudest source"},
+    [CONTROL_REGION] = {0, 0, "Drag", "", "on the map: the level and spectrum of a region; a click ends it"},
     [CONTROL_BACK] = {SDLK_ESCAPE, 0, "Esc", "", "leave the help, lining up or full screen"},
     [CONTROL_QUIT] = {SDLK_q, 0, "Q", "", "close"},
 };

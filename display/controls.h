@@ -7,6 +7,7 @@
 
 typedef enum {
     /* Settings that go down and up. */
+    CONTROL_METHOD,
     CONTROL_BAND,
     CONTROL_DISTANCE,
     CONTROL_RANGE,
@@ -27,6 +28,8 @@ typedef enum {
     /* Keys alone. */
     CONTROL_STEP,
     CONTROL_USEFUL_BAND,
+    CONTROL_FOCUS,
+    CONTROL_REGION,
     CONTROL_BACK,
     CONTROL_QUIT,
     N_CONTROLS,

@@ -16,7 +16,7 @@ enum {
     METER_DB = 100
 };
 static const uint32_t well = 0xFF15161A, face = 0xFF363A42, lit = 0xFF2F6FB5, trace = 0xFF6FB7FF;
-static const uint32_t good = 0xFF4FAF6A, bad = 0xFFFF5544;
+static const uint32_t good = 0xFF4FAF6A, bad = 0xFFFF5544, of_region = 0xFF5CF2B0;
 
 typedef struct {
     box buttons, meters, spectrogram, spectrum, bar;
@@ -147,7 +147,14 @@ static void draw_spectrum(canvas *sheet, box area, const dashboard *board)
         const double share = fmax(0, 1 + (board->spectrum_db[row] - top_db) / SPECTRUM_DB);
         canvas_fill(sheet,
                     (box){area.x, area.y + PANEL_ROWS - 1 - row, (int)(share * area.width), 1},
-                    trace);
+                    board->has_region ? face : trace);
+        const double region_share =
+            fmin(1, fmax(0, 1 + (board->region_db[row] - top_db) / SPECTRUM_DB));
+        if (board->has_region)
+            canvas_fill(
+                sheet,
+                (box){area.x, area.y + PANEL_ROWS - 1 - row, (int)(region_share * area.width), 1},
+                of_region);
     }
     axis_draw(sheet, area, (axis){SIDE_BOTTOM, AXIS_LINEAR, top_db - SPECTRUM_DB, top_db, 0, NULL},
               on_screen.faint);
@@ -180,9 +187,29 @@ static void draw_time(canvas *sheet, const places *at, const dashboard *board)
                 (text_style){FONT_SMALL, on_screen.faint, 1, 0.2, false}, "time (s)");
 }
 
+static void draw_region(canvas *sheet, box map, const bc_info *info, const dashboard *board)
+{
+    const bc_region *region = &board->region;
+    const int left = region->first_col * map.width / info->width,
+              top = region->first_row * map.height / info->height;
+    const box area = {map.x + left, map.y + top,
+                      (region->last_col + 1) * map.width / info->width - left,
+                      (region->last_row + 1) * map.height / info->height - top};
+    canvas_frame(sheet, area, of_region);
+    box tag = {area.x - 1, area.y + area.height + 1,
+               canvas_text_width(sheet, FONT_SMALL, board->region_label) + GAP, 16};
+    tag.x = (int)fmin(tag.x, map.x + map.width - tag.width),
+    tag.y = (int)fmin(tag.y, map.y + map.height - tag.height);
+    if (!*board->region_label)
+        return;
+    canvas_fill(sheet, tag, well);
+    canvas_text(sheet, tag.x + GAP / 2, tag.y + tag.height / 2,
+                (text_style){FONT_SMALL, of_region, 0, 0.5, false}, board->region_label);
+}
+
 static void draw_help(canvas *sheet, box map)
 {
-    enum { LINE = 21, MARGIN = 14 };
+    enum { LINE = 19, MARGIN = 10 };
     const box panel = {map.x + MARGIN, map.y + MARGIN, 560, N_CONTROLS * LINE + 2 * MARGIN};
     canvas_fill(sheet, panel, well);
     canvas_frame(sheet, panel, on_screen.faint);
@@ -209,12 +236,14 @@ void panels_draw(canvas *sheet, const picture *content, const dashboard *board)
         draw_time(sheet, &at, board);
         const int right = at.spectrum.x + at.spectrum.width;
         canvas_text(sheet, right - 4, at.spectrum.y + 2,
-                    (text_style){FONT_SMALL, on_screen.ink, 1, 0, false}, content->unit.name);
+                    (text_style){FONT_SMALL, on_screen.ink, 1, 0, false}, board->spectrum_unit);
         canvas_text(sheet, right, 14, (text_style){FONT_BODY, on_screen.ink, 1, 0, false},
                     board->readout);
         canvas_text(sheet, 2 * GAP, sheet->height - GAP,
                     (text_style){FONT_BODY, on_screen.ink, 0, 1, false}, board->status);
     }
+    if (board->has_region)
+        draw_region(sheet, layout.map, content->info, board);
     if (*board->notice) {
         const text_style style = {FONT_BODY, on_screen.ink, 0, 0, false};
         box text = {layout.map.x + GAP, 0, layout.map.width - 2 * GAP, 0};
@@ -242,8 +271,8 @@ hit panels_find(const picture *content, const dashboard *board, int x, int y)
                                             at.bar.height + ROW};
     hit found = {
         .kind = holds(map, x, y) ? HIT_MAP : HIT_NOTHING,
-        .col = (x - map.x) * content->info->width / map.width,
-        .row = (y - map.y) * content->info->height / map.height,
+        .col = (int)fmin(fmax(x - map.x, 0), map.width - 1) * content->info->width / map.width,
+        .row = (int)fmin(fmax(y - map.y, 0), map.height - 1) * content->info->height / map.height,
         .frequency_hz =
             board->top_hz * fmin(fmax((at.spectrum.y + PANEL_ROWS - y - 0.5) / PANEL_ROWS, 0), 1),
         .share_of_bar = fmin(fmax((x - at.bar.x) / (at.bar.width - 1.0), 0), 1),
@@ -255,7 +284,7 @@ hit panels_find(const picture *content, const dashboard *board, int x, int y)
     if (holds(wide_bar, x, y))
         found.kind = HIT_BAR;
     if (holds(at.meters, x, y))
-        found.kind = HIT_METER, found.col = (x - at.meters.x) * board->n_meters / at.meters.width;
+        found.kind = HIT_METER, found.meter = (x - at.meters.x) * board->n_meters / at.meters.width;
     /* Not a loop over both directions: gcc 12 at -O3 turns its -1 into 0. */
     found.direction = x < at.buttons.x + at.buttons.width / 2 ? -1 : 1;
     for (control_id id = 0; id < FIRST_KEY_ALONE && found.kind == HIT_NOTHING; id++)

@@ -21,7 +21,13 @@ typedef struct {
     uint8_t spectrogram[PANEL_ROWS][PANEL_COLUMNS];
     int first_column; /* the columns are a ring */
     double spectrum_db[PANEL_ROWS];
+    const char *spectrum_unit;
     double band_hz[2];
+
+    bool has_region;
+    bc_region region;
+    double region_db[PANEL_ROWS]; /* like the spectrum; -INFINITY outside the band */
+    char region_label[PANEL_TEXT_SIZE];
 
     double span_s[2], position_s; /* of the spectrogram and the bar */
     int n_meters;
@@ -38,10 +44,11 @@ void panels_draw(canvas *sheet, const picture *content, const dashboard *board);
 
 typedef struct {
     enum { HIT_NOTHING, HIT_MAP, HIT_CONTROL, HIT_SPECTRUM, HIT_BAR, HIT_METER } kind;
-    int col, row;       /* of the map; or `col` is the meter */
+    int meter;
     control_id control; /* and -1 for down, else 1 */
     int direction;
-    /* These two are valid anywhere, for a drag that leaves its panel. */
+    /* These are valid anywhere, for a drag that leaves its panel. */
+    int col, row; /* of the map */
     double frequency_hz, share_of_bar;
 } hit;
 

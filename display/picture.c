@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 enum {
-    EDGE = 16,
+    EDGE = PAGE_EDGE,
     LEFT = 84,
     TOP = 104,
     BOTTOM = 54,
@@ -17,14 +17,12 @@ enum {
     LEAST_WIDTH = 640,
     LEAST_HEIGHT = 480,
     LEAST_SIDE = 160,
-    SCREEN_LIST = 200,
+    SCREEN_LIST = 176,
     SCREEN_PANELS = 172,
     SCREEN_WARNINGS = 34,
     SCREEN_STATUS = 20
 };
 
-static const theme on_paper = {0xFFFFFFFF, 0xFF1A1A1A, 0xFF606060, 0xFFB02A00};
-const theme on_screen = {0xFF202226, 0xFFE8E8E8, 0xFFA0A4AC, 0xFFFFB050};
 static const uint32_t white = 0xFFFFFFFF, shadow = 0xC0000000;
 
 static int larger(int a, int b)
@@ -159,20 +157,6 @@ static void draw_list(canvas *sheet, box list, const picture *content, const the
         canvas_text(sheet, list.x, y + LIST_ROW, note, "* may lie outside the view");
 }
 
-/* Returns the height that the warnings need. */
-static int draw_warnings(canvas *sheet, box area, const picture *content, const theme *look)
-{
-    int height = 0;
-    for (const char *const *warning = content->warnings; *warning; warning++) {
-        char text[512];
-        snprintf(text, sizeof text, "Warning: %s.", *warning);
-        height += canvas_paragraph(sheet,
-                                   (box){area.x, area.y + height, area.width, area.height - height},
-                                   (text_style){FONT_SMALL, look->alarm, 0, 0, false}, text);
-    }
-    return height;
-}
-
 static bool draw_surround(canvas *sheet, const picture *content, bc_error *error)
 {
     const picture_layout at = picture_lay_out(content);
@@ -181,23 +165,20 @@ static bool draw_surround(canvas *sheet, const picture *content, bc_error *error
     const box map = at.map, bar = {map.x + map.width + BAR_GAP, map.y, BAR_WIDTH, map.height};
     const box list = {at.side.x, map.y, LIST_WIDTH,
                       is_on_screen ? SCREEN_LIST : map.height + BOTTOM};
-    const int width =
-        larger(list.x + list.width + EDGE / 2,
-               is_on_screen ? 0 : canvas_text_width(sheet, FONT_BODY, content->caption) + 2 * EDGE);
-    box footer = {EDGE, at.below.y + at.below.height, width - 2 * EDGE, 0};
-    footer.height = is_on_screen ? SCREEN_WARNINGS : draw_warnings(sheet, footer, content, look);
-    if (!canvas_resize(sheet, width,
-                       footer.y + footer.height + (is_on_screen ? SCREEN_STATUS : 0) + EDGE / 2,
-                       error))
+    const page frame = {content->title,
+                        content->caption,
+                        content->warnings,
+                        look,
+                        list.x + list.width + EDGE / 2,
+                        at.below.y + at.below.height,
+                        is_on_screen ? SCREEN_WARNINGS : 0,
+                        is_on_screen ? SCREEN_STATUS : 0};
+    if (!page_start(sheet, &frame, error))
         return false;
-    canvas_fill(sheet, (box){0, 0, sheet->width, sheet->height}, look->paper);
-    canvas_text(sheet, EDGE, 12, (text_style){FONT_TITLE, look->ink, 0, 0, false}, content->title);
-    canvas_text(sheet, EDGE, 37, (text_style){FONT_BODY, look->faint, 0, 0, false},
-                content->caption);
     draw_axes(sheet, map, content->info, look);
     draw_bar(sheet, bar, content, look);
     draw_list(sheet, list, content, look);
-    draw_warnings(sheet, footer, content, look);
+
     return true;
 }
 

@@ -2,7 +2,7 @@
 #ifndef BEAMCAM_PICTURE_H
 #define BEAMCAM_PICTURE_H
 
-#include "display/canvas.h"
+#include "display/page.h"
 #include "src/level.h"
 
 typedef struct {
@@ -22,12 +22,6 @@ typedef struct {
      * warnings are. */
     bool is_on_screen;
 } picture;
-
-typedef struct {
-    uint32_t paper, ink, faint, alarm;
-} theme;
-
-extern const theme on_screen;
 
 typedef struct {
     box map;

@@ -11,8 +11,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The CUDA plug-in's one export. Its number rises with every change to this file's types. */
-#define BACKEND_PLUGIN_SYMBOL "bc_cuda_backend_1"
+/* The CUDA plug-in's one export. Its number rises with every change to the table's types. */
+#define BACKEND_PLUGIN_SYMBOL "bc_cuda_backend_2"
+
+/* Arithmetic that the host and a GPU both compile. */
+#ifdef __CUDACC__
+#define SHARED_FUNCTION static inline __host__ __device__
+#else
+#define SHARED_FUNCTION static inline
+#endif
 
 enum {
     BACKEND_MAX_BLOCKS = 32, /* in one call of stft, accumulate or steer_vectors */
@@ -94,8 +101,14 @@ typedef struct {
 /* Bins `first` to `first + count - 1` of a plan's band, counted from 0. */
 typedef struct {
     int first, count;
-    bool layered; /* a result for each bin, in place of their sum */
+    bool layered;       /* a result for each bin, in place of their sum */
+    double turns_per_m; /* unless 0, in place of the plan's: this gives one bin any frequency */
 } bin_run;
+
+static inline double bin_run_turns_per_m(bin_run bins, double of_plan)
+{
+    return bins.turns_per_m > 0 ? bins.turns_per_m : of_plan;
+}
 
 typedef struct {
     int n_layers, n_rows, n_inner, n_cols;
@@ -164,6 +177,8 @@ typedef struct {
      * below floor_power, or 0. `pixels` is shared memory. */
     void (*colour)(device *dev, const buffer *map, const buffer *tops, int n_pixels,
                    uint32_t *pixels);
+
+    const struct method_ops *methods; /* method_ops.h */
 } backend;
 
 #endif

@@ -12,6 +12,8 @@ device *host_open(device_facts *facts, char *why)
     device *dev = calloc(1, sizeof *dev);
     if (!dev)
         snprintf(why, BACKEND_TEXT_SIZE, "out of memory");
+    else
+        dev->n_threads = 1;
     *facts = (device_facts){
         .memory_bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE),
     };

@@ -4,6 +4,10 @@
 
 #include "kernels/backend.h"
 
+#include <complex.h>
+
+enum { HOST_MAX_MICS = 1024 };
+
 struct device {
     frame_values values;
     const char *failure;
@@ -30,5 +34,10 @@ bool host_stft_spec_copy(device *dev, stft_spec *to, const stft_spec *from);
 void host_stft_spec_free(stft_spec *spec);
 bool host_steer_spec_copy(device *dev, steer_spec *to, const steer_spec *from);
 void host_steer_spec_free(steer_spec *spec);
+
+/* The transfer a and the steering vector w of one point, in the layer-th bin of a run. */
+void host_transfer(const steer_spec *spec, bin_run bins, int layer, int point, double complex *a);
+void host_steering_vector(const steer_spec *spec, bin_run bins, int layer, int point,
+                          double complex *w);
 
 #endif

@@ -13,12 +13,6 @@
 
 #include <math.h>
 
-#ifdef __CUDACC__
-#define PATH_FUNCTION static inline __host__ __device__
-#else
-#define PATH_FUNCTION static inline
-#endif
-
 typedef struct {
     double x, y, z, drift;
 } place;
@@ -38,7 +32,7 @@ static inline airflow path_airflow(const double mach[3])
     return air;
 }
 
-PATH_FUNCTION place path_place(const airflow *air, double x_m, double y_m, double z_m)
+SHARED_FUNCTION place path_place(const airflow *air, double x_m, double y_m, double z_m)
 {
     const double downstream = air->mach[0] * x_m + air->mach[1] * y_m + air->mach[2] * z_m;
     const place at = {air->across * x_m + air->along[0] * downstream,
@@ -48,14 +42,14 @@ PATH_FUNCTION place path_place(const airflow *air, double x_m, double y_m, doubl
     return at;
 }
 
-PATH_FUNCTION place path_focus(const airflow *air, focus_col col, focus_row row)
+SHARED_FUNCTION place path_focus(const airflow *air, focus_col col, focus_row row)
 {
     return path_place(air, col.x_m * row.scale, row.y_m, col.z_m * row.scale);
 }
 
 /* A GPU's double root is long and has branches. One Newton step from float32 is good to 1e-14. It
  * gives NaN for 0, which the caller's comparison turns into the least path. */
-PATH_FUNCTION double path_root(double square)
+SHARED_FUNCTION double path_root(double square)
 {
 #ifdef __CUDA_ARCH__
     const double inverse = rsqrtf((float)square), root = square * inverse;
@@ -65,14 +59,14 @@ PATH_FUNCTION double path_root(double square)
 #endif
 }
 
-PATH_FUNCTION double path_length_m(place from, place to)
+SHARED_FUNCTION double path_length_m(place from, place to)
 {
     const double x = to.x - from.x, y = to.y - from.y, z = to.z - from.z;
     const double length_m = path_root(x * x + y * y + z * z) - (to.drift - from.drift);
     return length_m > BACKEND_MIN_PATH_M ? length_m : BACKEND_MIN_PATH_M;
 }
 
-PATH_FUNCTION double path_to_origin_m(place from)
+SHARED_FUNCTION double path_to_origin_m(place from)
 {
     const place origin = {0, 0, 0, 0};
     return path_length_m(from, origin);
@@ -83,12 +77,12 @@ PATH_FUNCTION double path_to_origin_m(place from)
 #define PATH_TURN_SHIFTER 1572864.0
 
 /* |w_m| = path_taper(r_m) * path_norm(the sum of the squared tapers). */
-PATH_FUNCTION float path_taper(steering_form form, float path_m)
+SHARED_FUNCTION float path_taper(steering_form form, float path_m)
 {
     return form == FORM_CLASSIC ? 1 : form == FORM_INVERSE ? path_m : 1 / path_m;
 }
 
-PATH_FUNCTION double path_norm(steering_form form, int n_mics, double origin_m, double taper_sum)
+SHARED_FUNCTION double path_norm(steering_form form, int n_mics, double origin_m, double taper_sum)
 {
     return form == FORM_LEVEL      ? 1 / (origin_m * taper_sum)
            : form == FORM_LOCATION ? 1 / sqrt(n_mics * taper_sum)

@@ -32,6 +32,8 @@ enum {
     BC_MIN_SPEED_M_S = 100,
     BC_MAX_SPEED_M_S = 10000,
     BC_MAX_SIDE = 4096, /* pixels */
+    BC_MAX_BINS = BC_MAX_BLOCK / 2,
+    BC_MAX_ITERATIONS = 10000,
     BC_N_COLOURS = 256
 };
 
@@ -69,6 +71,20 @@ typedef enum {
     BC_STEERING_INVERSE
 } bc_steering;
 
+/* docs/methods.md says which to use when. */
+typedef enum {
+    BC_METHOD_DAS, /* delay and sum */
+    BC_METHOD_CAPON,
+    BC_METHOD_FUNCTIONAL,
+    BC_METHOD_MUSIC,      /* its map is a ratio, and no pressure */
+    BC_METHOD_ORTHOGONAL, /* these three put each source into single pixels */
+    BC_METHOD_CLEAN_SC,
+    BC_METHOD_DAMAS
+} bc_method;
+
+/* PHAT keeps only the phase of each cross-spectrum, so its map is a ratio too. */
+typedef enum { BC_WEIGHTING_NONE, BC_WEIGHTING_A, BC_WEIGHTING_C, BC_WEIGHTING_PHAT } bc_weighting;
+
 /* Where negative powers, which removing the diagonal allows, become 0. */
 typedef enum { BC_CLIP_BAND, BC_CLIP_BIN } bc_clip;
 
@@ -82,7 +98,7 @@ typedef enum {
 
 typedef enum {
     BC_PRECISION_FLOAT,
-    BC_PRECISION_HALF,         /* on tensor cores; where there are none, float with a warning */
+    BC_PRECISION_HALF,         /* das on tensor cores; where there are none, float with a warning */
     BC_PRECISION_HALF_UNPADDED /* slower, with bank conflicts: for benchmarks */
 } bc_precision;
 
@@ -113,15 +129,29 @@ typedef struct {
     double speed_m_s; /* [343] */
     double mach[3];   /* a uniform flow, of length below 1 [none] */
 
-    bc_steering steering; /* [level] */
-    bool remove_diagonal; /* [true] */
-    bc_clip clip;         /* [band] */
+    /* With these, the imager takes no samples, only matrices through bc_imager_set_csm, and needs
+     * no rate. The band chooses among them, and never takes 0 Hz. */
+    const double *frequencies_hz; /* rising [NULL] */
+    int n_frequencies;            /* 1 to BC_MAX_BINS */
+
+    bc_weighting weighting; /* [none] */
+    bc_method method;       /* [das] */
+    bc_steering steering;   /* [level] */
+    bool remove_diagonal;   /* Capon, functional and MUSIC always keep it [true] */
+    bool keeps_matrices; /* lets bc_imager_csm and _region read a running average, at a cost [false]
+                          */
+    bc_clip clip;        /* of das [band] */
+    double loading;      /* of Capon: 0 or more [0.01] */
+    double gamma;        /* of functional: 1 to 100 [8] */
+    double damping;      /* of CLEAN-SC: above 0, up to 1 [0.6] */
+    int n_sources;       /* of MUSIC and orthogonal [1] */
+    int n_iterations;    /* [0: twice the microphones for CLEAN-SC, and 100 for DAMAS] */
 
     bc_backend backend;     /* [auto: CUDA where it works, else the CPU] */
     bc_sampling sampling;   /* [auto] */
     bc_precision precision; /* [float] */
     int n_threads;          /* on the CPU [0: every core] */
-    int reserved;           /* 0; a later field must change the size */
+
 } bc_config;
 
 /* How a map becomes colours. Powers are mean squares, in the units of sample times gain. */
@@ -146,6 +176,12 @@ typedef struct {
     char reserved[7];
 } bc_spot;
 
+/* A rectangle of a map's pixels. */
+typedef struct {
+    size_t size;
+    int first_col, last_col, first_row, last_row;
+} bc_region;
+
 /* What the configuration came to, and how much has been heard. */
 typedef struct {
     size_t size;
@@ -157,8 +193,9 @@ typedef struct {
     int n_mics;         /* in use */
     double aperture_m;
     double band_hz[2], useful_band_hz[2];
-    double bin_hz;
-    int first_bin, n_bins;
+    double bin_hz;                /* 0 with given frequencies */
+    int first_bin, n_bins;        /* counted among the FFT's bins, or among the given frequencies */
+    const double *frequencies_hz; /* of those n_bins; valid like the map */
     bc_focus focus;
     int width, height;
     double across[2], up[2]; /* the map's bounds, lower first: metres, or radians on a sphere */
@@ -195,7 +232,7 @@ BC_API void bc_imager_gap(bc_imager *imager, int64_t n_lost_frames);
 /* Forgets all the sound. */
 BC_CHECKED bool bc_imager_reset(bc_imager *imager, bc_error *error);
 
-/* Replaces the average by cross-spectral matrices that stand for n_blocks blocks (1 or more).
+/* Replaces the average by cross-spectral matrices that stand for n_blocks blocks (0: unknown).
  * They are [n_bins][n_mics][n_mics] as bc_info counts, real and imaginary parts interleaved,
  * Hermitian and finite, and are taken without the gains. Needs average_s = 0. */
 BC_CHECKED bool bc_imager_set_csm(bc_imager *imager, const float *matrices, int64_t n_blocks,
@@ -206,8 +243,18 @@ BC_CHECKED bool bc_imager_set_csm(bc_imager *imager, const float *matrices, int6
  * valid until the next update, configure or reset. */
 BC_CHECKED bool bc_imager_update(bc_imager *imager, const bc_scale *scale, bc_error *error);
 
-/* Mean squares, [height][width]. */
+/* Mean squares, [height][width]. Where a method puts sources into single pixels, the layer shows
+ * each as a spot, and a peak has the power of its whole spot. */
 BC_CHECKED const float *bc_imager_map(bc_imager *imager, bc_error *error);
+
+/* The band's matrices before any weighting, laid out as bc_imager_set_csm takes them. Call this and
+ * bc_imager_region before pushing more; with a running average, they need keeps_matrices. */
+BC_CHECKED bool bc_imager_csm(bc_imager *imager, float *matrices, bc_error *error);
+
+/* The mean square that comes from a region, in each of the band's n_bins (docs/methods.md). Those
+ * of das may be negative: sum them first, and then take 0 for less. Set region->size first. */
+BC_CHECKED bool bc_imager_region(bc_imager *imager, const bc_region *region, double *powers,
+                                 bc_error *error);
 
 /* Palette entries, [height][width], from the last update that had a scale. */
 BC_API const uint32_t *bc_imager_layer(const bc_imager *imager);

@@ -11,6 +11,7 @@ typedef struct {
 
 #define LEVEL_SPL ((level_unit){"dB SPL", 4e-10})
 #define LEVEL_FS ((level_unit){"dB FS", 0.5})
+#define LEVEL_RELATIVE(peak_power) ((level_unit){"dB rel", peak_power})
 
 static inline double level_from_power(level_unit unit, double power)
 {

@@ -5,6 +5,21 @@
 #define BEAMCAM_CPU_H
 
 #include "kernels/host.h"
+#include "kernels/method_ops.h"
+#include "kernels/path.h"
+
+struct steer_plan {
+    device *dev;
+    steer_spec spec;
+    int n_padded_mics;
+    place *mics;
+    float *packed;
+    float *mic_powers;
+    size_t scratch_size; /* floats for each thread */
+    float *scratch;
+};
+
+extern const method_ops cpu_methods;
 
 stft_plan *cpu_stft_create(device *dev, const stft_spec *spec);
 void cpu_stft_destroy(stft_plan *plan);
@@ -16,9 +31,17 @@ steer_plan *cpu_steer_create(device *dev, const steer_spec *spec);
 void cpu_steer_destroy(steer_plan *plan);
 void cpu_steer_matrices(steer_plan *plan, const buffer *matrices, bin_run bins, buffer *out);
 void cpu_steer_vectors(steer_plan *plan, const buffer *spectra, int n_blocks, buffer *out);
+void cpu_steer_each(steer_plan *plan, const buffer *vectors, int n_vectors, bin_run bins,
+                    bool subtract, buffer *out);
+/* On the calling thread alone: packs one layer's matrix, and then steers it at a list of points. */
+void cpu_pack(steer_plan *plan, const buffer *matrices, bin_run bins, int layer);
+void cpu_steer_list(steer_plan *plan, bin_run bins, int layer, const int *points, int n_points,
+                    float *forms);
 
 void cpu_multiply(device *dev, product_shape shape, const buffer *left, const buffer *right,
                   buffer *out);
+void cpu_add_layers(device *dev, layer_curve curve, bin_run bins, const buffer *layers, bool add,
+                    buffer *map);
 void cpu_finish(device *dev, const buffer *layers, int n_layers, int n_pixels, bool add,
                 buffer *map, buffer *tops);
 void cpu_colour(device *dev, const buffer *map, const buffer *tops, int n_pixels, uint32_t *pixels);

@@ -23,6 +23,16 @@ static int stretch_start(int stretch, int n_pixels)
     return (int)((int64_t)stretch * n_pixels / BACKEND_N_TOPS);
 }
 
+void cpu_add_layers(device *dev, layer_curve curve, bin_run bins, const buffer *layers, bool add,
+                    buffer *map)
+{
+#pragma omp parallel for num_threads(dev->n_threads)
+    for (int i = 0; i < BACKEND_N_TOPS; i++)
+        dev->vector->add_layers(curve, bins, (const float *)layers,
+                                stretch_start(i, curve.n_pixels),
+                                stretch_start(i + 1, curve.n_pixels), add, (float *)map);
+}
+
 void cpu_finish(device *dev, const buffer *layers, int n_layers, int n_pixels, bool add,
                 buffer *map, buffer *tops)
 {

@@ -5,17 +5,6 @@
 #include <omp.h>
 #include <stdlib.h>
 
-struct steer_plan {
-    device *dev;
-    steer_spec spec;
-    int n_padded_mics;
-    place *mics;
-    float *packed;
-    float *mic_powers;
-    size_t scratch_size; /* floats for each thread */
-    float *scratch;
-};
-
 steer_plan *cpu_steer_create(device *dev, const steer_spec *spec)
 {
     steer_plan *plan = host_alloc(dev, sizeof *plan);
@@ -63,9 +52,11 @@ static size_t packed_row(size_t m, size_t n_padded_mics)
 }
 
 /* What is never written here (padding, the upper triangle, a removed diagonal) stays 0. */
-static void pack(const steer_plan *plan, const float *matrix, float *packed)
+void cpu_pack(steer_plan *plan, const buffer *matrices, bin_run bins, int layer)
 {
     const size_t n_mics = plan->spec.n_mics, n_padded = plan->n_padded_mics;
+    const float *matrix = (const float *)matrices + 2 * n_mics * n_mics * (bins.first + layer);
+    float *packed = plan->packed + layer * vector_packed_size(plan->n_padded_mics);
     for (size_t m = 0; m < n_mics; m++) {
         const float *a = matrix + 2 * m * n_mics;
         float *full = packed + packed_row(m, n_padded), *lower = full + n_padded * VECTOR_ROWS;
@@ -82,30 +73,82 @@ static void pack(const steer_plan *plan, const float *matrix, float *packed)
     }
 }
 
-static void steer_groups(const steer_plan *plan, steer_job job,
-                         void (*steer_group)(const steer_job *, int, float *))
+static steer_job complete(const steer_plan *plan, steer_job job)
 {
     job.spec = &plan->spec;
     job.air = path_airflow(plan->spec.mach);
     job.mics = plan->mics;
     job.n_padded_mics = plan->n_padded_mics;
+    job.n_points = job.points ? job.n_points : plan->spec.n_cols * plan->spec.n_rows;
     job.keep = (float)plan->dev->values.sum_keep;
-    const int n_points = plan->spec.n_cols * plan->spec.n_rows;
+    return job;
+}
+
+static float *find_scratch(const steer_plan *plan)
+{
+    return plan->scratch + omp_get_thread_num() * plan->scratch_size;
+}
+
+static void steer_groups(const steer_plan *plan, steer_job job,
+                         void (*steer_group)(const steer_job *, int, float *))
+{
+    job = complete(plan, job);
     const int group_points = plan->dev->vector->group_points;
 #pragma omp parallel for schedule(dynamic) num_threads(plan->dev->n_threads)
-    for (int point = 0; point < n_points; point += group_points)
-        steer_group(&job, point, plan->scratch + omp_get_thread_num() * plan->scratch_size);
+    for (int point = 0; point < job.n_points; point += group_points)
+        steer_group(&job, point, find_scratch(plan));
 }
 
 void cpu_steer_matrices(steer_plan *plan, const buffer *matrices, bin_run bins, buffer *out)
 {
-    const size_t matrix_size = (size_t)2 * plan->spec.n_mics * plan->spec.n_mics;
 #pragma omp parallel for num_threads(plan->dev->n_threads)
     for (int i = 0; i < bins.count; i++)
-        pack(plan, (const float *)matrices + (bins.first + i) * matrix_size,
-             plan->packed + i * vector_packed_size(plan->n_padded_mics));
+        cpu_pack(plan, matrices, bins, i);
     steer_groups(plan, (steer_job){.bins = bins, .packed = plan->packed, .out = (float *)out},
                  plan->dev->vector->steer_matrices);
+}
+
+void cpu_steer_list(steer_plan *plan, bin_run bins, int layer, const int *points, int n_points,
+                    float *forms)
+{
+    const steer_job job = complete(
+        plan, (steer_job){.bins = {bins.first + layer, 1, true, bins.turns_per_m},
+                          .points = points,
+                          .n_points = n_points,
+                          .packed = plan->packed + layer * vector_packed_size(plan->n_padded_mics),
+                          .out = forms});
+    for (int point = 0; point < n_points; point += plan->dev->vector->group_points)
+        plan->dev->vector->steer_matrices(&job, point, find_scratch(plan));
+}
+
+static bool is_zero(const float *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (values[i] != 0)
+            return false;
+    return true;
+}
+
+/* Bins at either end that have nothing to subtract are left out. */
+void cpu_steer_each(steer_plan *plan, const buffer *vectors, int n_vectors, bin_run bins,
+                    bool subtract, buffer *out)
+{
+    const size_t bin_size = (size_t)2 * n_vectors * plan->spec.n_mics;
+    steer_job job = {.bins = bins,
+                     .spectra = (const float *)vectors,
+                     .n_blocks = n_vectors,
+                     .subtracts = subtract,
+                     .out = (float *)out};
+    while (subtract && job.bins.count > 0 &&
+           is_zero(job.spectra + (job.bins.count - 1) * bin_size, bin_size))
+        job.bins.count--;
+    for (; subtract && job.bins.count > 0 && is_zero(job.spectra, bin_size); job.bins.count--) {
+        job.bins.first++;
+        job.spectra += bin_size;
+        job.out += (size_t)n_vectors * plan->spec.n_cols * plan->spec.n_rows;
+    }
+    if (job.bins.count > 0)
+        steer_groups(plan, job, plan->dev->vector->steer_each);
 }
 
 void cpu_steer_vectors(steer_plan *plan, const buffer *spectra, int n_blocks, buffer *out)

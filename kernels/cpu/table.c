@@ -84,4 +84,5 @@ const backend backend_cpu = {
     .multiply = cpu_multiply,
     .finish = cpu_finish,
     .colour = cpu_colour,
+    .methods = &cpu_methods,
 };

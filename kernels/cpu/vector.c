@@ -8,8 +8,10 @@ const vector_ops VECTOR_TABLE = {
     .group_points = GROUP_POINTS,
     .steer_matrices = steer_matrices,
     .steer_vectors = steer_vectors,
+    .steer_each = steer_each,
     .accumulate = accumulate,
     .multiply = multiply,
+    .add_layers = add_layers,
     .finish = finish,
     .colour = colour,
 };

@@ -3,6 +3,7 @@
 #ifndef BEAMCAM_CPU_VECTOR_H
 #define BEAMCAM_CPU_VECTOR_H
 
+#include "kernels/method_ops.h"
 #include "kernels/path.h"
 
 enum {
@@ -23,12 +24,15 @@ typedef struct {
     airflow air;
     const place *mics;
     int n_padded_mics; /* a multiple of VECTOR_ROWS */
+    const int *points; /* of the plan; NULL is all of them */
+    int n_points;
     bin_run bins;
     const float *packed;     /* steer_matrices: the matrices of `bins` */
-    const float *spectra;    /* steer_vectors */
+    const float *spectra;    /* steer_vectors and steer_each */
     const float *mic_powers; /* steer_vectors: each microphone's sum of |X|^2 */
     int n_blocks;
     float keep;
+    bool subtracts;
     float *out;
 } steer_job;
 
@@ -39,10 +43,14 @@ typedef struct vector_ops {
     /* The group of points that starts at `first_point`. */
     void (*steer_matrices)(const steer_job *job, int first_point, float *scratch);
     void (*steer_vectors)(const steer_job *job, int first_point, float *scratch);
+    void (*steer_each)(const steer_job *job, int first_point, float *scratch);
     /* One bin. */
     void (*accumulate)(const float *spectra, int n_blocks, int n_mics, float keep, float *matrix);
     /* Up to VECTOR_ROWS rows of one layer. */
     void (*multiply)(product_shape shape, const float *left, const float *right, float *out);
+    /* The pixels from `first` to before `end`. */
+    void (*add_layers)(layer_curve curve, bin_run bins, const float *layers, int first, int end,
+                       bool add, float *map);
     /* A stretch of pixels; returns its largest value. */
     float (*finish)(const float *layers, int n_layers, size_t layer_size, int n_pixels, bool add,
                     float *map);

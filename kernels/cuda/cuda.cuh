@@ -3,7 +3,7 @@
 #ifndef BEAMCAM_CUDA_CUH
 #define BEAMCAM_CUDA_CUH
 
-#include "kernels/backend.h"
+#include "kernels/method_ops.h"
 
 #include <cuda_runtime.h>
 
@@ -41,6 +41,32 @@ __device__ inline float warp_max(float value)
     return value;
 }
 
+/* Every lane gets the same bits. */
+template <typename number>
+__device__ inline number warp_sum(number value)
+{
+    for (int distance = WARP / 2; distance > 0; distance /= 2)
+        value += __shfl_xor_sync(ALL_LANES, value, distance);
+    return value;
+}
+
+__device__ inline float2 from_lane(float2 value, int lane)
+{
+    return make_float2(__shfl_sync(ALL_LANES, value.x, lane),
+                       __shfl_sync(ALL_LANES, value.y, lane));
+}
+
+/* sum + conj(a) b */
+__device__ inline float2 add_conjugate_product(float2 sum, float2 a, float2 b)
+{
+    return make_float2(sum.x + a.x * b.x + a.y * b.y, sum.y + a.x * b.y - a.y * b.x);
+}
+
+__device__ inline float squared(float2 value)
+{
+    return value.x * value.x + value.y * value.y;
+}
+
 /* For every thread of a one-dimensional block of whole warps, once in a kernel. */
 __device__ inline float block_max(float magnitude)
 {
@@ -70,5 +96,30 @@ void cuda_finish(device *dev, const buffer *layers, int n_layers, int n_pixels, 
                  buffer *map, buffer *tops);
 void cuda_colour(device *dev, const buffer *map, const buffer *tops, int n_pixels,
                  uint32_t *pixels);
+
+void cuda_weigh(device *dev, matrix_stack shape, const buffer *gains, bool phat, const buffer *from,
+                buffer *to);
+void cuda_compose(device *dev, mode_set modes, mode_filter filter, buffer *matrices, buffer *scales,
+                  int row);
+eigen_plan *cuda_eigen_create(device *dev, matrix_stack shape);
+void cuda_eigen_destroy(eigen_plan *plan);
+void cuda_decompose(eigen_plan *plan, const buffer *matrices, mode_set modes);
+
+void cuda_mend(steer_plan *pixels, mode_set modes, bin_run bins, const buffer *norms, double share,
+               buffer *layers);
+void cuda_least(device *dev, const buffer *layers, int n_pixels, bin_run bins, buffer *scales);
+void cuda_add_layers(device *dev, layer_curve curve, bin_run bins, const buffer *layers, bool add,
+                     buffer *map);
+
+void cuda_transfer(steer_plan *plan, bin_run bins, buffer *vectors);
+void cuda_steer_each(steer_plan *plan, const buffer *vectors, int n_vectors, bin_run bins,
+                     bool subtract, buffer *out);
+void cuda_find_peak(steer_plan *pixels, const buffer *matrices, bin_run bins, search_grid grid,
+                    search_step step);
+void cuda_clean_step(steer_plan *pixels, search_step step, bin_run bins, double damping,
+                     buffer *matrices, buffer *vectors);
+void cuda_sweep(device *dev, sweep_shape shape, bin_run bins, const buffer *layers,
+                const buffer *spreads, find_list finds);
+void cuda_scatter(device *dev, find_list finds, spot_shape shape, buffer *map);
 
 #endif

@@ -5,15 +5,6 @@
 #include <limits.h>
 #include <stdlib.h>
 
-struct steer_plan {
-    device *dev;
-    geometry scene;
-    int first_bin, n_bins;
-    bool half, unpadded;
-    void *d_tiles;
-    float *d_layers;
-};
-
 static __global__ void find_norms(geometry scene, double diagonal_gain, float2 *norms)
 {
     const int point = blockIdx.x * blockDim.x + threadIdx.x;
@@ -141,7 +132,7 @@ void cuda_steer_destroy(steer_plan *plan)
 
 static steer_launch split(const steer_plan *plan, steer_cover cover, bin_run bins, buffer *out)
 {
-    return {plan->scene,
+    return {scene_of_run(plan, bins),
             plan->dev->stream,
             plan->first_bin + bins.first,
             bins.count,
@@ -172,7 +163,7 @@ void cuda_steer_matrices(steer_plan *plan, const buffer *matrices, bin_run bins,
 
 void cuda_steer_vectors(steer_plan *plan, const buffer *spectra, int n_blocks, buffer *out)
 {
-    const steer_launch job = split(plan, steer_vectors_cover(), {0, plan->n_bins, false}, out);
+    const steer_launch job = split(plan, steer_vectors_cover(), {0, plan->n_bins, false, 0}, out);
     steer_vectors_launch(job, (const float2 *)spectra, n_blocks);
     launch_sum(plan, job, out);
 }

@@ -1,6 +1,7 @@
-/* What the three steering kernels share: the geometry, and steering weights made from it.
+/* What the kernels that steer share: the geometry, and steering weights made from it.
  *
- * Each kernel splits its bins into runs, and writes a layer [n_points] for each run. */
+ * Each of the three that make whole maps splits its bins into runs, and writes a layer [n_points]
+ * for each run. */
 #ifndef BEAMCAM_CUDA_STEER_CUH
 #define BEAMCAM_CUDA_STEER_CUH
 
@@ -20,6 +21,22 @@ struct geometry {
     steering_form form;
     bool remove_diagonal;
 };
+
+struct steer_plan {
+    device *dev;
+    geometry scene;
+    int first_bin, n_bins;
+    bool half, unpadded;
+    void *d_tiles;
+    float *d_layers;
+};
+
+inline geometry scene_of_run(const steer_plan *plan, bin_run bins)
+{
+    geometry scene = plan->scene;
+    scene.turns_per_m = bin_run_turns_per_m(bins, scene.turns_per_m);
+    return scene;
+}
 
 struct steer_launch {
     geometry scene;

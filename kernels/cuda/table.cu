@@ -212,8 +212,25 @@ static void forget(recording *frame)
         cudaGraphExecDestroy((cudaGraphExec_t)frame);
 }
 
+static const method_ops methods = {
+    .weigh = cuda_weigh,
+    .eigen_create = cuda_eigen_create,
+    .eigen_destroy = cuda_eigen_destroy,
+    .decompose = cuda_decompose,
+    .compose = cuda_compose,
+    .mend = cuda_mend,
+    .least = cuda_least,
+    .add_layers = cuda_add_layers,
+    .transfer = cuda_transfer,
+    .steer_each = cuda_steer_each,
+    .find_peak = cuda_find_peak,
+    .clean_step = cuda_clean_step,
+    .sweep = cuda_sweep,
+    .scatter = cuda_scatter,
+};
+
 /* BACKEND_PLUGIN_SYMBOL */
-extern "C" __attribute__((visibility("default"))) const backend bc_cuda_backend_1 = {
+extern "C" __attribute__((visibility("default"))) const backend bc_cuda_backend_2 = {
     .name = "cuda",
     .open = open_device,
     .close = close_device,
@@ -239,4 +256,5 @@ extern "C" __attribute__((visibility("default"))) const backend bc_cuda_backend_
     .multiply = cuda_multiply,
     .finish = cuda_finish,
     .colour = cuda_colour,
+    .methods = &methods,
 };

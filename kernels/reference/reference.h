@@ -4,6 +4,14 @@
 #define BEAMCAM_REFERENCE_H
 
 #include "kernels/host.h"
+#include "kernels/method_ops.h"
+
+struct steer_plan {
+    device *dev;
+    steer_spec spec;
+};
+
+extern const method_ops reference_methods;
 
 stft_plan *reference_stft_create(device *dev, const stft_spec *spec);
 void reference_stft_destroy(stft_plan *plan);
@@ -14,6 +22,10 @@ void reference_accumulate(device *dev, const buffer *spectra, int n_bins, int n_
 
 steer_plan *reference_steer_create(device *dev, const steer_spec *spec);
 void reference_steer_destroy(steer_plan *plan);
+double reference_form_of_matrix(const steer_spec *spec, const double complex *w,
+                                const double complex *a);
+double reference_form_of_vector(const steer_spec *spec, const double complex *w,
+                                const double complex *x);
 void reference_steer_matrices(steer_plan *plan, const buffer *matrices, bin_run bins, buffer *out);
 void reference_steer_vectors(steer_plan *plan, const buffer *spectra, int n_blocks, buffer *out);
 

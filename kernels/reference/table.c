@@ -60,4 +60,5 @@ const backend backend_reference = {
     .multiply = reference_multiply,
     .finish = reference_finish,
     .colour = reference_colour,
+    .methods = &reference_methods,
 };

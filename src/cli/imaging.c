@@ -2,6 +2,7 @@
 
 #include "display/axis.h"
 #include "display/colormap.h"
+#include "src/cli/depth.h"
 #include "src/io/export.h"
 
 #include <stdio.h>
@@ -16,29 +17,44 @@ bool imaging_check_length(const imaging *job, int64_t n_frames, bc_error *error)
     return n_frames >= opts->config.block ||
            FAIL(error, BC_ERROR_INPUT,
                 "%s has %lld samples (%.4g s)%s, and one block needs %d (%.4g s); give more sound "
-                "or "
-                "a shorter --block",
+                "or a shorter --block",
                 facts->name, (long long)n_frames, (double)n_frames / facts->rate_hz,
                 is_cut ? " within --start and --duration" : "", opts->config.block,
                 opts->config.block / facts->rate_hz);
 }
 
-static bool start(imaging *job, const options *opts, bc_error *error)
+static bool open_input(imaging *job, bc_error *error)
 {
-    job->opts = opts;
-    job->info.size = sizeof job->info;
+    const options *opts = job->opts;
+    if (opts->command & AVERAGING && opts->input && has_extension(opts->input, ".npy")) {
+        job->name = opts->input;
+        job->given = rig_open_matrices(&job->microphones, opts, &job->config, error);
+        return job->given != NULL;
+    }
     job->input = rig_open(&job->microphones, opts, &job->config, error);
     if (!job->input || !imaging_check_length(job, sound_describe(job->input)->n_frames, error))
         return false;
-    job->unit = job->microphones.mics.gain_pa > 0 ? LEVEL_SPL : LEVEL_FS;
-    job->imager = bc_imager_create(&job->config, error);
-    if (!job->imager && error->status == BC_ERROR_INPUT)
-        error_prefix(error, "%s", sound_describe(job->input)->name);
-    job->place = job->imager ? player_create(job->input, error) : NULL;
+    job->name = sound_describe(job->input)->name;
+    job->place = player_create(job->input, error);
     return job->place != NULL;
 }
 
-imaging *imaging_create(const options *opts, bc_error *error)
+static bool start(imaging *job, options *opts, bc_error *error)
+{
+    job->opts = opts;
+    job->info.size = sizeof job->info;
+    if (!open_input(job, error))
+        return false;
+    job->unit = rig_unit(&job->microphones);
+    job->imager = bc_imager_create(&job->config, error);
+    if (job->imager)
+        bc_imager_info(job->imager, &job->info);
+    else if (error->status == BC_ERROR_INPUT)
+        error_prefix(error, "%s", job->name);
+    return job->imager != NULL;
+}
+
+imaging *imaging_create(options *opts, bc_error *error)
 {
     imaging *job = calloc(1, sizeof *job);
     if (job ? start(job, opts, error) : FAIL_MEMORY(error))
@@ -54,6 +70,7 @@ void imaging_destroy(imaging *job)
     bc_imager_destroy(job->imager);
     player_destroy(job->place);
     sound_close(job->input);
+    matrices_close(job->given);
     free(job);
 }
 
@@ -65,6 +82,8 @@ bool imaging_reconfigure(imaging *job, bc_error *error)
     memcpy(config.band_hz, wanted->band_hz, sizeof config.band_hz);
     config.distance_m = wanted->distance_m;
     config.average_s = wanted->average_s;
+    config.method = wanted->method;
+    config.keeps_matrices = wanted->keeps_matrices;
     if (!bc_imager_configure(job->imager, &config, error))
         return false;
     job->config = config;
@@ -117,11 +136,13 @@ static bool gather_warnings(imaging *job, bc_error *error)
     for (int i = 0; of_map && of_map[i] && i < MAX_WARNINGS; i++)
         job->warnings[i] = of_map[i];
     imaging_warn(job, job->microphones.mics.array.warning);
-    imaging_warn(job, sound_describe(job->input)->warning);
+    imaging_warn(job, job->microphones.warning);
+    imaging_warn(job, job->depth_warning);
+    imaging_warn(job, job->input ? sound_describe(job->input)->warning : "");
     return of_map != NULL;
 }
 
-bool imaging_update(imaging *job, bc_error *error)
+static bool update_in_unit(imaging *job, bc_error *error)
 {
     const options *opts = job->opts;
     job->scale = (bc_scale){
@@ -137,28 +158,82 @@ bool imaging_update(imaging *job, bc_error *error)
     return find_peaks(job, error) && gather_warnings(job, error);
 }
 
+/* A map of ratios has its peak at 0 dB, so --max and --floor can follow only once it is made. */
+static bool update_map(imaging *job, bc_error *error)
+{
+    const bc_config *config = &job->config;
+    job->unit = rig_unit(&job->microphones);
+    if (!update_in_unit(job, error))
+        return false;
+    if (config->method != BC_METHOD_MUSIC && config->weighting != BC_WEIGHTING_PHAT)
+        return true;
+    const float *map = bc_imager_map(job->imager, error);
+    double top = job->peak_power;
+    for (int pixel = 0; map && job->peak_power == 0 && pixel < config->width * config->height;
+         pixel++)
+        top = map[pixel] > top ? map[pixel] : top;
+    job->unit = LEVEL_RELATIVE(top > 0 ? top : 1);
+    return map &&
+           ((isinf(job->opts->max_db) && isinf(job->opts->floor_db)) || update_in_unit(job, error));
+}
+
+/* The distance that is found takes the place of the option, so that it is saved too. */
+bool imaging_focus(imaging *job, bc_error *error)
+{
+    double distance_m;
+    char text[32];
+    if (!job->opts->finds_distance)
+        return true;
+    if (!depth_find(job->imager, &job->config, &distance_m, job->depth_warning,
+                    sizeof job->depth_warning, error))
+        return false;
+    snprintf(text, sizeof text, "%.4g", distance_m);
+    return options_set(job->opts, "distance", text, error) && imaging_reconfigure(job, error);
+}
+
+bool imaging_update(imaging *job, bc_error *error)
+{
+    const bc_config *config = &job->config;
+
+    const double heard_s =
+        (double)job->info.n_blocks * config->block * (1 - config->overlap) / config->rate_hz;
+    const bool can_focus = job->peak_power > 0 && heard_s >= fmin(config->average_s, 0.25);
+    return (!can_focus || imaging_focus(job, error)) && update_map(job, error);
+}
+
+const char *imaging_name_method(const imaging *job, char text[METHOD_TEXT_SIZE])
+{
+    static const char *const methods[] = {"delay and sum", "Capon",    "functional", "MUSIC",
+                                          "orthogonal",    "CLEAN-SC", "DAMAS"};
+    static const char *const weightings[] = {"", ", A-weighted", ", C-weighted", ", PHAT"};
+    snprintf(text, METHOD_TEXT_SIZE, "%s%s", methods[job->config.method],
+             weightings[job->config.weighting]);
+    return text;
+}
+
 const char *imaging_name_sampling(const imaging *job)
 {
     return job->info.sampling == BC_SAMPLING_EXACT ? "every pixel" : "lattice";
 }
 
-static const char *imaging_title(const imaging *job)
+const char *imaging_title(const imaging *job)
 {
-    const sound_facts *facts = sound_describe(job->input);
-    return facts->origin == SOUND_CARD ? facts->name : basename(facts->name);
+    return sound_is_card(job->name) ? job->name : basename(job->name);
 }
 
 picture imaging_describe(imaging *job, const char *period)
 {
     const bc_info *info = &job->info;
-    char level[NUMBER_SIZE], peak[64] = "";
+    char level[NUMBER_SIZE], peak[64] = "", band[64], method[METHOD_TEXT_SIZE];
+    snprintf(band, sizeof band, "%.0f–%.0f", info->band_hz[0], info->band_hz[1]);
+    if (info->band_hz[0] == info->band_hz[1])
+        snprintf(band, sizeof band, "%g", info->band_hz[0]);
     if (job->peak_power > 0)
         snprintf(peak, sizeof peak, "  ·  peak %s %s",
                  axis_format(level, level_from_power(job->unit, job->peak_power), 1, ""),
                  job->unit.name);
-    snprintf(job->caption, sizeof job->caption,
-             "%.0f–%.0f Hz  ·  delay and sum, %d microphones  ·  %s %g m  ·  %s%s",
-             info->band_hz[0], info->band_hz[1], info->n_mics,
+    snprintf(job->caption, sizeof job->caption, "%s Hz  ·  %s, %d microphones  ·  %s %g m  ·  %s%s",
+             band, imaging_name_method(job, method), info->n_mics,
              info->focus == BC_FOCUS_SPHERE ? "sphere of radius" : "plane at z =", info->distance_m,
              period, peak);
     return (picture){

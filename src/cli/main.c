@@ -23,8 +23,13 @@ static const command commands[] = {
      "the moving map in a window: a live input, or a recording in real time"},
     {"track", TRACK, command_track, "INPUT --array ARRAY",
      "print the peaks of each frame, as JSON lines or CSV"},
+    {"spectrum", SPECTRUM, command_spectrum,
+     "INPUT --array ARRAY --region X0:X1,Y0:Y1... [-o FILE.png|.csv]...",
+     "the level of regions and points against frequency, as CSV"},
     {"record", RECORD, command_record, "INPUT --array ARRAY -o FILE.wav",
      "store every channel unchanged, with the array inside"},
+    {"calibrate", CALIBRATE, command_calibrate, "INPUT -o FILE",
+     "make a calibration file from a take in which a calibrator visits each microphone"},
     {"devices", DEVICES, command_devices, "", "list sound cards, cameras and GPUs"},
     {"simulate", SIMULATE, command_simulate, "--array ARRAY --source SPEC... -o FILE.wav",
      "make a recording of sources at known places"},
@@ -38,8 +43,9 @@ static void print_commands(FILE *to)
           "Usage: beamcam COMMAND [OPTION]... [@FILE]...\n\n",
           to);
     for (int i = 0; i < N_COMMANDS; i++)
-        fprintf(to, "  %-10s%s\n", commands[i].name, commands[i].job);
-    fputs("\nINPUT is a sound file, alsa:DEVICE, or - for standard input.\n`beamcam COMMAND "
+        fprintf(to, "  %-11s%s\n", commands[i].name, commands[i].job);
+    fputs("\nINPUT is a sound file, alsa:DEVICE, or - for standard input; for map and spectrum, "
+          "also a\n.npy of cross-spectral matrices. `beamcam COMMAND "
           "--help` lists a command's options.\n",
           to);
 }

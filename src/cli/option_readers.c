@@ -11,15 +11,6 @@ static void *find_field(const option *row, options *to)
     return (char *)to + row->offset;
 }
 
-static bool take_mark(const char **at, const char *mark)
-{
-    const char *after = *at + strspn(*at, " ");
-    if (!text_take(&after, mark))
-        return false;
-    *at = after + strspn(after, " ");
-    return true;
-}
-
 static bool take_integer(const char **at, int *value)
 {
     double number;
@@ -29,18 +20,10 @@ static bool take_integer(const char **at, int *value)
     return true;
 }
 
-static bool take_frequency(const char **at, double *frequency_hz)
-{
-    if (!text_take_number(at, frequency_hz))
-        return false;
-    *frequency_hz *= text_take(at, "k") || text_take(at, "K") ? 1000 : 1;
-    return isfinite(*frequency_hz);
-}
-
 static bool take_numbers(const char **at, const char *separator, int count, double *values)
 {
     for (int i = 0; i < count; i++)
-        if ((i > 0 && !take_mark(at, separator)) || !text_take_number(at, &values[i]))
+        if ((i > 0 && !text_take_mark(at, separator)) || !text_take_number(at, &values[i]))
             return false;
     return true;
 }
@@ -85,7 +68,7 @@ bool read_number(const option *row, const char *text, options *to)
 bool read_frequency(const option *row, const char *text, options *to)
 {
     double *value = find_field(row, to);
-    return take_frequency(&text, value) && !*text && is_within(row, *value) &&
+    return text_take_frequency(&text, value) && !*text && is_within(row, *value) &&
            *value == floor(*value);
 }
 
@@ -109,7 +92,7 @@ bool read_channels(const option *row, const char *text, options *to)
         if (!take_integer(&text, &first))
             return false;
         last = first;
-        if ((take_mark(&text, "-") && !take_integer(&text, &last)) || first < 1 || last < 1)
+        if ((text_take_mark(&text, "-") && !take_integer(&text, &last)) || first < 1 || last < 1)
             return false;
         const int step = last < first ? -1 : 1;
         for (int channel = first; channel != last + step; channel += step) {
@@ -117,7 +100,7 @@ bool read_channels(const option *row, const char *text, options *to)
                 return false;
             list->channels[list->count++] = channel - 1;
         }
-    } while (take_mark(&text, ","));
+    } while (text_take_mark(&text, ","));
     return !*text;
 }
 
@@ -150,13 +133,13 @@ bool read_band(const option *row, const char *text, options *to)
                                                    : BC_BAND_RANGE;
     if (to->config.band == BC_BAND_USEFUL)
         return !*text;
-    if (!take_frequency(&text, &band_hz[0]))
+    if (!text_take_frequency(&text, &band_hz[0]))
         return false;
     if (octaves > 0) {
         band_hz[1] = band_hz[0] * exp2(octaves / 2);
         band_hz[0] = band_hz[0] * exp2(-octaves / 2);
     } else if (to->config.band == BC_BAND_RANGE &&
-               !(take_mark(&text, ":") && take_frequency(&text, &band_hz[1]))) {
+               !(text_take_mark(&text, ":") && text_take_frequency(&text, &band_hz[1]))) {
         return false;
     }
     return !*text;
@@ -166,7 +149,8 @@ bool read_size(const option *row, const char *text, options *to)
 {
     (void)row;
     return take_integer(&text, &to->config.width) &&
-           (take_mark(&text, "x") || take_mark(&text, "X") || take_mark(&text, "×")) &&
+           (text_take_mark(&text, "x") || text_take_mark(&text, "X") ||
+            text_take_mark(&text, "×")) &&
            take_integer(&text, &to->config.height) && !*text;
 }
 
@@ -181,8 +165,9 @@ bool read_plane(const option *row, const char *text, options *to)
     (void)row;
     bc_config *config = &to->config;
     config->focus = to->flat_focus = BC_FOCUS_PLANE;
-    return take_numbers(&text, ":", 2, config->x_m) && take_mark(&text, ",") &&
-           take_numbers(&text, ":", 2, config->y_m) && take_mark(&text, ",") &&
+    to->finds_distance = false;
+    return take_numbers(&text, ":", 2, config->x_m) && text_take_mark(&text, ",") &&
+           take_numbers(&text, ":", 2, config->y_m) && text_take_mark(&text, ",") &&
            text_take_number(&text, &config->distance_m) && !*text;
 }
 
@@ -221,7 +206,7 @@ static bool take_source_detail(const char **at, scene_source *source)
     if (text_take(at, "level="))
         return text_take_number(at, &source->level_db);
     if (text_take(at, "tone="))
-        return take_frequency(at, &source->tone_hz) && source->tone_hz > 0;
+        return text_take_frequency(at, &source->tone_hz) && source->tone_hz > 0;
     return text_take(at, "to=") && take_numbers(at, ":", 3, source->to_m);
 }
 
@@ -232,7 +217,7 @@ bool read_source(const option *row, const char *text, options *to)
     if (to->scene.n_sources == SCENE_MAX_SOURCES || !take_numbers(&text, ",", 3, source.from_m))
         return false;
     memcpy(source.to_m, source.from_m, sizeof source.to_m);
-    while (take_mark(&text, ","))
+    while (text_take_mark(&text, ","))
         if (!take_source_detail(&text, &source))
             return false;
     to->scene.sources[to->scene.n_sources++] = source;
@@ -257,8 +242,8 @@ bool read_raw(const option *row, const char *text, options *to)
     raw_format *raw = &to->raw;
     raw->layout = index < 0 ? PACKED_S32 : (packing)index;
     text += strcspn(text, ":");
-    return index >= 0 && take_mark(&text, ":") && take_integer(&text, &raw->n_channels) &&
-           take_mark(&text, ":") && take_frequency(&text, &raw->rate_hz) && !*text &&
+    return index >= 0 && text_take_mark(&text, ":") && take_integer(&text, &raw->n_channels) &&
+           text_take_mark(&text, ":") && text_take_frequency(&text, &raw->rate_hz) && !*text &&
            raw->n_channels >= 1 && raw->n_channels <= BC_MAX_MICS && raw->rate_hz >= 1 &&
            raw->rate_hz <= BC_MAX_RATE_HZ && raw->rate_hz == floor(raw->rate_hz);
 }
@@ -276,4 +261,52 @@ bool read_turn(const option *row, const char *text, options *to)
     for (int i = 0; i < 3; i++)
         to->optics.turn_rad[i] *= M_PI / 180;
     return is_read;
+}
+
+bool read_distance(const option *row, const char *text, options *to)
+{
+    to->finds_distance = text_find_choice("auto", text) == 0;
+    return to->finds_distance || read_number(row, text, to);
+}
+
+bool read_temperature(const option *row, const char *text, options *to)
+{
+    if (!read_number(row, text, to))
+        return false;
+    to->config.speed_m_s = 331.3 * sqrt(1 + to->config.speed_m_s / 273.15);
+    return true;
+}
+
+/* Any of the numbers may have the unit, but then the last must. */
+static bool read_area(const char *text, bool is_point, options *to)
+{
+    const char *equals = strrchr(text, '='), *at = equals ? equals + 1 : text;
+    area part = {text, equals ? (int)(equals - text) : 0, is_point};
+    double *bounds[] = {part.across, part.up};
+    bool has_unit = false;
+    for (int i = 0; i < 4; i += 1 + is_point) {
+        at += strspn(at, " ");
+        if ((i > 0 && !text_take_mark(&at, i % 2 ? ":" : ",")) ||
+            !text_take_number(&at, &bounds[i / 2][i % 2]))
+            return false;
+        bounds[i / 2][1] = bounds[i / 2][i % 2];
+        has_unit |= part.is_in_degrees = text_take_mark(&at, "deg");
+    }
+    if (*at || has_unit != part.is_in_degrees || part.across[0] > part.across[1] ||
+        part.up[0] > part.up[1] || to->n_areas == MAX_AREAS)
+        return false;
+    to->areas[to->n_areas++] = part;
+    return true;
+}
+
+bool read_region(const option *row, const char *text, options *to)
+{
+    (void)row;
+    return read_area(text, false, to);
+}
+
+bool read_point(const option *row, const char *text, options *to)
+{
+    (void)row;
+    return read_area(text, true, to);
 }

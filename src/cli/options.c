@@ -243,6 +243,7 @@ options *options_read(command_id command, const char *command_name, int n_words,
     opts->command = command;
     opts->command_name = command_name;
     opts->duration_s = INFINITY;
+    opts->range_db = 10;
     opts->max_db = opts->floor_db = opts->scene.noise_db = -INFINITY;
     opts->workload = opts->stage = opts->variant = -1;
     bc_config_init(&opts->config, sizeof opts->config);
@@ -323,18 +324,35 @@ char *options_write(const options *opts, bool with_stretch)
 
 bool options_check_outputs(const options *opts, bc_error *error)
 {
-    const char *inputs[MAX_FILES_READ + 3];
+    const char *inputs[MAX_FILES_READ + 4];
     int n_inputs = opts->n_files_read;
     memcpy(inputs, opts->files_read, n_inputs * sizeof *inputs);
+    if (opts->calibration)
+        inputs[n_inputs++] = opts->calibration;
     if (opts->background)
         inputs[n_inputs++] = opts->background;
     if (opts->input)
         inputs[n_inputs++] = strcmp(opts->input, "-") == 0 ? "/dev/stdin" : opts->input;
     if (opts->array.name && !array_is_built_in(opts->array.name))
         inputs[n_inputs++] = opts->array.name;
-    for (int i = 0; i < opts->n_outputs; i++)
+    for (int i = 0; i < opts->n_outputs; i++) {
         if (!output_check(opts->outputs[i], inputs, n_inputs, error))
             return false;
+        if (opts->csm_output && strcmp(opts->csm_output, opts->outputs[i]) == 0)
+            return FAIL(error, BC_ERROR_SETTING,
+                        "-o and --save-csm both name %s; give each its own file", opts->csm_output);
+    }
+    return !opts->csm_output || output_check(opts->csm_output, inputs, n_inputs, error);
+}
+
+bool options_check_kinds(const options *opts, const char *extensions, bc_error *error)
+{
+    for (int i = 0; i < opts->n_outputs; i++) {
+        const char *dot = strrchr(opts->outputs[i], '.');
+        if (!dot || text_find_choice(extensions, dot) < 0)
+            return FAIL(error, BC_ERROR_SETTING, "-o is '%s'; %s writes %s files", opts->outputs[i],
+                        opts->command_name, extensions);
+    }
     return true;
 }
 

@@ -6,7 +6,10 @@
 #include "src/io/scene.h"
 #include "src/io/sound.h"
 
-enum { MAX_OUTPUTS = 16, MAX_FILES_READ = 256, MAX_OPTIONS = 96, MAX_PEAKS = 1000 };
+enum { MAX_OUTPUTS = 16, MAX_FILES_READ = 256, MAX_OPTIONS = 96, MAX_PEAKS = 1000, MAX_AREAS = 32 };
+
+#define METHOD_NAMES "das|capon|functional|music|orthogonal|clean-sc|damas"
+#define WEIGHTING_NAMES "none|a|c|phat"
 
 typedef enum {
     MAP = 1,
@@ -15,14 +18,30 @@ typedef enum {
     RECORD = 8,
     SIMULATE = 16,
     BENCH = 32,
-    DEVICES = 64
+    DEVICES = 64,
+    SPECTRUM = 128,
+    CALIBRATE = 256
 } command_id;
-enum { PICTURING = MAP | VIEW, IMAGING = PICTURING | TRACK, LISTENING = IMAGING | RECORD };
+enum {
+    PICTURING = MAP | VIEW,
+    AVERAGING = MAP | SPECTRUM, /* over the whole input */
+    IMAGING = PICTURING | TRACK | SPECTRUM,
+    RIGGED = IMAGING | RECORD, /* they join an array to an input */
+    LISTENING = RIGGED | CALIBRATE
+};
 
 typedef struct {
     int count;
     int channels[BC_MAX_MICS]; /* from 0 */
 } channel_list;
+
+/* A point or a rectangle of the focus surface. */
+typedef struct {
+    const char *text; /* as typed: the name is its first name_length bytes */
+    int name_length;
+    bool is_point, is_in_degrees;
+    double across[2], up[2];
+} area;
 
 /* The last value of one row of the option table. */
 typedef struct {
@@ -37,16 +56,24 @@ typedef struct {
     bool wants_help;
     const char *input;
     raw_format raw;
+    const char *frequencies; /* of an input of matrices */
     int n_outputs;
     const char *outputs[MAX_OUTPUTS];
+    const char *csm_output;
 
     array_spec array;
     channel_list channels, excluded;
-    double gain_pa; /* 0: not calibrated */
+    double gain_pa; /* 0: not given */
+    const char *calibration;
+    double calibrator_db;
     double start_s, duration_s, fps;
     bc_config config;    /* without the array and the sound's format */
     bc_focus flat_focus; /* the one that --no-sphere goes back to */
-    int method;
+    bool finds_distance;
+
+    int n_areas;
+    area areas[MAX_AREAS];
+    int resolution; /* 0 is lines, and 1 third octaves */
 
     double range_db, max_db, floor_db; /* the last two may be -INFINITY: not given */
     int colormap, max_peaks;
@@ -88,6 +115,9 @@ char *options_write(const options *opts, bool with_stretch);
 
 /* Checks that each output can be written and would replace nothing that is read. */
 bool options_check_outputs(const options *opts, bc_error *error);
+
+/* Refuses an output that has none of the extensions, which are listed as ".png|.csv". */
+bool options_check_kinds(const options *opts, const char *extensions, bc_error *error);
 
 /* Whether a path ends in an extension such as ".png", in either case. */
 bool has_extension(const char *path, const char *extension);

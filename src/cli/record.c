@@ -60,6 +60,7 @@ bool command_record(options *opts, bc_error *error)
     if (input && check_rig(config, error)) {
         report_warning(sound_describe(input)->warning);
         report_warning(r.mics.array.warning);
+        report_warning(r.warning);
         interrupt_catch();
         sounds = feed_create(input, history_s, true, error);
     }

@@ -1,5 +1,7 @@
 #include "src/cli/report.h"
 
+#include "src/io/text.h"
+
 void report_warning(const char *text)
 {
     if (*text)
@@ -12,14 +14,24 @@ static double round_to(double value, double steps_per_unit)
     return round(value * steps_per_unit) / steps_per_unit + 0;
 }
 
-void report_table(const imaging *job, const char *period)
+void report_summary(FILE *to, const imaging *job, const char *period)
 {
     const bc_info *info = &job->info;
-    printf("%.0f to %.0f Hz%s, %d microphones over %.3g m, %lld block%s from %s; %s, %s\n",
-           info->band_hz[0], info->band_hz[1],
-           job->opts->config.band == BC_BAND_USEFUL ? " (the array's useful band)" : "",
-           info->n_mics, info->aperture_m, (long long)info->n_blocks,
-           info->n_blocks == 1 ? "" : "s", period, info->backend, imaging_name_sampling(job));
+    char method[METHOD_TEXT_SIZE];
+    if (info->band_hz[0] < info->band_hz[1])
+        fprintf(to, "%.0f to ", info->band_hz[0]);
+    fprintf(to, "%.0f Hz%s, %d microphones over %.3g m, ", info->band_hz[1],
+            job->config.band == BC_BAND_USEFUL ? " (the array's useful band)" : "", info->n_mics,
+            info->aperture_m);
+    if (!job->given)
+        fprintf(to, "%lld block%s from ", (long long)info->n_blocks,
+                info->n_blocks == 1 ? "" : "s");
+    fprintf(to, "%s; %s at %g m; %s, %s\n", period, imaging_name_method(job, method),
+            info->distance_m, info->backend, imaging_name_sampling(job));
+}
+
+void report_table(const imaging *job)
+{
     if (job->n_peaks == 0) {
         puts("no peak");
         return;
@@ -65,11 +77,20 @@ json_t *report_json(const imaging *job)
         json_array_append_new(warnings, json_string(*warning));
     for (int i = 0; i < job->n_peaks; i++)
         json_array_append_new(peaks, report_peak(&job->peaks[i], job->unit));
-    return json_pack("{ss s[ff] ss sI ss ss so so so}", "unit", job->unit.name, "band_hz",
-                     info->band_hz[0], info->band_hz[1], "method", "das", "n_blocks",
-                     (json_int_t)info->n_blocks, "backend", info->backend, "sampling",
-                     info->sampling == BC_SAMPLING_EXACT ? "exact" : "lattice", "warnings",
-                     warnings, "grid", describe_grid(info), "peaks", peaks);
+    char method[TEXT_CHOICE_SIZE], weighting[TEXT_CHOICE_SIZE];
+    json_t *frequencies = job->opts->csm_output ? json_array() : NULL;
+    for (int bin = 0; frequencies && bin < info->n_bins; bin++)
+        json_array_append_new(frequencies, json_real(info->frequencies_hz[bin]));
+    json_t *whole = json_pack(
+        "{ss s[ff] ss ss so ss ss so so so}", "unit", job->unit.name, "band_hz", info->band_hz[0],
+        info->band_hz[1], "method", text_choice(METHOD_NAMES, job->config.method, method),
+        "weighting", text_choice(WEIGHTING_NAMES, job->config.weighting, weighting), "n_blocks",
+        job->given ? json_null() : json_integer(info->n_blocks), "backend", info->backend,
+        "sampling", info->sampling == BC_SAMPLING_EXACT ? "exact" : "lattice", "warnings", warnings,
+        "grid", describe_grid(info), "peaks", peaks);
+    if (frequencies)
+        json_object_set_new(whole, "csm_frequencies_hz", frequencies);
+    return whole;
 }
 
 bool report_print_json(json_t *value, bc_error *error)

@@ -9,7 +9,9 @@
 /* To standard error. Passes over "". */
 void report_warning(const char *text);
 
-void report_table(const imaging *job, const char *period);
+/* One line on what was mapped, and how. */
+void report_summary(FILE *to, const imaging *job, const char *period);
+void report_table(const imaging *job);
 json_t *report_peak(const bc_spot *peak, level_unit unit);
 json_t *report_json(const imaging *job);
 

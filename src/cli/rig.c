@@ -48,6 +48,7 @@ static bool merge_stored(rig *r, const options *opts, const take_rig *stored, bc
             return false;
     }
     mics->gain_pa = opts->gain_pa > 0 ? opts->gain_pa : stored->gain_pa;
+    mics->cal = stored->cal;
     if (!r->has_channels && mics->array.n_mics == stored->array.n_mics) {
         r->has_channels = true;
         memcpy(mics->channels, stored->channels, sizeof mics->channels);
@@ -85,6 +86,34 @@ static void check_listed(take_rig *mics)
         }
 }
 
+static bool calibrate(rig *r, const options *opts, int n_channels, bc_error *error)
+{
+    take_rig *mics = &r->mics;
+    if (opts->calibration && strcmp(opts->calibration, "none") == 0)
+        mics->cal.n_channels = 0;
+    else if (opts->calibration && !calibration_load(opts->calibration, &mics->cal, error))
+        return false;
+    if (mics->cal.n_channels > 0 && mics->cal.n_channels != n_channels)
+        return FAIL(error, BC_ERROR_INPUT,
+                    "%s has %d factor%s but the input has %d channels; give one for each channel, "
+                    "in use or not",
+                    opts->calibration ? opts->calibration : "the stored calibration",
+                    mics->cal.n_channels, mics->cal.n_channels == 1 ? "" : "s", n_channels);
+    if (mics->cal.n_channels > 0 && mics->gain_pa > 0 && mics->gain_pa != 1 &&
+        !opts->calibration != !opts->gain_pa)
+        snprintf(r->warning, sizeof r->warning,
+                 "the %s stored in the recording is applied as well as --%s; %s leaves it out",
+                 opts->calibration ? "gain" : "calibration",
+                 opts->calibration ? "calibration" : "gain",
+                 opts->calibration ? "--gain 1" : "--calibration none");
+    for (int m = 0; m < mics->array.n_mics; m++) {
+        const double factor =
+            mics->channels[m] < mics->cal.n_channels ? mics->cal.factors[mics->channels[m]] : 1;
+        r->gains[m] = mics->is_excluded[m] ? 0 : factor * (mics->gain_pa > 0 ? mics->gain_pa : 1);
+    }
+    return true;
+}
+
 static bool connect_channels(rig *r, const options *opts, int n_channels, bc_error *error)
 {
     take_rig *mics = &r->mics;
@@ -105,10 +134,8 @@ static bool connect_channels(rig *r, const options *opts, int n_channels, bc_err
                         opts->excluded.channels[i] + 1, n_mics);
         mics->is_excluded[m] = true;
     }
-    for (int m = 0; m < n_mics; m++)
-        r->gains[m] = mics->is_excluded[m] ? 0 : mics->gain_pa > 0 ? mics->gain_pa : 1;
     check_listed(mics);
-    return true;
+    return calibrate(r, opts, n_channels, error);
 }
 
 static int count_channels_needed(const rig *r)
@@ -119,34 +146,84 @@ static int count_channels_needed(const rig *r)
     return count;
 }
 
-sound *rig_open(rig *r, const options *opts, bc_config *config, bc_error *error)
+static void point_config(const rig *r, const options *opts, int n_channels, bc_config *config)
 {
-    if (!opts->input) {
+    *config = opts->config;
+    config->n_channels = n_channels;
+    config->n_mics = r->mics.array.n_mics;
+    config->positions_m = (const double *)r->mics.array.positions_m;
+    config->gains = r->gains;
+    config->channels = r->has_channels ? r->mics.channels : NULL;
+}
+
+sound *rig_open_sound(const options *opts, int n_channels, bc_error *error)
+{
+    if (!opts->input)
         error_set(error, BC_ERROR_SETTING,
                   "%s needs an input: a sound file, alsa:DEVICE, or - for standard input",
                   opts->command_name);
-        return NULL;
-    }
+    else if (has_extension(opts->input, ".npy"))
+        error_set(error, BC_ERROR_SETTING,
+                  "%s needs sound; map and spectrum take matrices such as %s", opts->command_name,
+                  opts->input);
+    else if (opts->frequencies)
+        error_set(
+            error, BC_ERROR_SETTING,
+            "--frequencies describes a .npy of matrices; choose from the sound in %s with --band",
+            opts->input);
+    else if (options_check_outputs(opts, error))
+        return sound_open(&(sound_spec){opts->input, opts->start_s, opts->duration_s, opts->raw,
+                                        n_channels, opts->scene.rate_hz},
+                          error);
+    return NULL;
+}
+
+sound *rig_open(rig *r, const options *opts, bc_config *config, bc_error *error)
+{
     *r = (rig){0};
-    if (((opts->array.name || sound_is_card(opts->input)) && !rig_load(r, opts, error)) ||
-        !options_check_outputs(opts, error))
+    if (opts->input && (opts->array.name || sound_is_card(opts->input)) &&
+        !rig_load(r, opts, error))
         return NULL;
-    const sound_spec spec = {
-        opts->input,        opts->start_s, opts->duration_s, opts->raw, count_channels_needed(r),
-        opts->scene.rate_hz};
-    sound *input = sound_open(&spec, error);
+    sound *input = rig_open_sound(opts, count_channels_needed(r), error);
     const sound_facts *facts = input ? sound_describe(input) : NULL;
     if (!facts || !complete(r, opts, facts, error) ||
         !connect_channels(r, opts, facts->n_channels, error)) {
         sound_close(input);
         return NULL;
     }
-    *config = opts->config;
+    point_config(r, opts, facts->n_channels, config);
     config->rate_hz = facts->rate_hz;
-    config->n_channels = facts->n_channels;
-    config->n_mics = r->mics.array.n_mics;
-    config->positions_m = (const double *)r->mics.array.positions_m;
-    config->gains = r->gains;
-    config->channels = r->has_channels ? r->mics.channels : NULL;
     return input;
+}
+
+static bool check_matrices(const rig *r, const matrix_file *given, bc_error *error)
+{
+    const int n_mics = r->mics.array.n_mics;
+    return given->n_channels == n_mics || (r->has_channels && given->n_channels > n_mics) ||
+           FAIL(error, BC_ERROR_INPUT,
+                "%s has matrices of %d microphones but the array has %d; give their --array%s",
+                given->path, given->n_channels, n_mics,
+                given->n_channels > n_mics ? ", or choose rows with --channels" : "");
+}
+
+matrix_file *rig_open_matrices(rig *r, const options *opts, bc_config *config, bc_error *error)
+{
+    *r = (rig){0};
+    if (!rig_load(r, opts, error) || !options_check_outputs(opts, error))
+        return NULL;
+    matrix_file *given = matrices_open(opts->input, opts->frequencies, error);
+    if (!given || !connect_channels(r, opts, given->n_channels, error) ||
+        !check_matrices(r, given, error)) {
+        matrices_close(given);
+        return NULL;
+    }
+    point_config(r, opts, given->n_channels, config);
+    config->frequencies_hz = given->frequencies_hz;
+    config->n_frequencies = given->n_frequencies;
+    return given;
+}
+
+level_unit rig_unit(const rig *r)
+{
+    return r->mics.gain_pa > 0 || r->mics.cal.n_channels > 0 ? LEVEL_SPL : LEVEL_FS;
 }

@@ -3,12 +3,15 @@
 #define BEAMCAM_RIG_H
 
 #include "src/cli/options.h"
+#include "src/io/matrices.h"
 #include "src/io/take.h"
+#include "src/level.h"
 
 typedef struct {
     take_rig mics;
     bool has_channels; /* else they are in order */
     double gains[BC_MAX_MICS];
+    char warning[256]; /* or "" */
 } rig;
 
 /* From the options alone. */
@@ -16,5 +19,13 @@ bool rig_load(rig *r, const options *opts, bc_error *error);
 
 /* Opens the input, loads the rig, and checks that they fit. Points `config` at the rig. */
 sound *rig_open(rig *r, const options *opts, bc_config *config, bc_error *error);
+
+/* The same for an input of matrices. */
+matrix_file *rig_open_matrices(rig *r, const options *opts, bc_config *config, bc_error *error);
+
+/* Opens the input alone. A card is asked for so many channels. */
+sound *rig_open_sound(const options *opts, int n_channels, bc_error *error);
+
+level_unit rig_unit(const rig *r);
 
 #endif

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 /* Larger arrays have beams that this grid would miss, low side lobes, and a high cost. */
-enum { WIDTH = 121, HEIGHT = 61, MAX_MICS = 128, N_PEAKS = 16 };
+enum { WIDTH = 121, HEIGHT = 61, WITHIN_SIDE = 80, MAX_MICS = 128, N_PEAKS = 16 };
 static const double step_rad = 2 * M_PI / (WIDTH - 1);
 static const double about_as_loud = 0.8; /* 1 dB */
 
@@ -24,40 +24,45 @@ static bool is_outside(const bc_spot *spot, const bc_info *view)
            (view->height > 1 && (y_m < view->up[0] - margin_m || y_m > view->up[1] + margin_m));
 }
 
-bool survey_outside(imaging *job, bc_spot *loudest, bc_error *error)
+/* By delay and sum, whatever the job's method is: only there do levels compare. */
+static int find_peaks(imaging *job, bc_config config, bc_spot peaks[N_PEAKS], bc_error *error)
 {
-    bc_info view = {.size = sizeof view};
-    bc_imager_info(job->imager, &view);
-    loudest->power = 0;
+    config.method = BC_METHOD_DAS;
+    config.sampling = BC_SAMPLING_EXACT;
+    peaks[0] = (bc_spot){.size = sizeof *peaks};
+    return bc_imager_configure(job->imager, &config, error) &&
+                   bc_imager_update(job->imager, NULL, error)
+               ? bc_imager_peaks(job->imager, 10, peaks, N_PEAKS, error)
+               : -1;
+}
+
+bool survey_outside(imaging *job, char warning[SURVEY_WARNING_SIZE], bc_error *error)
+{
+    const bc_info view = job->info;
     if (view.focus == BC_FOCUS_SPHERE || view.distance_m < view.aperture_m ||
         view.n_mics > MAX_MICS)
         return true;
-    bc_config around = job->config;
+    bc_config around = job->config, within = job->config;
     around.focus = BC_FOCUS_SPHERE;
     around.width = WIDTH, around.height = HEIGHT;
-    around.sampling = BC_SAMPLING_EXACT;
-    bc_spot peaks[N_PEAKS] = {{.size = sizeof *peaks}};
-    if (!bc_imager_configure(job->imager, &around, error) ||
-        !bc_imager_update(job->imager, NULL, error))
-        return false;
-    const int count = bc_imager_peaks(job->imager, 10, peaks, N_PEAKS, error);
+    const double shrink = fmin(1, WITHIN_SIDE / fmax(view.width, view.height));
+    within.width = 1 + (int)ceil(shrink * (view.width - 1)),
+    within.height = 1 + (int)ceil(shrink * (view.height - 1));
+    bc_spot peaks[N_PEAKS], outside = {0};
+    int count = find_peaks(job, around, peaks, error);
     /* Behind a flat array lies only the image of what is in front. */
     const bool sees_behind = !is_flat(&job->microphones.mics.array, view.aperture_m);
     for (int i = count - 1; i >= 0; i--)
         if (is_outside(&peaks[i], &view) && (sees_behind || peaks[i].z_m > -1e-6))
-            *loudest = peaks[i];
-    return count >= 0 && bc_imager_configure(job->imager, &job->config, error);
-}
-
-void survey_warn(imaging *job, const bc_spot *outside, char *text, size_t size)
-{
-    if (job->peak_power == 0 || outside->power < about_as_loud * job->peak_power)
-        return;
-    snprintf(
-        text, size,
-        "a direction outside the view, at azimuth %.0f and elevation %.0f degrees, reads %.1f %s: "
-        "the peaks here may be its ghosts; look with --sphere, or with a lower --band",
-        to_degrees(outside->azimuth_rad), to_degrees(outside->elevation_rad),
-        level_from_power(job->unit, outside->power), job->unit.name);
-    imaging_warn(job, text);
+            outside = peaks[i];
+    if (outside.power > 0 && outside.power >= about_as_loud * peaks[0].power &&
+        (count = find_peaks(job, within, peaks, error)) > 0 &&
+        outside.power >= about_as_loud * peaks[0].power)
+        snprintf(warning, SURVEY_WARNING_SIZE,
+                 "a direction outside the view, at azimuth %.0f and elevation %.0f degrees, reads "
+                 "%+.1f dB against the loudest inside: the peaks here may be its ghosts; look with "
+                 "--sphere, or with a lower --band",
+                 to_degrees(outside.azimuth_rad), to_degrees(outside.elevation_rad),
+                 10 * log10(outside.power / peaks[0].power));
+    return count >= 0 && imaging_reconfigure(job, error);
 }

@@ -1,11 +1,13 @@
 #include "src/cli/workloads.h"
 
 #include "display/colormap.h"
+#include "src/agreement.h"
 #include "src/clock.h"
 #include "src/sort.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { BLOCK = 1024, N_BLOCKS = 160, CHECKED_STEPS = 8, MAX_RUNS = 2000 };
 enum { PROBE_COLS = 72, PROBE_ROWS = 5 };
@@ -14,12 +16,13 @@ static const double warm_up_s = 0.1, timing_s = 0.5;
 static const struct {
     const char *array;
     double rate_hz, band_hz[2];
+    double third_hz; /* the band of the methods other than das */
     int step_frames; /* new in each frame of the moving map */
 } definitions[N_WORKLOADS] = {
-    {"spiral:32:0.3", 48000, {2000, 8000}, 1024},
-    {"uma16", 48000, {2000, 8000}, 1024},
-    {"spiral:64:1", 48000, {2000, 8000}, 1024},
-    {"spiral:128:0.12", 192000, {20000, 40000}, 4096},
+    {"spiral:32:0.3", 48000, {2000, 8000}, 5000, 1024},
+    {"uma16", 48000, {2000, 8000}, 5000, 1024},
+    {"spiral:64:1", 48000, {2000, 8000}, 5000, 1024},
+    {"spiral:128:0.12", 192000, {20000, 40000}, 31500, 4096},
 };
 
 /* The pixels at which the float64 reference is asked: every step-th, from the top left. */
@@ -35,8 +38,7 @@ struct workload {
     float *sound;
     probe_axis cols, rows;
     double pitch_m;
-    bool has_truth[N_STAGES];
-    float truth[N_STAGES][PROBE_COLS * PROBE_ROWS];
+    float *truths[N_STAGES]; /* at the probes; or whole maps, for the methods other than das */
 };
 
 static probe_axis space_probes(int n_pixels, int count)
@@ -94,8 +96,11 @@ static bool set_up(workload *load, int index, const options *opts, bc_error *err
     config->rate_hz = definitions[index].rate_hz;
     config->block = BLOCK;
     config->band = BC_BAND_RANGE;
-    config->band_hz[0] = definitions[index].band_hz[0];
-    config->band_hz[1] = definitions[index].band_hz[1];
+    for (int edge = 0; edge < 2; edge++)
+        config->band_hz[edge] = config->method == BC_METHOD_DAS
+                                    ? definitions[index].band_hz[edge]
+                                    : definitions[index].third_hz * exp2((edge - 0.5) / 3);
+    config->n_sources = 2;
     config->distance_m = 1;
     if (config->width < 2 || config->height < 2)
         return FAIL(error, BC_ERROR_SETTING, "--size is %dx%d; bench needs at least 2x2",
@@ -120,6 +125,8 @@ workload *workload_create(int index, const options *opts, bc_error *error)
 
 void workload_destroy(workload *load)
 {
+    for (int stage = 0; load && stage < N_STAGES; stage++)
+        free(load->truths[stage]);
     if (load)
         free(load->sound);
     free(load);
@@ -153,36 +160,39 @@ static const float *prepare(const workload *load, bench_stage stage, const bc_co
     return bc_imager_map(imager, error);
 }
 
+/* The other methods need the whole view. Every pixel of that would take the reference hours. */
 static bool find_truth(workload *load, bench_stage stage, bc_config config, bc_error *error)
 {
     config.backend = BC_BACKEND_REFERENCE;
-    config.sampling = BC_SAMPLING_EXACT;
-    config.focus = BC_FOCUS_PLANE;
-    config.width = load->cols.count, config.height = load->rows.count;
-    config.x_m[0] = probe_x_m(load, 0), config.x_m[1] = probe_x_m(load, config.width - 1);
-    config.y_m[1] = probe_y_m(load, 0), config.y_m[0] = probe_y_m(load, config.height - 1);
+    config.sampling = BC_SAMPLING_LATTICE;
+    if (config.method == BC_METHOD_DAS) {
+        config.sampling = BC_SAMPLING_EXACT;
+        config.focus = BC_FOCUS_PLANE;
+        config.width = load->cols.count, config.height = load->rows.count;
+        config.x_m[0] = probe_x_m(load, 0), config.x_m[1] = probe_x_m(load, config.width - 1);
+        config.y_m[1] = probe_y_m(load, 0), config.y_m[0] = probe_y_m(load, config.height - 1);
+    }
     bc_imager *imager = bc_imager_create(&config, error);
     const float *map = imager ? prepare(load, stage, &config, imager, error) : NULL;
-    for (int i = 0; map && i < config.width * config.height; i++)
-        load->truth[stage][i] = map[i];
-    load->has_truth[stage] = map != NULL;
+    const size_t size = sizeof *map * config.width * config.height;
+    if (map && ((load->truths[stage] = malloc(size)) || FAIL_MEMORY(error)))
+        memcpy(load->truths[stage], map, size);
     bc_imager_destroy(imager);
-    return load->has_truth[stage];
+    return load->truths[stage] != NULL;
 }
 
 static double find_error(const workload *load, bench_stage stage, const float *map)
 {
-    const float *truth = load->truth[stage];
-    double worst = 0, peak = 0;
+    const bc_config *config = &load->config;
+    if (config->method != BC_METHOD_DAS)
+        return agreement_error(config->method, map, load->truths[stage], config->width,
+                               config->height);
+    float probes[PROBE_COLS * PROBE_ROWS], *probe = probes;
     for (int row = 0; row < load->rows.count; row++)
-        for (int col = 0; col < load->cols.count; col++, truth++) {
-            const float got =
-                map[row * load->rows.step * load->config.width + col * load->cols.step];
-            const double error = fabs((double)got - *truth);
-            worst = error > worst ? error : worst;
-            peak = *truth > peak ? *truth : peak;
-        }
-    return worst / peak;
+        for (int col = 0; col < load->cols.count; col++)
+            *probe++ = map[row * load->rows.step * config->width + col * load->cols.step];
+    return agreement_error(BC_METHOD_DAS, probes, load->truths[stage], load->cols.count,
+                           load->rows.count);
 }
 
 static bool time_steps(const workload *load, bench_stage stage, const bc_config *config,
@@ -217,11 +227,12 @@ static bool measure(workload *load, bench_stage stage, const bc_config *config, 
     result->can_run = info.precision == config->precision;
     snprintf(result->backend, sizeof result->backend, "%s", info.backend);
     snprintf(result->device, sizeof result->device, "%s", info.device);
+    result->n_bins = info.n_bins;
     result->n_mics = info.n_mics, result->n_cols = info.n_cols, result->n_rows = info.n_rows;
     if (!result->can_run)
         return true;
     const float *map = prepare(load, stage, config, imager, error);
-    if (!map || (!load->has_truth[stage] && !find_truth(load, stage, *config, error)))
+    if (!map || (!load->truths[stage] && !find_truth(load, stage, *config, error)))
         return false;
     result->error = find_error(load, stage, map);
     return time_steps(load, stage, config, imager, result, error);
@@ -244,7 +255,9 @@ bool workload_measure(workload *load, bench_stage stage, bench_variant variant,
     config.average_s = stage == STAGE_STEER ? 0 : 0.125;
     config.sampling = variants[variant].sampling;
     config.precision = variants[variant].precision;
-    *result = (bench_result){.error_limit = variants[variant].error_limit};
+    *result = (bench_result){.error_limit = config.method == BC_METHOD_DAS
+                                                ? variants[variant].error_limit
+                                                : agreement_limit(config.method)};
     bc_imager *imager = bc_imager_create(&config, error);
     const bool is_measured = imager && measure(load, stage, &config, imager, result, error);
     bc_imager_destroy(imager);

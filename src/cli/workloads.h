@@ -25,7 +25,7 @@ typedef struct workload workload;
 typedef struct {
     bool can_run; /* else the back end lacks this variant */
     char backend[16], device[256];
-    int n_mics, n_cols, n_rows, n_runs;
+    int n_mics, n_bins, n_cols, n_rows, n_runs;
     double median_ms, p99_ms;
     double error, error_limit;
 } bench_result;

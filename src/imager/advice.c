@@ -11,6 +11,9 @@ enum { TONE_BINS = 2, TONE_SURROUND_BINS = 12 }; /* to each side */
 static const double tone_prominence = 30;        /* 15 dB over the median bin around it */
 static const double leakage = 1e-4;              /* a band this far below a tone may be its skirt */
 
+static const double damas_max_pitch_rad = M_PI;
+enum { CAPON_BLOCKS_A_MIC = 10 };
+
 PRINTF_LIKE(2) static void warn(advice *out, const char *format, ...)
 {
     assert(out->count < ADVICE_MAX);
@@ -30,12 +33,12 @@ static void check_signal(advice *out, const setup *s, const reading *r)
              "sound; the blocks that hold them are left out",
              (long long)r->tally.n_bad_samples, r->tally.n_bad_samples == 1 ? " is" : "s are",
              r->tally.first_bad_channel + 1, r->tally.first_bad_s);
-    if (r->tally.n_blocks == 0)
+    if (r->tally.n_even_blocks == 0)
         warn(out, "no signal: the average holds no whole block that can be used");
-    else if (r->band_power == 0)
+    else if (r->band_power == 0 && !r->stands_out)
         warn(out, "no signal between %.0f and %.0f Hz: the microphones are silent", s->band_hz[0],
              s->band_hz[1]);
-    else if (!reading_stands_out(r, s))
+    else if (!r->stands_out)
         warn(out,
              "no source stands out between %.0f and %.0f Hz: the map is no louder than independent "
              "noise at the microphones would make it; check --band, the view and --array",
@@ -90,8 +93,11 @@ static void check_band(advice *out, const setup *s)
 {
     const bc_config *c = &s->config;
     const double *useful_hz = s->useful_band_hz;
-    const double top_hz = (s->first_bin + s->n_bins - 1) * s->bin_hz;
-    if (c->band == BC_BAND_RANGE && c->band_hz[1] > c->rate_hz / 2)
+    const double top_hz = setup_top_hz(s);
+    if (s->has_given_bins && c->band == BC_BAND_LINE && fabs(top_hz / c->band_hz[0] - 1) > 0.05)
+        warn(out, "the frequency nearest to line:%g is %g Hz, and that is mapped", c->band_hz[0],
+             top_hz);
+    if (!s->has_given_bins && c->band == BC_BAND_RANGE && c->band_hz[1] > c->rate_hz / 2)
         warn(out,
              "the band is cut at half the sample rate, %g Hz; this array's useful band is %.0f to "
              "%.0f Hz",
@@ -101,14 +107,13 @@ static void check_band(advice *out, const setup *s)
              "the band reaches %.0f Hz, above this array's useful band of %.0f to %.0f Hz: it may "
              "alias and show sources that are not there",
              top_hz, useful_hz[0], useful_hz[1]);
-    else if (s->first_bin * s->bin_hz + top_hz < 2 * useful_hz[0])
+    else if (s->frequencies_hz[0] + top_hz < 2 * useful_hz[0])
         warn(out,
              "the band lies mostly below this array's useful band of %.0f to %.0f Hz: the map has "
-             "little "
-             "resolution",
+             "little resolution",
              useful_hz[0], useful_hz[1]);
     const double delay = s->widest.distance / c->speed_m_s * c->rate_hz;
-    if (delay > c->block / 2.0)
+    if (delay > c->block / 2.0 && !s->has_given_bins)
         warn(out,
              "delays across this %.2g m array reach %.0f samples, against a block of %d: sources "
              "off the axis read low; use --block %.0f, or --unit if it is not that large",
@@ -158,6 +163,33 @@ static void check_focus(advice *out, const setup *s)
                   "nothing; move it with --distance");
 }
 
+static void check_method(advice *out, const solver *v, const reading *r)
+{
+    const setup *s = v->s;
+    const bc_method chosen = s->config.method;
+    const double n_blocks = round(r->tally.n_even_blocks);
+    if (v->eigen && r->band_power == 0 && r->stands_out)
+        warn(out, "the matrices' diagonal is 0, and this method needs it: the map means nothing; "
+                  "use --method das, clean-sc or damas");
+    if (chosen == BC_METHOD_CAPON && n_blocks > 0 && n_blocks < CAPON_BLOCKS_A_MIC * s->n_mics)
+        warn(out,
+             "Capon's levels read low: %d microphones need %d blocks, and the average holds %.0f; "
+             "%s",
+             s->n_mics, CAPON_BLOCKS_A_MIC * s->n_mics, n_blocks,
+             s->config.average_s > 0 ? "lengthen --average, or shorten --block"
+                                     : "give more sound, or shorten --block");
+    if (chosen == BC_METHOD_DAMAS && v->finds.n_rows < v->n_pixels)
+        warn(out,
+             "DAMAS ran on a coarser grid of %dx%d points, %.2f beam widths apart, and put each "
+             "result into the nearest pixel",
+             v->grid->n_cols, v->grid->n_rows, v->pitch_rad / (2 * M_PI));
+    if (chosen == BC_METHOD_DAMAS && v->pitch_rad > damas_max_pitch_rad)
+        warn(out,
+             "DAMAS's points are %.2f beam widths apart, so a source between them reads low; "
+             "narrow the view or lower --band%s",
+             v->pitch_rad / (2 * M_PI), v->n_pixels < DAMAS_MAX_POINTS ? ", or raise --size" : "");
+}
+
 static void check_engine(advice *out, const engine *e, const setup *s)
 {
     if (e->passed_over[0])
@@ -167,15 +199,18 @@ static void check_engine(advice *out, const engine *e, const setup *s)
                   "capability 8.0 or later; float is used");
 }
 
-void advice_gather(advice *out, const engine *e, const setup *s, const reading *r)
+void advice_gather(advice *out, const solver *v, const reading *r)
 {
+    const setup *s = v->s;
     out->count = 0;
     out->list[0] = NULL;
-    check_tone(out, s, r);
+    if (!s->has_given_bins)
+        check_tone(out, s, r);
     check_signal(out, s, r);
+    check_method(out, v, r);
     check_focus(out, s);
     check_band(out, s);
     check_line(out, s);
     check_flat(out, s);
-    check_engine(out, e, s);
+    check_engine(out, v->e, s);
 }

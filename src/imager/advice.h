@@ -4,7 +4,7 @@
 
 #include "src/imager/reading.h"
 
-enum { ADVICE_MAX = 12, ADVICE_SIZE = 400 };
+enum { ADVICE_MAX = 16, ADVICE_SIZE = 400 };
 
 typedef struct {
     int count;
@@ -13,6 +13,6 @@ typedef struct {
 } advice;
 
 /* The gravest come first. */
-void advice_gather(advice *out, const engine *e, const setup *s, const reading *r);
+void advice_gather(advice *out, const solver *v, const reading *r);
 
 #endif

@@ -8,7 +8,7 @@
 
 /* Five time constants hold 99.3 % of a running average. */
 static const double history_constants = 5, max_history_samples = 1 << 25;
-static const double batch_samples = 1 << 22;
+static const double batch_samples = 1 << 22, countless_blocks = 1e12;
 /* The square of a larger sample could overflow a float once it is summed and steered. */
 static const float max_sample = 1e12F;
 enum { COPY_SAMPLES = 1 << 13, SHARED_COPY_SAMPLES = 1 << 17, MAX_COPIERS = 4 };
@@ -74,7 +74,7 @@ static bool make_plan(analysis *a, const setup *s, bc_error *error)
         return FAIL_MEMORY(error);
     window_fill(s->config.window, a->spec.block, window);
     a->blocks_per_look = window_blocks_per_look(window, a->spec.block, s->hop);
-    a->tally.bins_per_look = window_bins_per_look(window, a->spec.block);
+    a->tally.bins_per_look = s->has_given_bins ? 1 : window_bins_per_look(window, a->spec.block);
     stft_spec spec = a->spec;
     spec.channels = s->channels, spec.gains = s->gains, spec.window = window;
     a->plan = a->e->ops->stft_create(a->e->dev, &spec);
@@ -328,7 +328,7 @@ bool analysis_set_matrices(analysis *a, const float *matrices, int64_t n_blocks,
     a->first_waiting = a->n_frames;
     a->n_waiting = 0;
     a->tally.n_blocks = n_blocks;
-    a->weight = (double)n_blocks;
+    a->weight = n_blocks > 0 ? (double)n_blocks : countless_blocks;
     a->weight_squares = 1 / a->weight;
     return engine_wait(a->e, error);
 }
@@ -338,10 +338,16 @@ const buffer *analysis_power(const analysis *a)
     return a->power;
 }
 
+const buffer *analysis_matrices(const analysis *a)
+{
+    return a->matrices;
+}
+
 analysis_tally analysis_count(const analysis *a)
 {
     analysis_tally tally = a->tally;
-    tally.n_looks = a->weight > 0 ? fmax(1, 1 / (a->weight_squares * a->blocks_per_look)) : 1;
+    tally.n_even_blocks = a->weight > 0 ? 1 / a->weight_squares : 0;
+    tally.n_looks = fmax(1, tally.n_even_blocks / a->blocks_per_look);
     tally.n_frames_after = a->n_frames - (block_start(a, a->n_waiting - 1) + a->spec.block) +
                            llround(a->lost_hops * a->spec.hop);
     return tally;

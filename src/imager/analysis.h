@@ -25,8 +25,9 @@ typedef struct {
 } news;
 
 typedef struct {
-    int64_t n_blocks; /* in the average */
-    double n_looks;   /* as many independent blocks would average noise as well */
+    int64_t n_blocks;     /* in the average */
+    double n_even_blocks; /* as many of equal weight would average as well */
+    double n_looks;       /* as many independent blocks would average noise as well */
     double bins_per_look;
     int64_t n_frames_after; /* the newest block */
     int64_t n_bad_samples;
@@ -52,6 +53,7 @@ news analysis_take(analysis *a, frame_values *values);
 void analysis_queue(analysis *a, const news *taken);
 
 const buffer *analysis_power(const analysis *a);
+const buffer *analysis_matrices(const analysis *a);
 analysis_tally analysis_count(const analysis *a);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 double median(double *values, int count)
 {
@@ -65,6 +66,51 @@ static bool refuse_empty_band(const setup *s, bc_error *error)
                 asked_hz[0], s->band_hz[1], s->config.block, s->bin_hz, remedy);
 }
 
+static bool choose_given_bins(setup *s, bc_error *error)
+{
+    const bc_config *c = &s->config;
+    const double *given_hz = c->frequencies_hz,
+                 *band_hz = c->band == BC_BAND_USEFUL ? s->useful_band_hz : c->band_hz;
+    for (int i = c->n_frequencies - 1; i >= 0 && given_hz[i] > 0; i--)
+        if (c->band != BC_BAND_LINE && given_hz[i] >= band_hz[0] && given_hz[i] < band_hz[1])
+            s->first_given = i, s->n_bins++;
+        else if (c->band == BC_BAND_LINE &&
+                 (s->n_bins == 0 ||
+                  fabs(given_hz[i] - band_hz[0]) < fabs(given_hz[s->first_given] - band_hz[0])))
+            s->first_given = i, s->n_bins = 1;
+    if (s->n_bins == 0)
+        return FAIL(error, BC_ERROR_INPUT,
+                    "none of the frequencies, which run from %g to %g Hz, lies in %s from %g to %g "
+                    "Hz; give a --band that holds some, such as line:%g",
+                    given_hz[0], given_hz[c->n_frequencies - 1],
+                    c->band == BC_BAND_USEFUL ? "the array's useful band" : "the band", band_hz[0],
+                    band_hz[1], given_hz[c->n_frequencies - 1]);
+    s->bin_hz = s->first_bin = 1;
+    memcpy(s->frequencies_hz, given_hz + s->first_given, s->n_bins * sizeof *given_hz);
+    for (int edge = 0; edge < 2; edge++)
+        s->band_hz[edge] = c->band == BC_BAND_LINE ? s->frequencies_hz[0] : band_hz[edge];
+    return true;
+}
+
+/* IEC 61672-1, annex E, but for the gain at 1 kHz. */
+static double find_response(bc_weighting weighting, double frequency_hz)
+{
+    static const double poles_hz[] = {20.598997, 107.65265, 737.86223, 12194.217};
+    double high_passes[4];
+    for (int i = 0; i < 4; i++)
+        high_passes[i] = 1 / (1 + pow(poles_hz[i] / frequency_hz, 2));
+    const double of_c = pow(high_passes[0] * (1 - high_passes[3]), 2);
+    return weighting == BC_WEIGHTING_A   ? of_c * high_passes[1] * high_passes[2]
+           : weighting == BC_WEIGHTING_C ? of_c
+                                         : 1;
+}
+
+double band_weight(const setup *s, int bin)
+{
+    return find_response(s->config.weighting, s->frequencies_hz[bin]) /
+           find_response(s->config.weighting, 1000);
+}
+
 bool band_resolve(setup *s, bc_error *error)
 {
     const bc_config *c = &s->config;
@@ -77,6 +123,8 @@ bool band_resolve(setup *s, bc_error *error)
         return FAIL(error, BC_ERROR_SETTING,
                     "--band runs from %g to %g Hz; give LOW:HIGH with 0 <= LOW < HIGH, or line:F",
                     c->band_hz[0], c->band_hz[1]);
+    if (s->has_given_bins)
+        return choose_given_bins(s, error);
     if (c->band != BC_BAND_USEFUL && c->band_hz[0] > c->rate_hz / 2)
         return FAIL(error, BC_ERROR_INPUT,
                     "the band starts at %g Hz, but sound sampled at %g Hz holds nothing above half "
@@ -86,5 +134,7 @@ bool band_resolve(setup *s, bc_error *error)
     if (s->n_bins < 1)
         return refuse_empty_band(s, error);
     s->band_hz[1] = fmin(s->band_hz[1], c->rate_hz / 2);
+    for (int i = 0; i < s->n_bins; i++)
+        s->frequencies_hz[i] = (s->first_bin + i) * s->bin_hz;
     return true;
 }

@@ -52,10 +52,20 @@ bool engine_wait(const engine *e, bc_error *error)
            FAIL(error, BC_ERROR_SYSTEM, "the %s back end failed: %s", e->ops->name, failure);
 }
 
+buffer *engine_copy(const engine *e, const float *values, size_t count)
+{
+    buffer *copy = e->ops->alloc(e->dev, count);
+    if (copy)
+        e->ops->upload(e->dev, copy, values, count);
+    return copy;
+}
+
 bool engine_check_memory(const engine *e, const setup *s, bc_error *error)
 {
-    /* A bin has its complex matrix and a copy packed for steering; a pixel, a few layers. */
-    const double per_bin = 5.5 * s->n_mics * s->n_mics, per_pixel = 8;
+    /* A bin has its complex matrix and a copy packed for steering, and the other methods four times
+     * that; a pixel has a few layers. */
+    const double per_bin = (s->config.method == BC_METHOD_DAS ? 5.5 : 22) * s->n_mics * s->n_mics,
+                 per_pixel = 8;
     const double needed_bytes =
         (per_bin * s->n_bins + per_pixel * s->config.width * s->config.height) *
         e->facts.value_bytes;

@@ -2,7 +2,7 @@
 #ifndef BEAMCAM_ENGINE_H
 #define BEAMCAM_ENGINE_H
 
-#include "kernels/backend.h"
+#include "kernels/method_ops.h"
 #include "src/imager/setup.h"
 
 typedef struct {
@@ -17,6 +17,9 @@ void engine_destroy(engine *e);
 
 /* Waits for the device, and reports its first failure. */
 bool engine_wait(const engine *e, bc_error *error);
+
+/* A new buffer. Like every allocation, it leaves a failure for engine_wait to report. */
+buffer *engine_copy(const engine *e, const float *values, size_t count);
 
 /* Refuses at once a setup that cannot fit: the system may promise memory that it does not have. */
 bool engine_check_memory(const engine *e, const setup *s, bc_error *error);

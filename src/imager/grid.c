@@ -163,3 +163,18 @@ void grid_weights(const setup *s, grid_point point, double *amplitudes, double *
     for (int m = 0; m < s->n_mics; m++)
         amplitudes[m] *= norm;
 }
+
+void grid_transfer(const setup *s, grid_point point, double frequency_hz, float (*transfer)[2])
+{
+    const airflow air = path_airflow(s->config.mach);
+    const double origin_m =
+        path_to_origin_m(path_focus(&air, grid_col(s, point.across), grid_row(s, point.up)));
+    double amplitudes[BC_MAX_MICS], paths_m[BC_MAX_MICS];
+    grid_weights(s, point, amplitudes, paths_m);
+    for (int m = 0; m < s->n_mics; m++) {
+        const double phase =
+            2 * M_PI * frequency_hz / s->config.speed_m_s * (origin_m - paths_m[m]);
+        transfer[m][0] = (float)(origin_m / paths_m[m] * cos(phase));
+        transfer[m][1] = (float)(origin_m / paths_m[m] * sin(phase));
+    }
+}

@@ -28,4 +28,7 @@ steering_form grid_steering_form(const setup *s);
 /* |w_m| and the path r_m, for each microphone. */
 void grid_weights(const setup *s, grid_point point, double *amplitudes, double *paths_m);
 
+/* What each microphone hears of a unit source at a point: the real and imaginary parts of a_m. */
+void grid_transfer(const setup *s, grid_point point, double frequency_hz, float (*transfer)[2]);
+
 #endif

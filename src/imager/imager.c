@@ -1,5 +1,6 @@
 /* The public imager: it holds the stages together, and swaps them when a setting changes. */
 #include "src/imager/advice.h"
+#include "src/imager/region.h"
 
 #include <stdlib.h>
 
@@ -50,7 +51,7 @@ static bool build_stages(stages *next, const stages *old, bc_error *error)
             analysis_rehear(next->a, old->a);
     }
     next->m = next->a ? mapper_create(next->e, next->s, error) : NULL;
-    next->r = next->m ? reading_create(next->s, error) : NULL;
+    next->r = next->m ? reading_create(next->m->chosen, error) : NULL;
     return next->r != NULL;
 }
 
@@ -106,21 +107,25 @@ static void prepare_push(const stages *now, size_t n_frames)
 
 void bc_imager_push(bc_imager *imager, const float *samples, size_t n_frames)
 {
+    if (imager->now.s->has_given_bins)
+        return;
     prepare_push(&imager->now, n_frames);
     analysis_push(imager->now.a, samples, n_frames);
 }
 
 void bc_imager_gap(bc_imager *imager, int64_t n_lost_frames)
 {
+    if (imager->now.s->has_given_bins)
+        return;
     prepare_push(&imager->now, 1);
     analysis_gap(imager->now.a, n_lost_frames > 0 ? n_lost_frames : 0);
 }
 
 bool bc_imager_set_csm(bc_imager *imager, const float *matrices, int64_t n_blocks, bc_error *error)
 {
-    if (imager->now.s->config.average_s != 0 || n_blocks < 1)
+    if (imager->now.s->config.average_s != 0 || n_blocks < 0)
         return FAIL(error, BC_ERROR_SETTING,
-                    "given matrices need average_s = 0 and n_blocks >= 1, not %g and %lld",
+                    "given matrices need average_s = 0 and n_blocks >= 0, not %g and %lld",
                     imager->now.s->config.average_s, (long long)n_blocks);
     return analysis_set_matrices(imager->now.a, matrices, n_blocks, error);
 }
@@ -160,9 +165,58 @@ const float *bc_imager_spectrum(bc_imager *imager, bc_error *error)
     return r ? r->spectra : NULL;
 }
 
+static bool check_matrices(const setup *s, bc_error *error)
+{
+    return s->config.average_s == 0 || s->config.keeps_matrices ||
+           FAIL(error, BC_ERROR_SETTING,
+                "a running average keeps no matrices; set bc_config.keeps_matrices");
+}
+
+bool bc_imager_csm(bc_imager *imager, float *matrices, bc_error *error)
+{
+    const stages *now = &imager->now;
+    const size_t n_mics = now->s->n_mics, n_rows = now->s->n_bins * n_mics;
+    if (!check_matrices(now->s, error))
+        return false;
+    now->e->ops->download(now->e->dev, matrices, analysis_matrices(now->a), 2 * n_rows * n_mics);
+    float(*entries)[2] = (float(*)[2])matrices;
+    for (size_t row = 0; row < n_rows; row++)
+        for (size_t m = row % n_mics, n = 0; n <= m; n++) {
+            const float *lower = entries[row * n_mics + n];
+            float *upper = entries[(row - m + n) * n_mics + m];
+            upper[0] = lower[0], upper[1] = n < m ? -lower[1] : 0;
+        }
+    return engine_wait(now->e, error);
+}
+
+bool bc_imager_region(bc_imager *imager, const bc_region *region, double *powers, bc_error *error)
+{
+    const stages *now = &imager->now;
+    const bc_config *c = &now->s->config;
+    bc_region whole = {.size = sizeof whole};
+    copy_sized(&whole, region);
+    if (whole.first_col < 0 || whole.last_col < whole.first_col || whole.last_col >= c->width ||
+        whole.first_row < 0 || whole.last_row < whole.first_row || whole.last_row >= c->height)
+        return FAIL(error, BC_ERROR_SETTING,
+                    "columns %d to %d and rows %d to %d are no part of the %dx%d map",
+                    whole.first_col, whole.last_col, whole.first_row, whole.last_row, c->width,
+                    c->height);
+    if (c->method == BC_METHOD_MUSIC || c->weighting == BC_WEIGHTING_PHAT)
+        return FAIL(error, BC_ERROR_SETTING,
+                    "%s gives ratios, so a region has no level; choose another",
+                    c->method == BC_METHOD_MUSIC ? "--method music" : "--weighting phat");
+    if (!check_matrices(now->s, error) || !engine_wait(now->e, error))
+        return false;
+    const bool is_measured = region_measure(
+        now->m->chosen, now->m->weighed ? now->m->weighed : analysis_matrices(now->a), &whole,
+        powers, error);
+    now->e->ops->pardon(now->e->dev);
+    return is_measured;
+}
+
 const uint32_t *bc_imager_layer(const bc_imager *imager)
 {
-    return mapper_layer(imager->now.m);
+    return imager->now.m->layer;
 }
 
 int bc_imager_peaks(bc_imager *imager, double range_db, bc_spot *peaks, int max_peaks,
@@ -172,12 +226,12 @@ int bc_imager_peaks(bc_imager *imager, double range_db, bc_spot *peaks, int max_
     const reading *r = fetch(imager, error);
     if (!r)
         return -1;
-    if (!reading_stands_out(r, s))
+    if (!r->stands_out)
         return 0;
-    peaks_start(r->search, r->map, (float)(r->map[r->top_pixel] * pow(10, -range_db / 10)));
+    peaks_start(r->search, r->shown, (float)(r->shown[r->top_pixel] * pow(10, -range_db / 10)));
     int count = 0;
     for (int pixel; count < max_peaks && (pixel = peaks_next(r->search)) >= 0;) {
-        const bc_spot spot = reading_spot(r, s, pixel);
+        const bc_spot spot = reading_peak(r, s, pixel);
         size_t *to = (size_t *)((char *)peaks + count++ * peaks->size);
         *to = peaks->size;
         copy_sized(to, &spot);
@@ -204,7 +258,7 @@ const char *const *bc_imager_warnings(bc_imager *imager, bc_error *error)
     const reading *r = fetch(imager, error);
     if (!r)
         return NULL;
-    advice_gather(&imager->warnings, imager->now.e, imager->now.s, r);
+    advice_gather(&imager->warnings, imager->now.m->chosen, r);
     return imager->warnings.list;
 }
 
@@ -219,9 +273,10 @@ void bc_imager_info(const bc_imager *imager, bc_info *info)
         .aperture_m = s->widest.distance,
         .band_hz = {s->band_hz[0], s->band_hz[1]},
         .useful_band_hz = {s->useful_band_hz[0], s->useful_band_hz[1]},
-        .bin_hz = s->bin_hz,
-        .first_bin = s->first_bin,
+        .bin_hz = s->has_given_bins ? 0 : s->bin_hz,
+        .first_bin = s->has_given_bins ? s->first_given : s->first_bin,
         .n_bins = s->n_bins,
+        .frequencies_hz = s->frequencies_hz,
         .focus = s->config.focus,
         .width = s->config.width,
         .height = s->config.height,

@@ -12,8 +12,9 @@
 
 enum { MIN_NODES = 4, MAX_NODES = 512, MAX_PROBES = 48, N_EVEN_LINES = 7, N_NEAR_MICS = 3 };
 
-/* Two axes, and float32's rounding, together stay below 1e-4. */
-static const double axis_limit = 3.5e-5;
+/* Two axes, and float32's rounding, together stay below 1e-4. A form that is bent by a curve is
+ * made as exact as that rounding. */
+static const double das_axis_limit = 3.5e-5, sharp_axis_limit = 5e-7;
 
 /* On a plane, nodes are Chebyshev points in the angle atan((x - centre) / depth) rather than in
  * x: the array's beam is about equally wide at every angle, so a wide view needs far fewer. */
@@ -102,8 +103,7 @@ static double overlap(const double *a, const double *b, int n_mics)
 static double add_vector(const prover *p, const axis *a, double line, double t, int i)
 {
     const setup *s = p->s;
-    const double kappa =
-        2 * M_PI * (s->first_bin + s->n_bins - 1) * s->bin_hz / s->config.speed_m_s;
+    const double kappa = 2 * M_PI * setup_top_hz(s) / s->config.speed_m_s;
     const double along = to_coordinate(a, t);
     const size_t size = (size_t)2 * s->n_mics;
     double *re = p->vectors + i * size, *im = re + s->n_mics, squared = 0;
@@ -130,7 +130,8 @@ static bool line_holds(const prover *p, const axis *a, double line, int n_nodes)
         loudest = n_mics * squared[j] > loudest ? n_mics * squared[j] : loudest;
     }
     /* Where steering can only give less than the microphones hear, the limit shrinks with it. */
-    const double limit = axis_limit * fmin(loudest, 1) * (n_mics - 1) / n_mics / n_mics;
+    const double limit = (setup_sharpens(p->s) ? sharp_axis_limit : das_axis_limit) *
+                         fmin(loudest, 1) * (n_mics - 1) / n_mics / n_mics;
     for (int probe = 0; probe <= n_probes; probe++) {
         const int gap = probe * n_nodes / n_probes;
         const double t = cos(M_PI * gap / n_nodes);
@@ -207,7 +208,7 @@ static bool is_cheaper(const setup *s, const axis *across, const axis *up)
     const double per_point = s->n_bins * s->n_mics * (1.5 * s->n_mics + 8);
     const double expansion = (double)up->n_nodes * across->n_pixels *
                              (across->n_nodes + up->n_pixels) *
-                             (setup_clips_bins(s) ? s->n_bins : 1);
+                             (setup_clips_bins(s) || setup_sharpens(s) ? s->n_bins : 1);
     return across->n_nodes <= MAX_NODES && up->n_nodes <= MAX_NODES &&
            per_point * across->n_nodes * up->n_nodes + expansion <
                per_point * across->n_pixels * up->n_pixels;

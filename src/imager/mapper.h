@@ -1,12 +1,21 @@
-/* Delay-and-sum, from spectra or matrices to the map and its colours, all on the device. */
+/* Whole frames: the analysis's news, their weighting, the method's map and its colours. */
 #ifndef BEAMCAM_MAPPER_H
 #define BEAMCAM_MAPPER_H
 
-#include "src/imager/analysis.h"
+#include "src/imager/solver.h"
 
-typedef struct mapper mapper;
+typedef struct {
+    solver *chosen;
+    /* Noise has a known ceiling only under delay and sum. So beside any other method runs a coarse
+     * one, which says whether there is a source at all. Else this is `chosen`. */
+    solver *plain;
+    setup *plain_setup;
+    buffer *weights, *weighed; /* with a weighting */
+    uint32_t *layer;
+    recording *frames[N_NEWS_KINDS][BACKEND_MAX_BLOCKS + 1][2];
+} mapper;
 
-/* Borrows the engine until destroyed. */
+/* Borrows the engine and the setup until destroyed. */
 mapper *mapper_create(const engine *e, const setup *s, bc_error *error);
 void mapper_destroy(mapper *m);
 
@@ -14,8 +23,6 @@ void mapper_destroy(mapper *m);
  * Frames are recorded, so every call must bring the same analysis. */
 void mapper_run(mapper *m, analysis *a, const bc_scale *scale);
 
-const buffer *mapper_map(const mapper *m);
-const uint32_t *mapper_layer(const mapper *m);
 /* Fills sampling, precision, n_cols and n_rows. */
 void mapper_describe(const mapper *m, bc_info *info);
 

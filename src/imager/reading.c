@@ -1,5 +1,6 @@
 #include "src/imager/reading.h"
 
+#include "src/imager/band.h"
 #include "src/imager/grid.h"
 
 #include <stdlib.h>
@@ -14,12 +15,15 @@ static size_t count_all_bins(const setup *s)
     return s->config.block / 2 + 1;
 }
 
-reading *reading_create(const setup *s, bc_error *error)
+reading *reading_create(const solver *v, bc_error *error)
 {
+    const setup *s = v->s;
     const bc_config *c = &s->config;
     reading *r = calloc(1, sizeof *r);
     if (r) {
-        r->map = malloc(sizeof *r->map * c->width * c->height);
+        r->spot_radius = v->spot_radius;
+        r->map = malloc(sizeof *r->map * v->n_pixels * (v->shown != v->map ? 2 : 1));
+        r->shown = r->map && v->shown != v->map ? r->map + v->n_pixels : r->map;
         r->spectra = malloc(sizeof *r->spectra * s->n_mics * count_all_bins(s));
         r->mean_spectrum = malloc(sizeof *r->mean_spectrum * count_all_bins(s));
         r->search = peaks_create(c->width, c->height, c->focus == BC_FOCUS_SPHERE);
@@ -45,40 +49,41 @@ void reading_destroy(reading *r)
 static void sum_spectra(reading *r, const setup *s)
 {
     const size_t n_all_bins = count_all_bins(s);
+    const bool is_phat = s->config.weighting == BC_WEIGHTING_PHAT;
     for (size_t k = 0; k < n_all_bins; k++)
         r->mean_spectrum[k] = 0;
     for (int m = 0; m < s->n_mics; m++) {
-        const float *spectrum = r->spectra + m * n_all_bins;
         for (size_t k = 0; k < n_all_bins; k++)
-            r->mean_spectrum[k] += (double)spectrum[k] / s->n_mics;
+            r->mean_spectrum[k] += (double)r->spectra[m * n_all_bins + k] / s->n_mics;
         r->mic_powers[m] = 0;
-        for (int k = 0; k < s->n_bins; k++)
-            r->mic_powers[m] += spectrum[s->first_bin + k];
     }
-    double squares = 0;
+    double sum = 0, squares = 0;
     r->band_power = 0;
-    for (int k = s->first_bin; k < s->first_bin + s->n_bins; k++) {
-        r->band_power += r->mean_spectrum[k];
-        squares += r->mean_spectrum[k] * r->mean_spectrum[k];
+    for (int bin = 0; bin < s->n_bins; bin++) {
+        const double weight = band_weight(s, bin);
+        double of_bin = 0;
+        for (int m = 0; m < s->n_mics; m++) {
+            const float heard = r->spectra[m * n_all_bins + s->first_bin + bin];
+            const double power = is_phat ? heard > 0 : weight * heard;
+            r->mic_powers[m] += power, of_bin += power;
+        }
+        r->band_power += r->mean_spectrum[s->first_bin + bin];
+        sum += of_bin, squares += of_bin * of_bin;
     }
-    const double n_loud_bins = squares > 0 ? r->band_power * r->band_power / squares : 1;
-    r->n_looks = r->tally.n_looks * fmax(1, n_loud_bins / r->tally.bins_per_look);
+    /* PHAT makes noise as large again, however many blocks have averaged it down. */
+    const double n_loud_bins = squares > 0 ? sum * sum / squares : 1;
+    r->n_looks = (is_phat ? 1 : r->tally.n_looks) * fmax(1, n_loud_bins / r->tally.bins_per_look);
 }
 
-/* Returns false if the map is not finite. */
-static bool find_top(reading *r, int n_pixels)
+/* The greatest pixel, or the first that is not finite. */
+static int find_top(const float *map, int n_pixels)
 {
     float top = 0;
-    r->top_pixel = 0;
-    for (int pixel = 0; pixel < n_pixels; pixel++) {
-        if (r->map[pixel] <= top)
-            continue;
-        top = r->map[pixel];
-        r->top_pixel = pixel;
-        if (!isfinite(top))
-            return false;
-    }
-    return true;
+    int top_pixel = 0;
+    for (int pixel = 0; pixel < n_pixels && isfinite(top); pixel++)
+        if (!(map[pixel] <= top))
+            top = map[pixel], top_pixel = pixel;
+    return top_pixel;
 }
 
 void reading_fetch_spectra(reading *r, const engine *e, const setup *s, const analysis *a)
@@ -88,27 +93,10 @@ void reading_fetch_spectra(reading *r, const engine *e, const setup *s, const an
     r->has_spectra = true;
 }
 
-bool reading_fetch(reading *r, const engine *e, const setup *s, const analysis *a, const mapper *m,
-                   bc_error *error)
-{
-    if (r->is_current)
-        return true;
-    const int n_pixels = s->config.width * s->config.height;
-    e->ops->download(e->dev, r->map, mapper_map(m), n_pixels);
-    reading_fetch_spectra(r, e, s, a);
-    if (!engine_wait(e, error))
-        return false;
-    sum_spectra(r, s);
-    if (!find_top(r, n_pixels) || !isfinite(r->band_power))
-        return FAIL(error, BC_ERROR_INPUT, "the sound's power overflows float32; lower --gain");
-    r->is_current = true;
-    return true;
-}
-
 /* Noise of power q_m = |w_m|^2 P_m at each microphone gives the off-diagonal sum a mean of 0 and,
  * in one look, a variance of the sum of q_m q_n over m != n. The mean of n looks has the tail of a
  * gamma distribution: it exceeds sqrt(2 rarity / n) + rarity / n deviations only that rarely. */
-bool reading_stands_out(const reading *r, const setup *s)
+static bool passes_noise(const reading *r, const setup *s)
 {
     const int width = s->config.width, n_mics = s->n_mics, pixel = r->top_pixel;
     const double n_beams_across = 2 * s->widest.distance * s->band_hz[1] / s->config.speed_m_s;
@@ -130,7 +118,37 @@ bool reading_stands_out(const reading *r, const setup *s)
         ceiling += sqrt(variance / r->tally.n_looks) / 2;
     ceiling = fmin(ceiling, sure_fit * perfect_fit);
     ceiling = s->config.remove_diagonal ? ceiling * n_mics / (n_mics - 1) : ceiling + diagonal;
-    return variance > 0 && r->map[pixel] > ceiling;
+    /* Given matrices may have had their diagonal cleared. */
+    return (variance > 0 || s->has_given_bins) && r->map[pixel] > ceiling;
+}
+
+/* The plain map is never the larger, so it passes through the other's memory. */
+bool reading_fetch(reading *r, const engine *e, const setup *s, const analysis *a, const mapper *m,
+                   bc_error *error)
+{
+    if (r->is_current)
+        return true;
+    const solver *chosen = m->chosen, *plain = m->plain;
+    e->ops->download(e->dev, r->map, plain->map, plain->n_pixels);
+    reading_fetch_spectra(r, e, s, a);
+    if (!engine_wait(e, error))
+        return false;
+    sum_spectra(r, s);
+    r->top_pixel = find_top(r->map, plain->n_pixels);
+    const float plain_top = r->map[r->top_pixel];
+    r->stands_out = passes_noise(r, plain->s);
+    if (chosen != plain) {
+        e->ops->download(e->dev, r->map, chosen->map, chosen->n_pixels);
+        if (r->shown != r->map)
+            e->ops->download(e->dev, r->shown, chosen->shown, chosen->n_pixels);
+        if (!engine_wait(e, error))
+            return false;
+        r->top_pixel = find_top(r->shown, chosen->n_pixels);
+    }
+    if (!isfinite(plain_top + r->shown[r->top_pixel] + r->band_power))
+        return FAIL(error, BC_ERROR_INPUT, "the sound's power overflows float32; lower --gain");
+    r->is_current = true;
+    return true;
 }
 
 bc_spot reading_spot(const reading *r, const setup *s, int pixel)
@@ -138,4 +156,21 @@ bc_spot reading_spot(const reading *r, const setup *s, int pixel)
     bc_spot spot = grid_spot(s, pixel % s->config.width, pixel / s->config.width);
     spot.power = r->map[pixel];
     return spot;
+}
+
+bc_spot reading_peak(const reading *r, const setup *s, int summit)
+{
+    const int width = s->config.width, radius = r->spot_radius;
+    int strongest = summit;
+    for (int down = -radius; down <= radius; down++)
+        for (int across = -radius; across <= radius; across++) {
+            const int col = summit % width + across, row = summit / width + down;
+            if (col >= 0 && col < width && row >= 0 && row < s->config.height &&
+                spot_share(radius, across, down) > 0 &&
+                r->map[row * width + col] > r->map[strongest])
+                strongest = row * width + col;
+        }
+    bc_spot peak = reading_spot(r, s, strongest);
+    peak.power = r->shown[summit];
+    return peak;
 }

@@ -8,17 +8,21 @@
 typedef struct {
     bool is_current, has_spectra;
     analysis_tally tally;
-    float *map;                     /* [height][width] */
+    float *map;   /* [height][width] */
+    float *shown; /* the map itself, or its spots */
+    int spot_radius;
     float *spectra;                 /* [n_mics][block / 2 + 1] */
     double *mean_spectrum;          /* over the microphones */
-    double mic_powers[BC_MAX_MICS]; /* in the band */
-    double band_power;              /* their mean */
+    double band_power;              /* its sum */
+    double mic_powers[BC_MAX_MICS]; /* in the band, weighted */
     double n_looks;                 /* independent ones, over the blocks and the band */
-    int top_pixel;
+    int top_pixel;                  /* of `shown` */
+    /* Whether some pixel is louder than independent noise at the microphones would make any. */
+    bool stands_out;
     peak_search *search;
 } reading;
 
-reading *reading_create(const setup *s, bc_error *error);
+reading *reading_create(const solver *v, bc_error *error);
 void reading_destroy(reading *r);
 
 void reading_fetch_spectra(reading *r, const engine *e, const setup *s, const analysis *a);
@@ -27,10 +31,9 @@ void reading_fetch_spectra(reading *r, const engine *e, const setup *s, const an
 bool reading_fetch(reading *r, const engine *e, const setup *s, const analysis *a, const mapper *m,
                    bc_error *error);
 
-/* Whether the top pixel is louder than independent noise at the microphones would make any pixel.
- */
-bool reading_stands_out(const reading *r, const setup *s);
-
 bc_spot reading_spot(const reading *r, const setup *s, int pixel);
+
+/* For a summit of `shown`: its power, at the strongest of the pixels that make up its spot. */
+bc_spot reading_peak(const reading *r, const setup *s, int summit);
 
 #endif

@@ -8,8 +8,8 @@
 
 /* Keeps a phase within what kernels/path.h can reduce, at the coarsest bins and the least speed. */
 static const double max_position_m = 1000;
-static const double max_gain = 1e9;
-enum { MAX_THREADS = 1024 };
+static const double max_gain = 1e9, max_loading = 1000, max_gamma = 100;
+enum { MAX_THREADS = 1024, DEFAULT_SWEEPS = 100 };
 
 void copy_sized(void *to, const void *from)
 {
@@ -31,6 +31,10 @@ void bc_config_init(bc_config *config, size_t size)
         .distance_m = 2,
         .speed_m_s = 343,
         .remove_diagonal = true,
+        .loading = 0.01,
+        .gamma = 8,
+        .damping = 0.6,
+        .n_sources = 1,
     };
     memset(config, 0, size);
     config->size = size;
@@ -46,6 +50,8 @@ static bool check_choices(const bc_config *c, bc_error *error)
         {"window", c->window, BC_WINDOW_RECT},
         {"band", c->band, BC_BAND_LINE},
         {"focus", c->focus, BC_FOCUS_SPHERE},
+        {"weighting", c->weighting, BC_WEIGHTING_PHAT},
+        {"method", c->method, BC_METHOD_DAMAS},
         {"steering", c->steering, BC_STEERING_INVERSE},
         {"clip", c->clip, BC_CLIP_BIN},
         {"backend", c->backend, BC_BACKEND_REFERENCE},
@@ -158,23 +164,75 @@ static bool take_mics(setup *s, const bc_config *c, bc_error *error)
     return true;
 }
 
+static bool resolve_method(setup *s, bc_error *error)
+{
+    bc_config *c = &s->config;
+    const int most_sources = c->method == BC_METHOD_MUSIC        ? s->n_mics - 1
+                             : c->method == BC_METHOD_ORTHOGONAL ? s->n_mics
+                                                                 : BC_MAX_MICS;
+    if (!(c->loading >= 0 && c->loading <= max_loading))
+        return FAIL(error, BC_ERROR_SETTING, "--loading is %g; give 0 to %g, such as 0.01",
+                    c->loading, max_loading);
+    if (!(c->gamma >= 1 && c->gamma <= max_gamma))
+        return FAIL(error, BC_ERROR_SETTING, "--gamma is %g; give 1 to %g", c->gamma, max_gamma);
+    if (!(c->damping > 0 && c->damping <= 1))
+        return FAIL(error, BC_ERROR_SETTING, "--damping is %g; give a share above 0 and up to 1",
+                    c->damping);
+    if (c->n_sources < 1 || c->n_sources > most_sources)
+        return FAIL(error, BC_ERROR_SETTING, "--sources is %d; with %d microphones, give 1 to %d",
+                    c->n_sources, s->n_mics, most_sources);
+    if (c->n_iterations < 0 || c->n_iterations > BC_MAX_ITERATIONS)
+        return FAIL(error, BC_ERROR_SETTING, "--iterations is %d; give 1 to %d", c->n_iterations,
+                    BC_MAX_ITERATIONS);
+    if (c->n_iterations == 0)
+        c->n_iterations = c->method == BC_METHOD_CLEAN_SC ? 2 * s->n_mics : DEFAULT_SWEEPS;
+    c->remove_diagonal &= !setup_sharpens(s);
+    c->precision = c->method == BC_METHOD_DAS ? c->precision : BC_PRECISION_FLOAT;
+    return true;
+}
+
+/* The microphones' spectra then have room for each frequency. */
+static bool adopt_frequencies(setup *s, bc_error *error)
+{
+    bc_config *c = &s->config;
+    if (c->n_frequencies < 1 || c->n_frequencies > BC_MAX_BINS)
+        return FAIL(error, BC_ERROR_INPUT, "there are %d frequencies; give 1 to %d",
+                    c->n_frequencies, BC_MAX_BINS);
+    for (int i = 0; i < c->n_frequencies; i++) {
+        const double frequency_hz = c->frequencies_hz[i];
+        if (!((i > 0 ? frequency_hz > c->frequencies_hz[i - 1] : frequency_hz >= 0) &&
+              frequency_hz <= BC_MAX_RATE_HZ / 2.0))
+            return FAIL(error, BC_ERROR_SETTING,
+                        "number %d of --frequencies is %g Hz; they must rise, within 0 to %d Hz",
+                        i + 1, frequency_hz, BC_MAX_RATE_HZ / 2);
+    }
+    s->has_given_bins = true;
+    c->rate_hz = BC_MAX_RATE_HZ;
+    c->block = 2 * c->n_frequencies > BC_MIN_BLOCK ? 2 * c->n_frequencies : BC_MIN_BLOCK;
+    c->overlap = c->average_s = 0;
+    return true;
+}
+
 static bool resolve(setup *s, bc_error *error)
 {
     bc_config *c = &s->config;
-    if (!check_choices(c, error) || !check_time(c, error) || !check_air(c, error) ||
-        !grid_resolve(s, error) || !check_counts(c, error) || !take_mics(s, c, error))
+    if ((c->frequencies_hz && !adopt_frequencies(s, error)) || !check_choices(c, error) ||
+        !check_time(c, error) || !check_air(c, error) || !grid_resolve(s, error) ||
+        !check_counts(c, error) || !take_mics(s, c, error) || !resolve_method(s, error) ||
+        !band_resolve(s, error))
         return false;
-    c->positions_m = c->gains = NULL;
+    c->positions_m = c->gains = c->frequencies_hz = NULL;
     c->channels = NULL;
     s->hop = (int)lround(c->block * (1 - c->overlap));
-    return band_resolve(s, error);
+    return true;
 }
 
-_Static_assert(sizeof(bc_config) == offsetof(bc_config, reserved) + sizeof(int), "no padding");
+/* A later field must change the size, so the struct may not end in padding. */
+_Static_assert(sizeof(bc_config) == offsetof(bc_config, n_threads) + sizeof(int), "no padding");
 
 static bool check_known(const bc_config *config, bc_error *error)
 {
-    for (size_t at = offsetof(bc_config, reserved); at < config->size; at++)
+    for (size_t at = sizeof *config; at < config->size; at++)
         if (((const char *)config)[at])
             return FAIL(
                 error, BC_ERROR_SETTING,
@@ -199,14 +257,40 @@ setup *setup_create(const bc_config *config, bc_error *error)
     return NULL;
 }
 
+double setup_top_hz(const setup *s)
+{
+    return s->frequencies_hz[s->n_bins - 1];
+}
+
+bin_run setup_run(const setup *s, int first, int most)
+{
+    if (s->has_given_bins)
+        return (bin_run){first, 1, true,
+                         s->frequencies_hz[first] / (s->first_bin + first) / s->config.speed_m_s};
+    return (bin_run){first, s->n_bins - first < most ? s->n_bins - first : most, true};
+}
+
+bool setup_inverts(const setup *s)
+{
+    return s->config.method == BC_METHOD_CAPON || s->config.method == BC_METHOD_MUSIC;
+}
+
+bool setup_sharpens(const setup *s)
+{
+    return setup_inverts(s) || s->config.method == BC_METHOD_FUNCTIONAL;
+}
+
 bool setup_clips_bins(const setup *s)
 {
-    return s->config.clip == BC_CLIP_BIN && s->config.remove_diagonal && s->n_bins > 1;
+    return s->config.method == BC_METHOD_DAS && s->config.clip == BC_CLIP_BIN &&
+           s->config.remove_diagonal && s->n_bins > 1;
 }
 
 bool setup_averages_steered(const setup *s)
 {
-    return s->config.average_s > 0 && !setup_clips_bins(s);
+    const bc_config *c = &s->config;
+    return c->average_s > 0 && c->method == BC_METHOD_DAS && c->weighting == BC_WEIGHTING_NONE &&
+           !c->keeps_matrices && !setup_clips_bins(s);
 }
 
 bool setup_hears_alike(const setup *a, const setup *b)
@@ -215,7 +299,8 @@ bool setup_hears_alike(const setup *a, const setup *b)
     bool alike = c->n_channels == d->n_channels && c->rate_hz == d->rate_hz &&
                  c->block == d->block && c->window == d->window && c->average_s == d->average_s &&
                  a->hop == b->hop && a->first_bin == b->first_bin && a->n_bins == b->n_bins &&
-                 a->n_mics == b->n_mics;
+                 a->n_mics == b->n_mics && a->has_given_bins == b->has_given_bins &&
+                 memcmp(a->frequencies_hz, b->frequencies_hz, a->n_bins * sizeof(double)) == 0;
     for (int m = 0; alike && m < a->n_mics; m++)
         alike = a->channels[m] == b->channels[m] && a->gains[m] == b->gains[m];
     return alike;

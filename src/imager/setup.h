@@ -2,6 +2,7 @@
 #ifndef BEAMCAM_SETUP_H
 #define BEAMCAM_SETUP_H
 
+#include "kernels/backend.h"
 #include "src/aperture.h"
 #include "src/error.h"
 
@@ -18,6 +19,9 @@ typedef struct {
     int hop;
     double bin_hz;
     int first_bin, n_bins;
+    bool has_given_bins; /* they are then numbered from 1, as if 1 Hz apart */
+    int first_given;
+    double frequencies_hz[BC_MAX_BINS]; /* [n_bins] */
     double band_hz[2], useful_band_hz[2];
 
     double across[2], up[2]; /* as in bc_info */
@@ -25,6 +29,17 @@ typedef struct {
 
 /* Freed by free(). */
 setup *setup_create(const bc_config *config, bc_error *error);
+
+double setup_top_hz(const setup *s);
+
+/* Up to `most` of the band's bins from `first` on, each for a layer. Given bins go one at a time.
+ */
+bin_run setup_run(const setup *s, int first, int most);
+
+/* Whether the method bends each bin's form by a curve: Capon, functional and MUSIC. */
+bool setup_sharpens(const setup *s);
+/* Whether that curve is an inverse, which magnifies the error of deep minima. */
+bool setup_inverts(const setup *s);
 
 /* Whether clipping each bin can differ from clipping their sum. */
 bool setup_clips_bins(const setup *s);

@@ -1,11 +1,10 @@
 #include "src/io/export.h"
 
+#include "src/io/npy.h"
 #include "src/io/output.h"
 
 #include <png.h>
 #include <string.h>
-
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files are written as memory holds them");
 
 bool export_npy(const char *path, bc_imager *imager, bc_error *error)
 {
@@ -15,12 +14,7 @@ bool export_npy(const char *path, bc_imager *imager, bc_error *error)
     output out;
     if (!map || !output_open(&out, path, error))
         return false;
-    /* Version 1.0: ten bytes, then a header that is padded so that the data starts at 128. */
-    enum { HEADER_BYTES = 118 };
-    char header[HEADER_BYTES];
-    snprintf(header, sizeof header, "{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d), }",
-             info.height, info.width);
-    fprintf(out.file, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, HEADER_BYTES, 0, HEADER_BYTES - 1, header);
+    npy_write_header(out.file, &(npy_layout){"<f4", 2, {info.height, info.width}});
     fwrite(map, sizeof *map, (size_t)info.width * info.height, out.file);
     return output_close(&out, true, error);
 }
@@ -43,6 +37,15 @@ bool export_csv(const char *path, bc_imager *imager, level_unit unit, bc_error *
         fputc('\n', out.file);
     }
     return output_close(&out, true, error);
+}
+
+void export_csv_text(FILE *file, const char *text)
+{
+    const char *quote = strpbrk(text, ",;\"\r\n\t") ? "\"" : "";
+    fprintf(file, "%s%s", quote, strspn(text + strspn(text, " "), "=+-@\t\r") > 0 ? "'" : "");
+    for (; *text; text++)
+        fprintf(file, *text == '"' ? "\"%c" : "%c", *text);
+    fputs(quote, file);
 }
 
 static void stop_png(png_structp png, png_const_charp cause)

@@ -21,6 +21,14 @@ static double read_number(const char *cell, size_t length)
     return length < sizeof plain && text_take_number(&at, &value) && !*at ? value : NAN;
 }
 
+double row_read_number(const char *cell)
+{
+    static const char space[] = " \t\r\n";
+    cell += strspn(cell, space);
+    const size_t length = strcspn(cell, space);
+    return cell[length + strspn(cell + length, space)] ? NAN : read_number(cell, length);
+}
+
 /* "0,021 0,063" has spaces between its numbers; "0.021, 0.063" and "Mic 1,21,63" have not. */
 static bool is_parted_by_spaces(const char *line)
 {

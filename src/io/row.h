@@ -19,4 +19,7 @@ typedef struct {
  * between digits is a decimal comma wherever it is not the separator. */
 void row_split(char *line, table_row *row);
 
+/* A cell that stands alone, perhaps in white space. NaN if it is no number. */
+double row_read_number(const char *cell);
+
 #endif

@@ -37,7 +37,13 @@ char *take_encode_rig(const take_rig *mics)
                   "channels", channels, "excluded", excluded, "gain_pa",
                   mics->gain_pa > 0 ? json_real(mics->gain_pa) : json_null(), "mirrored",
                   mics->is_mirrored, "rotated_deg", to_degrees(mics->rotate_rad));
-    char *text = whole ? json_dumps(whole, JSON_COMPACT | JSON_REAL_PRECISION(12)) : NULL;
+    json_t *factors = mics->cal.n_channels > 0 ? json_array() : NULL;
+    for (int channel = 0; channel < mics->cal.n_channels; channel++)
+        json_array_append_new(factors, json_real(mics->cal.factors[channel]));
+    const bool is_whole = whole && json_array_size(factors) == (size_t)mics->cal.n_channels &&
+                          (!factors || json_object_set(whole, "calibration", factors) == 0);
+    json_decref(factors);
+    char *text = is_whole ? json_dumps(whole, JSON_COMPACT | JSON_REAL_PRECISION(12)) : NULL;
     json_decref(whole);
     return text;
 }
@@ -78,6 +84,11 @@ static bool unpack_rig(json_t *whole, take_rig *mics)
         for (size_t i = 0; i < json_array_size(excluded); i++)
             mics->is_excluded[m] |= json_integer_value(json_array_get(excluded, i)) == channel;
     }
+    const json_t *factors = json_object_get(whole, "calibration");
+    for (size_t i = 0; i < json_array_size(factors); i++)
+        if (i == BC_MAX_MICS || !((mics->cal.factors[mics->cal.n_channels++] =
+                                       json_number_value(json_array_get(factors, i))) > 0))
+            return false;
     return true;
 }
 

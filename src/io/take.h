@@ -3,6 +3,7 @@
 #define BEAMCAM_TAKE_H
 
 #include "src/io/array.h"
+#include "src/io/calibration.h"
 #include "src/io/sound.h"
 
 #include <sndfile.h>
@@ -13,7 +14,8 @@ typedef struct {
     double rotate_rad;
     int channels[BC_MAX_MICS]; /* from 0 */
     bool is_excluded[BC_MAX_MICS];
-    double gain_pa; /* 0: not calibrated */
+    double gain_pa; /* 0: none */
+    calibration cal;
 } take_rig;
 
 /* Both texts are freed by free(). A file with no rig gives NULL. */

@@ -22,9 +22,10 @@ static bool read_whole(const char *path, char *text, bc_error *error)
         return FAIL(error, BC_ERROR_INPUT, "%s is not UTF-8 text; save it as plain text in UTF-8",
                     path);
     if (size > MAX_BYTES)
-        return FAIL(
-            error, BC_ERROR_INPUT,
-            "%s is over 1 MiB, the limit for an array or option file; is it the right file?", path);
+        return FAIL(error, BC_ERROR_INPUT,
+                    "%s is over 1 MiB, the limit for an array, calibration or option file; is it "
+                    "the right file?",
+                    path);
     const char *start = text;
     if (text_take(&start, "\xEF\xBB\xBF"))
         memmove(text, start, strlen(start) + 1);
@@ -75,6 +76,23 @@ bool text_take(const char **at, const char *word)
     const bool is_next = strncmp(*at, word, strlen(word)) == 0;
     *at += is_next ? strlen(word) : 0;
     return is_next;
+}
+
+bool text_take_frequency(const char **at, double *frequency_hz)
+{
+    if (!text_take_number(at, frequency_hz))
+        return false;
+    *frequency_hz *= text_take(at, "k") || text_take(at, "K") ? 1000 : 1;
+    return isfinite(*frequency_hz);
+}
+
+bool text_take_mark(const char **at, const char *mark)
+{
+    const char *after = *at + strspn(*at, " ");
+    if (!text_take(&after, mark))
+        return false;
+    *at = after + strspn(after, " ");
+    return true;
 }
 
 int text_find_choice(const char *choices, const char *word)

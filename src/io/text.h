@@ -15,9 +15,14 @@ char *text_trim(char *text);
 
 /* Reads a finite decimal number and moves `*at` past it. */
 bool text_take_number(const char **at, double *value);
+/* The same, with k for thousands. */
+bool text_take_frequency(const char **at, double *frequency_hz);
 
 /* Moves `*at` past `word` if that comes next. */
 bool text_take(const char **at, const char *word);
+
+/* The same, with any spaces on either side. */
+bool text_take_mark(const char **at, const char *mark);
 
 /* Choices are listed as "first|second|third". The place of a word, in either case, or -1; and the
  * word at a place, which is put into `word` and returned. */

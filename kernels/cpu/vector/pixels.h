@@ -75,6 +75,42 @@ static inline float natural_log(float x)
     return (float)exponent * (float)M_LN2 + t * (2 + u * (2.F / 3 + u * (2.F / 5 + u * 2.F / 7)));
 }
 
+/* To 3e-7, for x up to 80. It gives 0 well before the denormal numbers, which are slow. */
+static inline float exponential(float x)
+{
+    const float halvings = (x > -60 ? x : -60) * (float)M_LOG2E;
+    const int32_t whole = (int32_t)(halvings + 127.5F);
+    const float t = (halvings - (float)(whole - 127)) * (float)M_LN2;
+    const float series =
+        1 +
+        t * (1 + t * (.5F + t * (1.F / 6 + t * (1.F / 24 + t * (1.F / 120 + t * (1.F / 720))))));
+    return x > -60 ? series * (float_bits){.bits = whole << 23}.value : 0;
+}
+
+static void add_layers(layer_curve curve, bin_run bins, const float *layers, int first, int end,
+                       bool add, float *restrict map)
+{
+    const float *norms = (const float *)curve.norms, exponent = (float)curve.exponent;
+    for (int p = first; p < end && !add; p++)
+        map[p] = 0;
+    for (int i = 0; i < bins.count; i++) {
+        const float *q = layers + (size_t)i * curve.n_pixels;
+        const float scale = curve.scales ? ((const float *)curve.scales)[bins.first + i] : 1;
+        if (curve.kind == CURVE_SAME)
+            for (int p = first; p < end; p++)
+                map[p] += q[p];
+        else if (curve.kind == CURVE_INVERSE)
+            for (int p = first; p < end; p++)
+                map[p] += scale / q[p];
+        else
+            for (int p = first; p < end; p++) {
+                const float share = q[p] > 0 ? q[p] / norms[p] : 1;
+                map[p] +=
+                    (q[p] > 0 ? scale : 0) * norms[p] * exponential(exponent * natural_log(share));
+            }
+    }
+}
+
 static void colour(const frame_values *values, float top_power, const float *restrict map,
                    int n_pixels, uint32_t *restrict pixels)
 {

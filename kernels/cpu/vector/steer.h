@@ -50,11 +50,12 @@ static void trace_paths(const steer_job *job, int first_point, group *g)
 {
     const steer_spec *spec = job->spec;
     const steering_form form = spec->form;
-    const double turns_per_m = spec->turns_per_m;
+    const double turns_per_m = bin_run_turns_per_m(job->bins, spec->turns_per_m);
     double x[GROUP_POINTS], y[GROUP_POINTS], z[GROUP_POINTS], drift[GROUP_POINTS];
     double origin_m[GROUP_POINTS], taper_sum[GROUP_POINTS] = {0};
     for (int i = 0; i < GROUP_POINTS; i++) {
-        const int point = smaller(first_point + i, spec->n_cols * spec->n_rows - 1);
+        const int index = smaller(first_point + i, job->n_points - 1);
+        const int point = job->points ? job->points[index] : index;
         const place at = path_focus(&job->air, spec->cols[point % spec->n_cols],
                                     spec->rows[point / spec->n_cols]);
         x[i] = at.x, y[i] = at.y, z[i] = at.z, drift[i] = at.drift;
@@ -162,7 +163,7 @@ static inline void add_beam(const float *x, int n_mics, const group *g, vec *res
 
 static int points_in_group(const steer_job *job, int first_point)
 {
-    return smaller(GROUP_POINTS, job->spec->n_cols * job->spec->n_rows - first_point);
+    return smaller(GROUP_POINTS, job->n_points - first_point);
 }
 
 static inline void add_to_totals(const vec *form, double *totals)
@@ -184,7 +185,7 @@ static void store_totals(const steer_job *job, int first_point, const group *g,
 
 static void steer_matrices(const steer_job *job, int first_point, float *scratch)
 {
-    const size_t n_points = (size_t)job->spec->n_cols * job->spec->n_rows;
+    const size_t n_points = job->n_points;
     double totals[GROUP_POINTS] = {0};
     group g;
     start_group(job, first_point, scratch, &g);
@@ -222,6 +223,37 @@ static void steer_vectors(const steer_job *job, int first_point, float *scratch)
             totals[i] -= taper * taper * job->mic_powers[m];
         }
     store_totals(job, first_point, &g, totals);
+}
+
+/* sum -= the sum of |w_m x_m|^2 */
+static inline void take_diagonal(const float *x, int n_mics, const group *g, vec *restrict sum)
+{
+    const vec *taper = (const vec *)g->taper;
+    for (int m = 0; m < n_mics; m++, x += 2, taper += GROUP_VECS)
+        for (int v = 0; v < GROUP_VECS; v++)
+            sum[v] -= (x[0] * x[0] + x[1] * x[1]) * taper[v] * taper[v];
+}
+
+static void steer_each(const steer_job *job, int first_point, float *scratch)
+{
+    const int n_mics = job->spec->n_mics, count = points_in_group(job, first_point);
+    const float *x = job->spectra;
+    float *out = job->out + first_point;
+    group g;
+    start_group(job, first_point, scratch, &g);
+    for (int i = 0; i < job->bins.count; i++) {
+        step_group(job, i, false, &g);
+        for (int b = 0; b < job->n_blocks; b++, x += (size_t)2 * n_mics, out += job->n_points) {
+            vec form[GROUP_VECS] = {{0}};
+            add_beam(x, n_mics, &g, form);
+            if (job->spec->remove_diagonal)
+                take_diagonal(x, n_mics, &g, form);
+            for (int p = 0; p < count; p++) {
+                const float q = g.gain[p] * ((const float *)form)[p];
+                out[p] = job->subtracts ? out[p] - q : q;
+            }
+        }
+    }
 }
 
 #endif

@@ -47,18 +47,39 @@ static bool scale_setting(viewer *v, const char *name, double now, double wanted
     return reconfigure(v, name, value, undo, error);
 }
 
+/* MUSIC's levels are of another kind, so a fixed scale does not pass to it or from it. */
+static bool choose_method(viewer *v, int direction, bc_error *error)
+{
+    const int now = v->job->config.method,
+              wanted = (int)fmin(fmax(now + direction, 0), BC_METHOD_DAMAS);
+    char value[TEXT_CHOICE_SIZE], undo[TEXT_CHOICE_SIZE];
+    if ((now == BC_METHOD_MUSIC) != (wanted == BC_METHOD_MUSIC) &&
+        v->job->config.weighting != BC_WEIGHTING_PHAT) {
+        options_forget(v->opts, "max"), options_forget(v->opts, "floor");
+        v->opts->max_db = v->opts->floor_db = -INFINITY;
+    }
+    v->levels.region_due_s = 0;
+    return now == wanted || reconfigure(v, "method", text_choice(METHOD_NAMES, wanted, value),
+                                        text_choice(METHOD_NAMES, now, undo), error);
+}
+
 static bool change_setting(viewer *v, control_id id, int direction, bc_error *error)
 {
     const bc_config *config = &v->job->config;
     const double *band_hz = v->job->info.band_hz;
+    if (id == CONTROL_METHOD)
+        return choose_method(v, direction, error);
     if (id == CONTROL_BAND) {
         const double factor = fmin(exp2(direction / 6.0), config->rate_hz / 2 / band_hz[1]);
         return set_band(v, band_hz[0] * factor, band_hz[1] * factor, error);
     }
-    v->photo.has_moved |= id == CONTROL_DISTANCE;
-    if (id == CONTROL_DISTANCE)
+
+    if (id == CONTROL_DISTANCE) {
+        v->photo.has_moved = true;
+        v->job->depth_warning[0] = '\0';
         return scale_setting(v, "distance", config->distance_m,
                              config->distance_m * exp2(direction / 6.0), error);
+    }
     if (id == CONTROL_RANGE)
         return set_number(v, "range", fmin(fmax(v->opts->range_db + direction, 1), 200), error);
     /* The imager remembers too little for a longer average, so a still picture is heard again. */
@@ -140,6 +161,8 @@ static bool use_control(viewer *v, control_id id, int direction, bool is_shifted
         return choose_colormap(v, error);
     case CONTROL_USEFUL_BAND:
         return reconfigure(v, "band", "useful", "useful", error);
+    case CONTROL_FOCUS:
+        return options_set(v->opts, "distance", "auto", error);
     case CONTROL_QUIT:
         v->must_quit = true;
         return true;
@@ -154,8 +177,10 @@ static bool press(viewer *v, hit at, bc_error *error)
     v->pressed = at;
     if (at.kind == HIT_CONTROL)
         return use_control(v, at.control, at.direction, false, error);
-    if (at.kind == HIT_MAP && v->board.is_on[CONTROL_LINE_UP])
+    if (at.kind == HIT_MAP && v->board.is_on[CONTROL_LINE_UP]) {
+        v->pressed.kind = HIT_NOTHING;
         return backdrop_line_up(v, at.col, at.row, error);
+    }
     if (at.kind == HIT_SPECTRUM)
         v->board.band_hz[0] = v->board.band_hz[1] = at.frequency_hz;
     return at.kind != HIT_BAR || transport_seek(v, at.share_of_bar, error);
@@ -163,6 +188,8 @@ static bool press(viewer *v, hit at, bc_error *error)
 
 static bool drag(viewer *v, hit at, bc_error *error)
 {
+    if (v->pressed.kind == HIT_MAP)
+        selection_drag(v, at);
     if (v->pressed.kind == HIT_SPECTRUM) {
         v->board.band_hz[0] = fmin(v->pressed.frequency_hz, at.frequency_hz);
         v->board.band_hz[1] = fmax(v->pressed.frequency_hz, at.frequency_hz);
@@ -174,7 +201,7 @@ static bool drag(viewer *v, hit at, bc_error *error)
 static bool release(viewer *v, hit at, bc_error *error)
 {
     const bool has_band = v->pressed.kind == HIT_SPECTRUM;
-    if (!drag(v, at, error))
+    if (!drag(v, at, error) || (v->pressed.kind == HIT_MAP && !selection_release(v, error)))
         return false;
     v->pressed.kind = HIT_NOTHING;
     const double *band_hz = v->board.band_hz,

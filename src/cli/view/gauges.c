@@ -67,22 +67,30 @@ static void read_meters(viewer *v, const float *spectra, int n_bins)
     }
 }
 
+void gauges_find_bins(const viewer *v, int row, int bins[2])
+{
+    const double bins_per_row = v->board.top_hz / PANEL_ROWS / v->job->info.bin_hz;
+    bins[0] = (int)fmax(2, round(row * bins_per_row));
+    bins[1] = (int)fmax(bins[0] + 1, round((row + 1) * bins_per_row));
+}
+
 /* A row shows the loudest of its bins, so that no tone falls between rows. */
 static void read_spectrum(viewer *v, const float *spectra, int n_bins, uint8_t column[PANEL_ROWS])
 {
     const bc_info *info = &v->job->info;
-    const double bins_per_row = v->board.top_hz / PANEL_ROWS / info->bin_hz;
+    const level_unit unit = rig_unit(&v->job->microphones);
+    v->board.spectrum_unit = unit.name;
     for (int row = 0; row < PANEL_ROWS; row++) {
         double loudest = 0;
-        const int first = (int)fmax(2, round(row * bins_per_row));
-        for (int k = first; k < n_bins && (k == first || k < round((row + 1) * bins_per_row));
-             k++) {
+        int bins[2];
+        gauges_find_bins(v, row, bins);
+        for (int k = bins[0]; k < bins[1] && k < n_bins; k++) {
             double power = 0;
             for (int m = 0; m < info->n_mics; m++)
                 power += spectra[m * n_bins + k];
             loudest = power > loudest ? power : loudest;
         }
-        v->board.spectrum_db[row] = level_from_power(v->job->unit, loudest / info->n_mics);
+        v->board.spectrum_db[row] = level_from_power(unit, loudest / info->n_mics);
         column[row] =
             (uint8_t)fmin(fmax(10 * log10(loudest / info->n_mics) - base_db, 1), UINT8_MAX);
     }

@@ -5,6 +5,7 @@
 #include "src/cli/report.h"
 #include "src/cli/view/viewer.h"
 #include "src/clock.h"
+#include "src/io/text.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -68,7 +69,7 @@ static bool read_pointer(viewer *v, bc_error *error)
         snprintf(v->board.readout, sizeof v->board.readout, "%.0f Hz: drag up or down for a band",
                  at.frequency_hz);
     if (has_pointer && at.kind == HIT_METER) {
-        const meter *gauge = &v->board.meters[at.col];
+        const meter *gauge = &v->board.meters[at.meter];
         snprintf(v->board.readout, sizeof v->board.readout, "channel %d: %s", gauge->channel,
                  isfinite(gauge->level_db) ? axis_format(numbers[0], gauge->level_db, 1, " dB FS")
                                            : "no level");
@@ -97,6 +98,7 @@ static void fill_controls(viewer *v, const player_state *now)
     const bc_info *info = &v->job->info;
     if (v->pressed.kind != HIT_SPECTRUM)
         memcpy(board->band_hz, info->band_hz, sizeof board->band_hz);
+    text_choice(METHOD_NAMES, v->job->config.method, board->values[CONTROL_METHOD]);
     snprintf(board->values[CONTROL_BAND], PANEL_TEXT_SIZE, "%.3g–%.3g kHz", board->band_hz[0] / 1e3,
              board->band_hz[1] / 1e3);
     snprintf(board->values[CONTROL_DISTANCE], PANEL_TEXT_SIZE, "%.3g m", info->distance_m);
@@ -132,8 +134,12 @@ static void fill_status(viewer *v, const player_state *now, const pace *run)
 
 static bool show(viewer *v, const pace *run, bc_error *error)
 {
+    const double distance_m = v->job->info.distance_m;
     if (!imaging_update(v->job, error) || !gauges_update(v, error))
         return false;
+    selection_update(v);
+    if (v->job->info.distance_m != distance_m)
+        v->photo.has_moved = true, v->held.power = 0;
     const player_state now = player_look(v->job->place);
     char period[64];
     snprintf(period, sizeof period, "%.2f s", v->opts->start_s + now.time_s);
@@ -218,7 +224,6 @@ static bool set_up(viewer *v, bc_error *error)
         return false;
     v->job->tap = hear;
     v->job->tap_context = v;
-    bc_imager_info(v->job->imager, &v->job->info);
     gauges_start(v);
     v->held.layer = malloc(sizeof *v->held.layer * v->job->info.width * v->job->info.height);
     return v->held.layer ? backdrop_start(v, error) : FAIL_MEMORY(error);
@@ -244,10 +249,8 @@ static bool tear_down(viewer *v)
 
 bool command_view(options *opts, bc_error *error)
 {
-    for (int i = 0; i < opts->n_outputs; i++)
-        if (!has_extension(opts->outputs[i], ".png"))
-            return FAIL(error, BC_ERROR_SETTING, "-o is '%s'; view writes .png files",
-                        opts->outputs[i]);
+    if (!options_check_kinds(opts, ".png", error))
+        return false;
     viewer *v = calloc(1, sizeof *v);
     if (!v)
         return FAIL_MEMORY(error);

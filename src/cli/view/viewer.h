@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     int64_t last_column;           /* counted from the start of the input */
     double clipped_s[BC_MAX_MICS]; /* by channel: when, on the clock */
+    double region_due_s;           /* on the clock */
 } gauges;
 
 typedef struct {
@@ -98,6 +99,14 @@ bool actions_obey(viewer *v, bc_error *error);
 void gauges_start(viewer *v);
 void gauges_hear(viewer *v, const player_piece *piece);
 bool gauges_update(viewer *v, bc_error *error);
+
+/* The bins that a row of the spectrum stands for: from the first to before the second. */
+void gauges_find_bins(const viewer *v, int row, int bins[2]);
+
+/* selection.c: a region that is dragged on the map, and its spectrum. */
+void selection_drag(viewer *v, hit at);
+bool selection_release(viewer *v, bc_error *error);
+void selection_update(viewer *v);
 
 /* listening.c */
 void listening_toggle(viewer *v);

@@ -1,0 +1,32 @@
+/* The methods' operations in float32 buffers: the plain ones, and the tuned ones of cpu.h. */
+#include "kernels/cpu/cpu.h"
+
+typedef float real;
+
+#include "kernels/plain/finds.h"
+#include "kernels/plain/modes.h"
+
+static void steer_pattern(steer_plan *plan, const buffer *matrices, bin_run bins, int layer,
+                          bool is_new, const int *pixels, real *forms)
+{
+    if (is_new)
+        cpu_pack(plan, matrices, bins, layer);
+    cpu_steer_list(plan, bins, layer, pixels, CLIMB_POINTS, forms);
+}
+
+const method_ops cpu_methods = {
+    .weigh = weigh,
+    .eigen_create = eigen_create,
+    .eigen_destroy = eigen_destroy,
+    .decompose = decompose,
+    .compose = compose,
+    .mend = mend,
+    .least = least,
+    .add_layers = cpu_add_layers,
+    .transfer = transfer,
+    .steer_each = cpu_steer_each,
+    .find_peak = find_peak,
+    .clean_step = clean_step,
+    .sweep = sweep,
+    .scatter = scatter,
+};

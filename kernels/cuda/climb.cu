@@ -1,0 +1,127 @@
+/* The greatest pixel of each bin's map, as kernels/climb.h says.
+ * Work:  a block for each bin, and a warp for each pixel of the pattern, with a lane for each
+ * column of the matrix Limit: latency; a round needs the one before */
+#include "kernels/climb.h"
+#include "kernels/cuda/steer.cuh"
+
+#include <limits.h>
+
+constexpr int THREADS = CLIMB_POINTS * WARP;
+
+/* Of equal values, the lower index is the better. */
+struct rival {
+    float value;
+    int index;
+};
+
+static __device__ bool beats(rival a, rival b)
+{
+    return a.value > b.value || (a.value == b.value && a.index < b.index);
+}
+
+static __device__ rival warp_best(rival own)
+{
+    for (int distance = WARP / 2; distance > 0; distance /= 2) {
+        const rival other = {__shfl_xor_sync(ALL_LANES, own.value, distance),
+                             __shfl_xor_sync(ALL_LANES, own.index, distance)};
+        own = beats(other, own) ? other : own;
+    }
+    return own;
+}
+
+/* Each warp brings one, and every thread gets the best. NaN counts as the worst. */
+static __device__ rival best_of_warps(rival own)
+{
+    __shared__ float values[CLIMB_POINTS];
+    __shared__ int indices[CLIMB_POINTS];
+    const int lane = threadIdx.x % WARP, source = min(lane, CLIMB_POINTS - 1);
+    __syncthreads();
+    if (lane == 0)
+        values[threadIdx.x / WARP] = fmaxf(own.value, -INFINITY),
+                             indices[threadIdx.x / WARP] = own.index;
+    __syncthreads();
+    return warp_best({values[source], indices[source]});
+}
+
+/* The best summit that is worse than `before`, and no lower than the threshold; or INT_MAX. */
+static __device__ rival find_start(search_grid grid, const float *__restrict__ q, rival before,
+                                   float threshold)
+{
+    rival best = {threshold, INT_MAX};
+#pragma unroll 4
+    for (int point = threadIdx.x; point < grid.n_cols * grid.n_rows; point += THREADS) {
+        const rival here = {q[point], point};
+        bool is_start = beats(here, best) && beats(before, here);
+        /* The very best is a summit without asking. */
+        for (int which = 0; is_start && before.index >= 0 && which < 9; which++)
+            is_start = !(q[climb_neighbour(grid, point, which)] > here.value);
+        best = is_start ? here : best;
+    }
+    return best_of_warps(warp_best(best));
+}
+
+/* Q of a matrix at one pixel, by one warp. */
+static __device__ float form_at(const geometry &scene, int pixel, int bin,
+                                const float2 *__restrict__ matrix)
+{
+    const int n_mics = scene.n_mics, lane = threadIdx.x % WARP;
+    const focus point = make_focus(scene, pixel);
+    float sum = 0;
+    for (int first_col = 0; first_col < n_mics; first_col += WARP) {
+        const int n = first_col + lane;
+        const float2 of_col = weight_at_bin(make_weight(scene, point, n), bin);
+        float2 column = make_float2(0, 0); /* the sum over m > n of conj(w_m) A_mn */
+        for (int first = first_col; first < n_mics; first += WARP) {
+            const float2 of_row = first == first_col
+                                      ? of_col
+                                      : weight_at_bin(make_weight(scene, point, first + lane), bin);
+#pragma unroll 8
+            for (int m = first; m < min(first + WARP, n_mics); m++)
+                column = add_conjugate_product(column, from_lane(of_row, m - first),
+                                               n < m ? matrix[m * n_mics + n] : make_float2(0, 0));
+        }
+        sum += 2 * (column.x * of_col.x - column.y * of_col.y);
+        sum +=
+            n < n_mics && !scene.remove_diagonal ? squared(of_col) * matrix[n * n_mics + n].x : 0;
+    }
+    return point.norm.y * warp_sum(sum);
+}
+
+static __global__ void __launch_bounds__(THREADS)
+    find_peak(geometry scene, int first_bin, const float2 *matrices, search_grid grid, bool resumes,
+              float *heights, float *pixels)
+{
+    if (resumes && !(heights[blockIdx.x] > 0))
+        return;
+    const int width = scene.n_cols, height = scene.n_points / width, warp = threadIdx.x / WARP;
+    const float *q = (const float *)grid.layers + (size_t)blockIdx.x * grid.n_cols * grid.n_rows;
+    const float2 *matrix = matrices + (size_t)blockIdx.x * scene.n_mics * scene.n_mics;
+    rival start = find_start(grid, q, {INFINITY, -1}, -INFINITY), record = {-INFINITY, 0};
+    const float threshold = climb_threshold(grid, width, height, start.value);
+    for (int n_starts = 1; start.index != INT_MAX; n_starts++) {
+        climber at = climb_start(grid, start.index, width, height);
+        rival best;
+        do
+            best = best_of_warps(
+                {form_at(scene, climb_pixel(&at, warp), first_bin + blockIdx.x, matrix), warp});
+        while (climb_move(&at, best.index, best.value, record.value));
+        if (best.value > record.value)
+            record = {best.value, at.row * width + at.col};
+        if (n_starts == CLIMB_STARTS || start.value <= threshold)
+            break;
+        start = find_start(grid, q, start, threshold);
+    }
+    if (threadIdx.x == 0)
+        heights[blockIdx.x] = record.value, pixels[blockIdx.x] = (float)record.index;
+}
+
+void cuda_find_peak(steer_plan *pixels, const buffer *matrices, bin_run bins, search_grid grid,
+                    search_step step)
+{
+    const size_t n_mics = pixels->scene.n_mics;
+    find_peak<<<bins.count, THREADS, 0, pixels->dev->stream>>>(
+        scene_of_run(pixels, bins), pixels->first_bin + bins.first,
+        (const float2 *)matrices + bins.first * n_mics * n_mics, grid, step.resumes,
+        (float *)step.heights + bins.first,
+        (float *)step.finds.pixels + (size_t)step.row * step.finds.n_bins + bins.first);
+}

@@ -1,0 +1,76 @@
+/* The methods' operations in float64: the plain ones, and those that the CPU back end tunes. */
+#include "kernels/reference/reference.h"
+
+typedef double real;
+
+#include "kernels/plain/finds.h"
+#include "kernels/plain/modes.h"
+
+static void add_layers(device *dev, layer_curve curve, bin_run bins, const buffer *layers, bool add,
+                       buffer *map)
+{
+    (void)dev;
+    const double *norms = (const double *)curve.norms, *scales = (const double *)curve.scales;
+    for (int p = 0; p < curve.n_pixels; p++) {
+        double sum = add ? ((double *)map)[p] : 0;
+        for (int i = 0; i < bins.count; i++) {
+            const double q = ((const double *)layers)[(size_t)i * curve.n_pixels + p];
+            if (curve.kind == CURVE_SAME)
+                sum += q;
+            else if (curve.kind == CURVE_INVERSE)
+                sum += scales[bins.first + i] / q;
+            else if (q > 0)
+                sum += scales[bins.first + i] * norms[p] * pow(q / norms[p], curve.exponent);
+        }
+        ((double *)map)[p] = sum;
+    }
+}
+
+static void steer_each(steer_plan *plan, const buffer *vectors, int n_vectors, bin_run bins,
+                       bool subtract, buffer *out)
+{
+    const steer_spec *spec = &plan->spec;
+    const int n_points = spec->n_cols * spec->n_rows;
+    double complex(*x)[n_vectors][spec->n_mics] = (void *)vectors;
+    double(*q)[n_vectors][n_points] = (void *)out;
+    for (int i = 0; i < bins.count; i++)
+        for (int p = 0; p < n_points; p++) {
+            double complex w[HOST_MAX_MICS];
+            host_steering_vector(spec, bins, i, p, w);
+            for (int v = 0; v < n_vectors; v++) {
+                const double form = reference_form_of_vector(spec, w, x[i][v]);
+                q[i][v][p] = subtract ? q[i][v][p] - form : form;
+            }
+        }
+}
+
+static void steer_pattern(steer_plan *plan, const buffer *matrices, bin_run bins, int layer,
+                          bool is_new, const int *pixels, real *forms)
+{
+    (void)is_new;
+    const steer_spec *spec = &plan->spec;
+    for (int p = 0; p < CLIMB_POINTS; p++) {
+        double complex w[HOST_MAX_MICS];
+        host_steering_vector(spec, bins, layer, pixels[p], w);
+        forms[p] = reference_form_of_matrix(spec, w,
+                                            (const double complex *)matrices +
+                                                entry(spec->n_mics, bins.first + layer, 0, 0));
+    }
+}
+
+const method_ops reference_methods = {
+    .weigh = weigh,
+    .eigen_create = eigen_create,
+    .eigen_destroy = eigen_destroy,
+    .decompose = decompose,
+    .compose = compose,
+    .mend = mend,
+    .least = least,
+    .add_layers = add_layers,
+    .transfer = transfer,
+    .steer_each = steer_each,
+    .find_peak = find_peak,
+    .clean_step = clean_step,
+    .sweep = sweep,
+    .scatter = scatter,
+};

@@ -1,0 +1,12 @@
+/* From the points and rectangles that a user names to pixels. */
+#ifndef BEAMCAM_AREAS_H
+#define BEAMCAM_AREAS_H
+
+#include "src/cli/options.h"
+
+/* The pixels whose middles lie in an area, or else the nearest. `is_cut` says that it reaches
+ * outside the view; an area that lies wholly outside is refused. */
+bool area_find_pixels(const area *part, const bc_info *info, bc_region *region, bool *is_cut,
+                      bc_error *error);
+
+#endif

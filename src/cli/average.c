@@ -1,0 +1,48 @@
+#include "src/cli/average.h"
+
+#include "src/cli/report.h"
+
+imaging *average_open(options *opts, bc_error *error)
+{
+    if (!opts->input || !sound_is_card(opts->input) || isfinite(opts->duration_s))
+        return imaging_create(opts, error);
+    error_set(error, BC_ERROR_SETTING,
+              "%s never ends; say how long to listen, such as --duration 2", opts->input);
+    return NULL;
+}
+
+static bool hear_all(imaging *job, average *result, bc_error *error)
+{
+    if (job->given) {
+        snprintf(result->period, sizeof result->period, "%d given matri%s", job->info.n_bins,
+                 job->info.n_bins == 1 ? "x" : "ces");
+        return matrices_give(job->given, &job->config, job->imager, error);
+    }
+    player_state heard;
+    while (heard = player_look(job->place), !heard.has_ended)
+        if (imaging_listen(job, INT64_MAX, error) < 0)
+            return false;
+    if (heard.dropped_s > 0)
+        snprintf(result->of_loss, sizeof result->of_loss, "%.3f s of sound were dropped",
+                 heard.dropped_s);
+    snprintf(result->period, sizeof result->period, "%.6g–%.6g s", job->opts->start_s,
+             round(1e3 * (job->opts->start_s + heard.time_s)) / 1e3);
+    return imaging_check_length(job, heard.position, error);
+}
+
+bool average_make(imaging *job, average *result, bc_error *error)
+{
+    *result = (average){""};
+    if (!hear_all(job, result, error) || !imaging_focus(job, error) ||
+        !survey_outside(job, result->of_outside, error) || !imaging_update(job, error))
+        return false;
+    imaging_warn(job, job->peak_power > 0 ? result->of_outside : "");
+    imaging_warn(job, result->of_loss);
+    for (const char *const *warning = job->warnings; *warning; warning++)
+        report_warning(*warning);
+    return job->given || job->info.n_blocks > 0 ||
+           FAIL(error, BC_ERROR_INPUT,
+                "every block of %s holds a sample that cannot be used; leave its channel out with "
+                "--exclude",
+                job->name);
+}

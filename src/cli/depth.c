@@ -1,0 +1,116 @@
+/* Location steering has its maximum at the source, in depth too. Focus is even in 1 / distance,
+ * here called nearness: that is scanned in steps which cannot pass a source by, and the best step
+ * is refined by parabolas through the maps' peaks. */
+#include "src/cli/depth.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { LEAST_STEPS = 6, MOST_STEPS = 64, N_REFINEMENTS = 3, LEAST_SIDE = 320 };
+/* From step to step, at the array's rim and the band's middle. */
+static const double step_rad = 3;
+static const double farthest_m = 1000, nearest_apertures = 0.25;
+/* A peak that loses less than this at twice the distance could as well be there. */
+static const double least_loss = 0.01;
+
+typedef struct {
+    bc_imager *imager;
+    bc_config config;
+    bc_error *error;
+    bool has_failed;
+} scan;
+
+typedef struct {
+    double nearness, power;
+    bool is_on_edge;
+} trial;
+
+/* The power is 0 where no source stands out. */
+static trial try_nearness(scan *s, double nearness)
+{
+    bc_spot peak = {.size = sizeof peak};
+    s->config.distance_m = 1 / nearness;
+    s->has_failed = s->has_failed || !bc_imager_configure(s->imager, &s->config, s->error) ||
+                    !bc_imager_update(s->imager, NULL, s->error) ||
+                    bc_imager_peaks(s->imager, 1, &peak, 1, s->error) < 0;
+    return (trial){nearness, peak.power, peak.edge};
+}
+
+static trial choose(trial a, trial b)
+{
+    return b.power > a.power ? b : a;
+}
+
+static trial refine(scan *s, trial best, double step, double nearest)
+{
+    for (int round = 0; round < N_REFINEMENTS; round++, step /= 3) {
+        step = fmin(step, best.nearness / 2);
+        const trial far = try_nearness(s, best.nearness - step),
+                    near = try_nearness(s, best.nearness + step);
+        const double bend = 2 * best.power - far.power - near.power;
+        const double shift = bend > 0                 ? (near.power - far.power) / (2 * bend)
+                             : near.power > far.power ? 1
+                                                      : -1;
+        const double nearness = best.nearness + step * fmax(-1.5, fmin(shift, 1.5));
+        best = choose(choose(best, try_nearness(s, fmax(1 / farthest_m, fmin(nearness, nearest)))),
+                      choose(far, near));
+    }
+    return best;
+}
+
+static scan start_scan(bc_imager *imager, const bc_config *config, bc_error *error)
+{
+    scan s = {imager, *config, error};
+    s.config.method = BC_METHOD_DAS;
+    s.config.steering = BC_STEERING_LOCATION;
+    s.config.remove_diagonal = true;
+    s.config.clip = BC_CLIP_BAND;
+    s.config.sampling = BC_SAMPLING_LATTICE;
+    /* A peak that falls between coarse pixels would seem to be out of focus. */
+    const int factor = (int)ceil(LEAST_SIDE / fmax(config->width, config->height));
+    s.config.width = 1 + factor * (config->width - 1),
+    s.config.height = 1 + factor * (config->height - 1);
+    return s;
+}
+
+bool depth_find(bc_imager *imager, const bc_config *config, double *distance_m, char *warning,
+                size_t warning_size, bc_error *error)
+{
+    bc_info info = {.size = sizeof info};
+    bc_imager_info(imager, &info);
+    const double aperture_m = info.aperture_m,
+                 nearest = 1 / fmax(nearest_apertures * aperture_m, 0.01);
+    const double kappa = 2 * M_PI * info.frequencies_hz[info.n_bins / 2] / config->speed_m_s;
+    const int n_steps =
+        (int)fmin(fmax(ceil(nearest * kappa * aperture_m * aperture_m / 8 / step_rad), LEAST_STEPS),
+                  MOST_STEPS);
+    const double step = nearest / n_steps;
+    scan s = start_scan(imager, config, error);
+    trial best = {0};
+    for (int i = 0; i < n_steps; i++)
+        best = choose(best, try_nearness(&s, (i + 0.5) * step));
+    *distance_m = config->distance_m;
+    if (best.power == 0) {
+        snprintf(warning, warning_size,
+                 "--distance auto found no source, so the focus stays at %g m", *distance_m);
+        return !s.has_failed;
+    }
+    best = refine(&s, best, step / 2, nearest);
+    const double enough = (1 - least_loss) * best.power;
+    const bool can_tell = try_nearness(&s, best.nearness / 2).power < enough;
+    if (can_tell || !(*distance_m > 0) || try_nearness(&s, 1 / *distance_m).power < enough)
+        *distance_m = 1 / best.nearness;
+    warning[0] = '\0';
+    if (best.is_on_edge || best.nearness >= nearest)
+        snprintf(warning, warning_size,
+                 "--distance auto found the loudest source at the %s, so its distance of %.3g m is "
+                 "doubtful; widen the view, or give --distance",
+                 best.is_on_edge ? "edge of the view" : "nearest distance that it tries",
+                 *distance_m);
+    else if (!can_tell)
+        snprintf(warning, warning_size,
+                 "this %.2g m array is too small to tell how far the source is in this band: twice "
+                 "as far fits as well; the focus is at %.3g m, so measure and give --distance",
+                 aperture_m, *distance_m);
+    return !s.has_failed;
+}

@@ -1,0 +1,22 @@
+/* Setups for a part of a map, or for fewer points than its pixels.
+ *
+ * A grid's pitch is how far the band's top bin turns one microphone's phase against another's,
+ * from a point to the next. The main lobe is about 2 pi wide, and nothing in a map is narrower. */
+#ifndef BEAMCAM_SUBGRID_H
+#define BEAMCAM_SUBGRID_H
+
+#include "src/imager/setup.h"
+
+/* Freed by free(). */
+setup *subgrid_copy(const setup *s, bc_error *error);
+
+void subgrid_crop(setup *s, const bc_region *region);
+
+/* Within the same bounds, keeps enough points for a pitch, or as many of them as `max_points`
+ * allows. They are all steered, in float32. */
+void subgrid_coarsen(setup *s, double pitch_rad, int max_points);
+
+/* The larger of the two axes'. */
+double subgrid_pitch_rad(const setup *s);
+
+#endif

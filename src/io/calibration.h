@@ -1,0 +1,14 @@
+/* Calibration files: a factor for each channel of the input, as a table or as Acoular's XML. */
+#ifndef BEAMCAM_CALIBRATION_H
+#define BEAMCAM_CALIBRATION_H
+
+#include "src/error.h"
+
+typedef struct {
+    int n_channels; /* 0: there is none */
+    double factors[BC_MAX_MICS];
+} calibration;
+
+bool calibration_load(const char *path, calibration *cal, bc_error *error);
+
+#endif
