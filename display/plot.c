@@ -53,19 +53,20 @@ static double find_x(const plot *content, int row)
                       (frequencies_hz[content->n_rows - 1] - frequencies_hz[0]);
 }
 
-/* What is too quiet for the plot, or has no power, lies on its floor. */
+/* What is too quiet for the plot, or has no power, leaves a gap. */
 static void draw_curve(canvas *sheet, const plot *content, int index, const double span_db[2])
 {
     const double half =
         content->has_bands || content->n_rows == 1 ? (WIDTH - 1) / 2.0 / content->n_rows : 0;
-    double last_x = 0, last_y = 0;
+    double last_x = 0, last_y = NAN;
     for (int row = 0; row < content->n_rows; row++) {
-        const double share = fmax(0, (content->curves[index].levels_db[row] - span_db[0]) /
-                                         (span_db[1] - span_db[0]));
-        const double x = find_x(content, row), y = TOP + (HEIGHT - 1) * (1 - share);
-        if (row > 0)
+        const double share =
+            (content->curves[index].levels_db[row] - span_db[0]) / (span_db[1] - span_db[0]);
+        const double x = find_x(content, row),
+                     y = share >= 0 ? TOP + (HEIGHT - 1) * (1 - share) : NAN;
+        if (isfinite(y + last_y))
             canvas_line(sheet, last_x, last_y, x - half, y, choose_colour(index));
-        if (half > 0)
+        if (isfinite(y))
             canvas_line(sheet, x - half, y, x + half, y, choose_colour(index));
         last_x = x + half, last_y = y;
     }

@@ -35,8 +35,17 @@ typedef struct {
     double loading;
     bool drops_noise; /* a height below the noise is 0 instead */
     double exponent;
-    double factor; /* on the scale */
+    double factor;         /* on the scale */
+    double rescue_loading; /* is used instead where `loading` leaves a mode below the noise */
 } mode_filter;
+
+SHARED_FUNCTION mode_filter mode_rescue(mode_filter filter, double smallest, double mean,
+                                        double largest)
+{
+    if (smallest + filter.loading * mean < MODE_NOISE * largest)
+        filter.loading = fmax(filter.loading, filter.rescue_loading);
+    return filter;
+}
 
 SHARED_FUNCTION double mode_height(mode_filter filter, double value, double mean, double largest)
 {

@@ -3,15 +3,17 @@
 #define BEAMCAM_LEVEL_H
 
 #include <math.h>
+#include <stdbool.h>
 
 typedef struct {
     const char *name;
     double reference_power; /* the mean square at 0 dB */
+    bool is_relative;
 } level_unit;
 
 #define LEVEL_SPL ((level_unit){"dB SPL", 4e-10})
 #define LEVEL_FS ((level_unit){"dB FS", 0.5})
-#define LEVEL_RELATIVE(peak_power) ((level_unit){"dB rel", peak_power})
+#define LEVEL_RELATIVE(peak_power) ((level_unit){"dB rel", peak_power, true})
 
 static inline double level_from_power(level_unit unit, double power)
 {

@@ -64,7 +64,8 @@ int test_backends(void)
 #else
     static const char *const candidates[] = {"cuda", "NEON"};
 #endif
-    static const trial *const lists[] = {spectra_trials, steer_trials, pixel_trials, NULL};
+    static const trial *const lists[] = {spectra_trials, steer_trials, pixel_trials, method_trials,
+                                         NULL};
     enum { MOST = 128 };
     struct CMUnitTest tests[MOST];
     pairing pairs[MOST];

@@ -163,8 +163,7 @@ int test_capture(void)
         cmocka_unit_test(an_unplugged_card_ends_with_a_message_after_its_last_sound),
         cmocka_unit_test(an_overrun_is_counted_and_the_map_goes_on),
         cmocka_unit_test(capture_goes_on_while_nobody_reads_the_output),
-        ON_BACKEND(a_pipe_gives_what_the_file_does, "cpu"),
-        ON_BACKEND(a_pipe_gives_what_the_file_does, "cuda"),
+        ON_TUNED_BACKENDS(a_pipe_gives_what_the_file_does),
         cmocka_unit_test(a_pipe_that_would_be_misread_is_refused),
         cmocka_unit_test(a_moving_source_keeps_its_id_in_json_and_csv),
     };

@@ -1,31 +1,85 @@
 /* Real recordings, and maps that Acoular made. They belong to others and are not in the project:
  * BEAMCAM_TEST_DATA names their folder. */
+#include "src/agreement.h"
 #include "src/io/text.h"
 #include "tests/groups.h"
 #include "tests/support/program.h"
 
 static const char *const samplings[] = {"--exact", "--no-exact"};
 
-static void das_maps_match_acoular(void **state)
+/* The reference back end is slow, so it has one of the two samplings for each case. */
+static void match_cases(const char *folder, const char *backend_name)
 {
-    require_backend(*state);
-    const char *folder = find_data("parity");
     char *rest = read_bytes(scratch_text("%s/cases.tsv", folder), NULL);
     int n_cases = 0;
-    for (char *line; (line = text_next_line(&rest));) {
-        const char *name = strsep(&line, "\t"), *method = strsep(&line, "\t");
-        for (int i = 0; i < COUNT(samplings) && strcmp(method, "das") == 0; i++, n_cases++) {
+    text_next_line(&rest);
+    for (char *line; (line = text_next_line(&rest)); n_cases++) {
+        const char *name = strsep(&line, "\t");
+        const int method = text_find_choice("das|capon|functional|music|orthogonal|clean-sc|damas",
+                                            strsep(&line, "\t"));
+        for (int i = strcmp(backend_name, "reference") == 0; i < COUNT(samplings); i++) {
             run_well("cd '%s'; beamcam map %s --backend %s %s -o \"$OLDPWD/got.npy\"", folder, line,
-                     (const char *)*state, samplings[i]);
+                     backend_name, samplings[i]);
             const map_file got = read_npy("got.npy"),
                            wanted = read_npy(scratch_text("%s/maps/%s.npy", folder, name));
             CHECK(got.width == wanted.width && got.height == wanted.height);
             const double error =
-                worst_error(got.values, wanted.values, (size_t)got.width * got.height, 0);
-            REQUIRE(error <= 1e-4, "%s %s errs by %g", name, samplings[i], error);
+                agreement_error(method, got.values, wanted.values, got.width, got.height);
+            REQUIRE(error <= agreement_limit(method), "%s %s errs by %g", name, samplings[i],
+                    error);
         }
     }
     CHECK(n_cases > 0);
+}
+
+static void maps_match_acoular(void **state)
+{
+    require_backend(*state);
+    match_cases(find_data("parity"), *state);
+    match_cases(find_data("real/airfoil54"), *state);
+}
+
+static double correlate(map_file a, map_file b)
+{
+    const int count = a.width * a.height;
+    double sums[2] = {0}, squares[2] = {0}, product = 0;
+    for (int i = 0; i < count; i++) {
+        const double x = a.values[i], y = b.values[i];
+        sums[0] += x, sums[1] += y, squares[0] += x * x, squares[1] += y * y, product += x * y;
+    }
+    return (count * product - sums[0] * sums[1]) / sqrt((count * squares[0] - sums[0] * sums[0]) *
+                                                        (count * squares[1] - sums[1] * sums[1]));
+}
+
+static void a_wind_tunnel_map_has_the_published_shape(void **state)
+{
+    require_backend(*state);
+    const char *folder = find_data("real/airfoil84");
+    for (int frequency_hz = 500; frequency_hz <= 1000; frequency_hz += 500) {
+        map("'%s/csm.npy' --array '%s/array.csv' --frequencies 500,1000 --band line:%d --speed "
+            "338.21 --plane -2:2,-1:1,2.3 --size 81x41 --backend %s -o got.npy",
+            folder, folder, frequency_hz, (const char *)*state);
+        const double correlation =
+            correlate(read_npy("got.npy"),
+                      read_npy(scratch_text("%s/published_%dhz.npy", folder, frequency_hz)));
+        CHECK_NEAR(correlation, frequency_hz == 500 ? 0.998 : 0.994, 0.0005);
+    }
+}
+
+/* Under delay and sum, the louder source's side lobes lower the other by 0.8 to 1.3 dB. */
+static void regions_have_the_true_levels_at_any_size(void **state)
+{
+    require_backend(*state);
+    const char *folder = find_data("parity");
+    for (int i = 0; i < 4; i++) {
+        const char *csv = run_well(
+            "cd '%s'; beamcam spectrum spiral32.wav --array spiral32.csv --gain 1 --band third:5k "
+            "--distance 1 --resolution third --region 0.12:0.32,0:0.2 --region "
+            "-0.4:-0.2,-0.26:-0.06 --size %s --method %s --backend %s",
+            folder, i % 2 ? "640x480" : "100x75", i < 2 ? "clean-sc" : "das", (const char *)*state);
+        CHECK_NEAR(read_cell(csv, 1, 1), i < 2 ? 60.7 : 60.9, i < 2 ? 0.6 : 0.1);
+        CHECK_NEAR(read_cell(csv, 1, 2), i < 2 ? 54.7 : 53.65, i < 2 ? 0.6 : 0.25);
+    }
 }
 
 static findings map_real(const char *name, const char *arguments, const char *engine)
@@ -78,9 +132,10 @@ static void real_sources_are_where_they_should_be(void **state)
 int test_data(void)
 {
     const struct CMUnitTest tests[] = {
-        ON_EACH_BACKEND(das_maps_match_acoular),
-        ON_BACKEND(real_sources_are_where_they_should_be, "cpu"),
-        ON_BACKEND(real_sources_are_where_they_should_be, "cuda"),
+        ON_EACH_BACKEND(maps_match_acoular),
+        ON_EACH_BACKEND(a_wind_tunnel_map_has_the_published_shape),
+        ON_TUNED_BACKENDS(regions_have_the_true_levels_at_any_size),
+        ON_TUNED_BACKENDS(real_sources_are_where_they_should_be),
     };
     return cmocka_run_group_tests_name("data", tests, NULL, NULL);
 }

@@ -47,6 +47,34 @@ static void dragging_the_band_brings_the_other_source(void **state)
     CHECK_HOLDS(setup, "--band 4147:5934\n--distance 1.78\n--average 0.25\n--max -3");
 }
 
+static void a_key_switches_the_method_and_a_region_shows_its_spectrum(void **state)
+{
+    (void)state;
+    enum { OF_REGION = 0x5CF2B0, BLACK = 0x000004 };
+    const region spectrum = {745, PANEL_BOTTOM - 128, 1050, PANEL_BOTTOM};
+    write_tone("tone.wav", 3500, 0.1, 48000);
+    screen_open("tone.wav --array uma16 --band 3200:3800 --loop -o last.png");
+    image shot;
+    SCREEN_UNTIL(shot, shows_source_at(shot, 0.6, 0.4));
+    const int n_dark = count_colour(shot, map_area, BLACK);
+    run_well("xdotool mousemove --window $WINDOW %d %d mousedown 1 mousemove --window $WINDOW %d "
+             "%d mouseup 1",
+             MAP_LEFT + 420, MAP_TOP + 70, MAP_LEFT + 550, MAP_TOP + 190);
+    SCREEN_UNTIL(shot, count_colour(shot, spectrum, OF_REGION) > 200);
+    run_well("xdotool key k k k k k");
+    SCREEN_UNTIL(shot, count_colour(shot, map_area, BLACK) > 300000 &&
+                           shows_source_at(shot, 0.6, 0.4) &&
+                           count_colour(shot, spectrum, OF_REGION) > 200);
+    CHECK(n_dark < 250000);
+    run_well("xdotool click 1");
+    SCREEN_UNTIL(
+        shot,
+        count_colour(shot, spectrum, OF_REGION) + count_colour(shot, map_area, OF_REGION) == 0);
+    run_well("xdotool key j q");
+    assert_int_equal(screen_await(), 0);
+    CHECK_HOLDS(read_png_text("last.png", "Settings"), "--method orthogonal");
+}
+
 /* A hum at the top right, a click from the bottom left after 0.6 s, and channel 5 dead. */
 static void play_click(double duration_s)
 {
@@ -237,6 +265,8 @@ int test_instrument(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(dragging_the_band_brings_the_other_source, screen_close),
+        cmocka_unit_test_teardown(a_key_switches_the_method_and_a_region_shows_its_spectrum,
+                                  screen_close),
         cmocka_unit_test_teardown(a_frozen_input_steps_back_to_a_click_and_is_saved, screen_close),
         cmocka_unit_test_teardown(peak_hold_keeps_a_click_and_the_window_outlives_its_card,
                                   screen_close),

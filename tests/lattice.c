@@ -1,6 +1,6 @@
-/* A property of any set-up: the lattice's map is within 1e-4 of the one steered at every pixel,
- * measured against the peak or the mean microphone power, whichever is larger.
- * BEAMCAM_TEST_DRAWS sets the count of seeded draws. */
+/* Properties of any set-up: whatever the method, the map is within its limit of the one that is
+ * steered at every pixel. BEAMCAM_TEST_DRAWS sets the count of seeded draws. */
+#include "src/agreement.h"
 #include "src/io/scene.h"
 #include "tests/groups.h"
 #include "tests/support/program.h"
@@ -108,24 +108,36 @@ static float *make_map(bc_config config, bc_sampling sampling, const float *soun
     return copy;
 }
 
+static int count_draws(void)
+{
+    const char *asked = getenv("BEAMCAM_TEST_DRAWS");
+    return asked ? (int)strtol(asked, NULL, 10) : 48;
+}
+
+static const mic_array *draw_setup(dice *rng, const char *backend_name, bc_config *config)
+{
+    mic_array *array = scratch(sizeof *array);
+    bc_config_init(config, sizeof *config);
+    draw_array(rng, array);
+    draw_view(rng, config);
+    draw_method(rng, config);
+    config->n_mics = config->n_channels = array->n_mics;
+    config->positions_m = (const double *)array->positions_m;
+    config->backend = strcmp(backend_name, "cuda") == 0 ? BC_BACKEND_CUDA : BC_BACKEND_CPU;
+    return array;
+}
+
+/* The error is measured against the peak or the mean microphone power, whichever is larger. */
 static void lattice_stays_within_its_limit(void **state)
 {
     require_backend(*state);
-    const char *asked = getenv("BEAMCAM_TEST_DRAWS");
-    const int n_draws = asked ? (int)strtol(asked, NULL, 10) : 48;
+    const int n_draws = count_draws();
     double worst = 0;
     int n_exact = 0;
     for (int draw = 0; draw < n_draws; draw++) {
         dice rng = {draw + 1};
-        mic_array *array = scratch(sizeof *array);
         bc_config config;
-        bc_config_init(&config, sizeof config);
-        draw_array(&rng, array);
-        draw_view(&rng, &config);
-        draw_method(&rng, &config);
-        config.n_mics = config.n_channels = array->n_mics;
-        config.positions_m = (const double *)array->positions_m;
-        config.backend = strcmp(*state, "cuda") == 0 ? BC_BACKEND_CUDA : BC_BACKEND_CPU;
+        const mic_array *array = draw_setup(&rng, *state, &config);
         const float *sound = draw_sound(&rng, array, &config);
         bc_info info = {.size = sizeof info};
         double mic_power;
@@ -144,11 +156,80 @@ static void lattice_stays_within_its_limit(void **state)
     CHECK(n_exact < n_draws / 2);
 }
 
+static void sharp_methods_stay_within_their_limit(void **state)
+{
+    require_backend(*state);
+    static const bc_method methods[] = {BC_METHOD_CAPON, BC_METHOD_FUNCTIONAL, BC_METHOD_MUSIC};
+    double worst[COUNT(methods)] = {0};
+    for (int draw = 0; draw < count_draws(); draw++) {
+        dice rng = {draw + 10001};
+        bc_config config;
+        const mic_array *array = draw_setup(&rng, *state, &config);
+        config.band_hz[0] = config.band_hz[1] - 190;
+        config.method = methods[draw % COUNT(methods)];
+        config.loading = dice_pick(&rng, 3) ? config.loading : 0;
+        config.gamma = dice_logarithmic(&rng, 1, 30);
+        config.n_sources = 1 + dice_pick(&rng, (int)fmin(array->n_mics - 1, 3));
+        const float *sound = draw_sound(&rng, array, &config);
+        bc_info info = {.size = sizeof info};
+        double mic_power;
+        const float *exact = make_map(config, BC_SAMPLING_EXACT, sound, &info, &mic_power);
+        const float *values = make_map(config, BC_SAMPLING_LATTICE, sound, &info, &mic_power);
+        const double error_db =
+            agreement_error(config.method, values, exact, info.width, info.height);
+        REQUIRE(error_db <= 0.1, "draw %d errs by %g dB with %dx%d points", draw, error_db,
+                info.n_cols, info.n_rows);
+        worst[draw % COUNT(methods)] = fmax(worst[draw % COUNT(methods)], error_db);
+        scratch_release();
+    }
+    print_message("the worst errors of Capon, functional and MUSIC are %.1e, %.1e and %.1e dB\n",
+                  worst[0], worst[1], worst[2]);
+}
+
+static double find_top(const float *map, const bc_info *info)
+{
+    double top = 0;
+    for (int pixel = 0; pixel < info->width * info->height; pixel++)
+        top = map[pixel] > top ? map[pixel] : top;
+    return top;
+}
+
+/* One undamped step of CLEAN-SC gives the height of the pixel that the search finds. Where a
+ * symmetry makes several pixels as high, any will do. */
+static void the_search_finds_the_greatest_pixel(void **state)
+{
+    require_backend(*state);
+    double worst = 0;
+    for (int draw = 0; draw < count_draws(); draw++) {
+        dice rng = {draw + 20001};
+        bc_config config;
+        const mic_array *array = draw_setup(&rng, *state, &config);
+        config.band = BC_BAND_LINE;
+        config.band_hz[0] = config.band_hz[1] - 100;
+        const float *sound = draw_sound(&rng, array, &config);
+        bc_info info = {.size = sizeof info};
+        double mic_power;
+        const double wanted =
+            find_top(make_map(config, BC_SAMPLING_EXACT, sound, &info, &mic_power), &info);
+        config.method = BC_METHOD_CLEAN_SC;
+        config.damping = config.n_iterations = 1;
+        const double found =
+            find_top(make_map(config, BC_SAMPLING_LATTICE, sound, &info, &mic_power), &info);
+        const double error = fabs(found - wanted) / fmax(wanted, 1e-3 * mic_power);
+        REQUIRE(error <= 0.01, "draw %d errs by %g with %dx%d points", draw, error, info.n_cols,
+                info.n_rows);
+        worst = fmax(worst, error);
+        scratch_release();
+    }
+    print_message("the worst find is %.1e below the greatest pixel\n", worst);
+}
+
 int test_lattice(void)
 {
     const struct CMUnitTest tests[] = {
-        ON_BACKEND(lattice_stays_within_its_limit, "cpu"),
-        ON_BACKEND(lattice_stays_within_its_limit, "cuda"),
+        ON_TUNED_BACKENDS(lattice_stays_within_its_limit),
+        ON_TUNED_BACKENDS(sharp_methods_stay_within_their_limit),
+        ON_TUNED_BACKENDS(the_search_finds_the_greatest_pixel),
     };
     return cmocka_run_group_tests_name("lattice", tests, NULL, NULL);
 }

@@ -57,7 +57,8 @@ static void json_has_its_fields_in_order(void **state)
     assert_string_equal(
         run_well("beamcam map " TAKE
                  "--plane -1:1,0:0.5,2 --size 5x3 --peaks 0 --band 2k:5k --backend cpu --json"),
-        "{\"unit\": \"dB SPL\", \"band_hz\": [2000.0, 5000.0], \"method\": \"das\", \"n_blocks\": "
+        "{\"unit\": \"dB SPL\", \"band_hz\": [2000.0, 5000.0], \"method\": \"das\", \"weighting\": "
+        "\"none\", \"n_blocks\": "
         "27, "
         "\"backend\": \"cpu\", \"sampling\": \"exact\", \"warnings\": [], \"grid\": {\"width\": 5, "
         "\"height\": 3, \"x_m\": [-1.0, 1.0], \"y_m\": [0.0, 0.5], \"z_m\": 2.0}, \"peaks\": "
@@ -87,7 +88,7 @@ static void no_output_replaces_an_input(void **state)
     CHECK_REFUSED(2, "beamcam map take.wav --array two.csv --channels 1-2 -o two.csv",
                   "would replace the input");
     CHECK(have_same_bytes("take.png", "take.wav"));
-    CHECK_REFUSED(2, "beamcam map " TAKE "-o map.jpg", ".png, .npy and .csv");
+    CHECK_REFUSED(2, "beamcam map " TAKE "-o map.jpg", ".png|.npy|.csv");
     CHECK_REFUSED(1, "beamcam map " TAKE "-o one.npy -o nowhere/map.png", "nowhere/map.png",
                   "No such file");
     CHECK(!exists("one.npy"));

@@ -98,8 +98,7 @@ int test_window(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(the_window_shows_the_source_and_obeys_its_keys, screen_close),
-        ON_BACKEND(the_window_ends_where_a_moving_source_does, "cpu"),
-        ON_BACKEND(the_window_ends_where_a_moving_source_does, "cuda"),
+        ON_TUNED_BACKENDS(the_window_ends_where_a_moving_source_does),
         cmocka_unit_test(with_no_display_view_points_to_map),
     };
     return cmocka_run_group_tests_name("window", tests, NULL, NULL);

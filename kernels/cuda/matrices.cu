@@ -27,6 +27,7 @@ static __global__ void find_gains(mode_filter filter, int n_mics, const float *v
     for (int i = threadIdx.x; i < n_mics; i += WARP)
         sum += values[i];
     const double mean = warp_sum(sum) / n_mics, largest = values[n_mics - 1];
+    filter = mode_rescue(filter, values[0], mean, largest);
     const double leader = mode_height(filter, values[mode_leader(filter)], mean, largest);
     for (int i = threadIdx.x; i < n_mics; i += WARP)
         gains[i] =

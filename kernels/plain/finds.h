@@ -25,10 +25,7 @@ static int choose_starts(const steer_spec *spec, search_grid grid, const real *q
                          int starts[CLIMB_STARTS + 1])
 {
     const int n_points = grid.n_cols * grid.n_rows;
-    real top = -INFINITY;
-#pragma omp simd reduction(max : top) simdlen(16)
-    for (int point = 0; point < n_points; point++)
-        top = q[point] > top ? q[point] : top;
+    const real top = -find_lowest(q, n_points, -1);
     const float threshold = climb_threshold(grid, spec->n_cols, spec->n_rows, (float)top);
     int count = 0;
     for (int point = 0; point < n_points; point++) {

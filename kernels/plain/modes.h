@@ -48,6 +48,7 @@ static double find_gains(mode_filter filter, int n_mics, const real *values, rea
     for (int i = 0; i < n_mics; i++)
         mean += (double)values[i] / n_mics;
     const double largest = values[n_mics - 1];
+    filter = mode_rescue(filter, values[0], mean, largest);
     const double leader = mode_height(filter, values[mode_leader(filter)], mean, largest);
     for (int i = 0; i < n_mics; i++)
         gains[i] =
@@ -105,31 +106,30 @@ static void mend(steer_plan *pixels, mode_set modes, bin_run bins, const buffer 
 {
     const steer_spec *spec = &pixels->spec;
     const int n_pixels = spec->n_cols * spec->n_rows;
-    const real *norm = (const real *)norms, of_norm = (real)share, least = of_norm / spec->n_mics;
-#pragma omp parallel for schedule(static, 1) num_threads(pixels->dev->n_threads)
-    for (int first = 0; first < n_pixels; first += PLAIN_STRETCH)
+    const real *norm = (const real *)norms;
+    const double least_norm = 1.0 / spec->n_mics;
+#pragma omp parallel for schedule(dynamic, 4) num_threads(pixels->dev->n_threads)
+    for (int first = 0; first < n_pixels; first += PLAIN_STRETCH) {
+        const int count = n_pixels - first < PLAIN_STRETCH ? n_pixels - first : PLAIN_STRETCH;
+        const double limit = share * fmax(-find_lowest(norm + first, count, -1), least_norm);
         for (int i = 0; i < bins.count; i++) {
-            const int end = n_pixels - first < PLAIN_STRETCH ? n_pixels : first + PLAIN_STRETCH;
             real *q = (real *)layers + (size_t)i * n_pixels;
-            int has_doubt = 0;
-            for (int p = first; p < end; p++)
-                has_doubt |= (q[p] < of_norm * norm[p]) | (q[p] < least);
-            for (int p = first; has_doubt && p < end; p++)
-                if (q[p] < of_norm * norm[p] || q[p] < least)
+            if (find_lowest(q + first, count, 1) >= limit)
+                continue;
+            for (int p = first; p < first + count; p++)
+                if (q[p] < share * (norm[p] > least_norm ? norm[p] : least_norm))
                     q[p] = (real)fmax(form_of_modes(spec, modes, bins, i, p), MEND_LEAST * norm[p]);
         }
+    }
 }
 
 static void least(device *dev, const buffer *layers, int n_pixels, bin_run bins, buffer *scales)
 {
 #pragma omp parallel for num_threads(dev->n_threads)
     for (int i = 0; i < bins.count; i++) {
-        const real *q = (const real *)layers + (size_t)i * n_pixels;
-        real lowest = INFINITY, *scale = (real *)scales + bins.first + i;
-#pragma omp simd reduction(min : lowest) simdlen(16)
-        for (int p = 0; p < n_pixels; p++)
-            lowest = q[p] < lowest ? q[p] : lowest;
-        *scale = *scale != 0 ? lowest : 0;
+        real *scale = (real *)scales + bins.first + i;
+        *scale =
+            *scale != 0 ? find_lowest((const real *)layers + (size_t)i * n_pixels, n_pixels, 1) : 0;
     }
 }
 

@@ -31,4 +31,25 @@ static inline size_t entry(int n_mics, int bin, int m, int n)
     return ((size_t)bin * n_mics + m) * n_mics + n;
 }
 
+/* Of sign * values. The lanes are written out, since compilers keep a minimum of floats in order.
+ */
+static inline real find_lowest(const real *values, int count, real sign)
+{
+    enum { WAYS = 32 };
+    real lowest[WAYS];
+    for (int way = 0; way < WAYS; way++)
+        lowest[way] = INFINITY;
+    int i = 0;
+    for (; i + WAYS <= count; i += WAYS)
+#pragma omp simd
+        for (int way = 0; way < WAYS; way++)
+            lowest[way] =
+                lowest[way] < sign * values[i + way] ? lowest[way] : sign * values[i + way];
+    for (; i < count; i++)
+        lowest[0] = lowest[0] < sign * values[i] ? lowest[0] : sign * values[i];
+    for (int way = 1; way < WAYS; way++)
+        lowest[0] = lowest[0] < lowest[way] ? lowest[0] : lowest[way];
+    return lowest[0];
+}
+
 #endif

@@ -168,6 +168,8 @@ static void check_method(advice *out, const solver *v, const reading *r)
     const setup *s = v->s;
     const bc_method chosen = s->config.method;
     const double n_blocks = round(r->tally.n_even_blocks);
+    const char *for_more = s->config.average_s > 0 ? "lengthen --average, or shorten --block"
+                                                   : "give more sound, or shorten --block";
     if (v->eigen && r->band_power == 0 && r->stands_out)
         warn(out, "the matrices' diagonal is 0, and this method needs it: the map means nothing; "
                   "use --method das, clean-sc or damas");
@@ -175,9 +177,12 @@ static void check_method(advice *out, const solver *v, const reading *r)
         warn(out,
              "Capon's levels read low: %d microphones need %d blocks, and the average holds %.0f; "
              "%s",
-             s->n_mics, CAPON_BLOCKS_A_MIC * s->n_mics, n_blocks,
-             s->config.average_s > 0 ? "lengthen --average, or shorten --block"
-                                     : "give more sound, or shorten --block");
+             s->n_mics, CAPON_BLOCKS_A_MIC * s->n_mics, n_blocks, for_more);
+    if (chosen == BC_METHOD_MUSIC && n_blocks > 0 && n_blocks < s->n_mics)
+        warn(out,
+             "MUSIC's peaks may stray by part of a beam width: %d microphones need as many blocks, "
+             "and the average holds %.0f; %s",
+             s->n_mics, n_blocks, for_more);
     if (chosen == BC_METHOD_DAMAS && v->finds.n_rows < v->n_pixels)
         warn(out,
              "DAMAS ran on a coarser grid of %dx%d points, %.2f beam widths apart, and put each "

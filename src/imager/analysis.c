@@ -174,7 +174,8 @@ void analysis_queue(analysis *a, const news *taken)
 
 news analysis_take(analysis *a, frame_values *values)
 {
-    news taken = {NEWS_MATRICES, a->n_waiting, a->spectra, a->matrices};
+    news taken = {NEWS_MATRICES, a->n_waiting, a->spectra, a->matrices,
+                  a->n_waiting > 0 || a->has_unseen};
     if (a->averages_steered && !a->has_unseen && 2 * a->n_waiting < a->spec.n_mics)
         taken.kind = a->n_waiting > 0 ? NEWS_VECTORS : NEWS_NONE;
     weigh_blocks(a, values);

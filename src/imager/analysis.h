@@ -22,6 +22,7 @@ typedef struct {
     news_kind kind;
     int n_blocks; /* still to be transformed */
     const buffer *spectra, *matrices;
+    bool has_changed; /* since the frame before */
 } news;
 
 typedef struct {

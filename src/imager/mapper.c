@@ -106,6 +106,10 @@ void mapper_run(mapper *m, analysis *a, const bc_scale *scale)
 {
     frame_values values = {0};
     frame f = {m, a, analysis_take(a, &values), scale != NULL};
+    /* A window that is paused, or is faster than the blocks, asks for the same map again. */
+    if (m->has_map && !f.taken.has_changed && m->chosen->s->config.average_s > 0)
+        f.taken.kind = NEWS_NONE;
+    m->has_map = true;
     if (scale) {
         _Static_assert(sizeof values.palette == sizeof scale->palette, "one palette");
         values.range_db = scale->range_db;

@@ -12,6 +12,7 @@ typedef struct {
     setup *plain_setup;
     buffer *weights, *weighed; /* with a weighting */
     uint32_t *layer;
+    bool has_map;
     recording *frames[N_NEWS_KINDS][BACKEND_MAX_BLOCKS + 1][2];
 } mapper;
 

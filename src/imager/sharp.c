@@ -8,6 +8,9 @@
  * %. */
 static const double mended_share = 1e-4;
 
+/* A singular matrix has no inverse, and the nearest thing to one puts the peak anywhere. */
+static const double singular_loading = 0.01;
+
 static mode_filter choose_filter(const setup *s)
 {
     const bc_config *c = &s->config;
@@ -16,7 +19,8 @@ static mode_filter choose_filter(const setup *s)
         return (mode_filter){.count = n_mics,
                              .loading = c->loading,
                              .exponent = -1,
-                             .factor = 1.0 / n_mics / n_mics};
+                             .factor = 1.0 / n_mics / n_mics,
+                             .rescue_loading = singular_loading};
     if (c->method == BC_METHOD_FUNCTIONAL)
         return (mode_filter){
             .count = n_mics, .drops_noise = true, .exponent = 1 / c->gamma, .factor = 1};

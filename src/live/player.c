@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-static const double max_backlog_s = 0.25;
+/* Some of a backlog is kept, so that a method which is always late still has sound to average. */
+static const double max_backlog_s = 0.25, kept_backlog_s = 0.125;
 
 struct player {
     sound *input;
@@ -57,7 +58,7 @@ static int64_t count_late(const player *p, const feed_state *heard)
         p->facts->origin == SOUND_PIPE && due < (double)heard->end ? (int64_t)due : heard->end;
     if ((double)(edge - p->position) > max_backlog_s * rate_hz && p->position >= p->thawed_at &&
         !heard->has_ended)
-        return edge - p->position;
+        return edge - (int64_t)(kept_backlog_s * rate_hz) - p->position;
     return heard->first > p->position ? heard->first - p->position : 0;
 }
 

@@ -1,8 +1,8 @@
 """Times beamcam beside its peers, on this machine and in one run.
 
 usage: compare.py BEAMCAM [PART...]
-The parts are own, acoular, command, torch, scaling and window; and endurance, which takes ten
-minutes and runs only when named.
+The parts are own, acoular, command, methods, torch, scaling and window; and endurance, which takes
+ten minutes and runs only when named.
 """
 
 import importlib.util
@@ -30,6 +30,10 @@ def output_of(*command: str | Path) -> str:
 def bench(beamcam: str, *options: str) -> list[dict[str, Any]]:
     rows: list[dict[str, Any]] = json.loads(output_of(beamcam, "bench", "--json", *options))
     return rows
+
+
+def has_gpu(beamcam: str) -> bool:
+    return "--backend cuda" in output_of(beamcam, "devices")
 
 
 def time_process(*command: str | Path) -> tuple[float, float]:
@@ -73,10 +77,33 @@ def show_command(beamcam: str) -> None:
     print(f"beamcam {own_s:7.3f} s {own_mb:5.0f} MB  {peer_s / own_s:.0f} times as fast")
 
 
+def show_methods(beamcam: str) -> None:
+    """The other methods on spiral32's 5 kHz third octave, beside Acoular"""
+    with tempfile.TemporaryDirectory() as folder:
+        wav = Path(folder, "take.wav")
+        scene = ["--source", "0.22,0.1,1", "--source", "-0.3,-0.16,1,level=64", "--noise", "55"]
+        output_of(beamcam, "simulate", *SPIRAL32, *scene, "-o", wav)
+        for method in ("capon", "functional", "music", "orthogonal", "clean-sc"):
+            chosen = ["--workload", "spiral32", "--method", method]
+            steer, frame = bench(beamcam, *chosen, "--backend", "cpu")
+            line = f"{method:11} cpu {1e3 / frame['median_ms']:6.0f} frames a second"
+            if method != "orthogonal":
+                peer = output_of(sys.executable, HERE / "peer_acoular.py", method, wav)
+                peer_ms, own_ms = float(peer.split()[-1]), steer["median_ms"] / steer["bins"]
+                line += f"; a bin {own_ms:.2f} ms, Acoular {peer_ms:.0f} ms"
+                line += f": {peer_ms / own_ms:.0f} times as fast"
+            print(line, flush=True)
+            if has_gpu(beamcam):
+                frame_ms = bench(beamcam, *chosen, "--stage", "frame")[0]["median_ms"]
+                print(f"{method:11} cuda {1e3 / frame_ms:5.0f} frames a second")
+        view = ["--band", "third:5000", "--distance", "1", "--backend", "cpu", "--method", "damas"]
+        damas_s, damas_mb = time_process(beamcam, "map", wav, *SPIRAL32, *view)
+        print(f"damas       cpu, the whole process: {damas_s:.2f} s, {damas_mb:.0f} MB")
+
+
 def show_torch(beamcam: str) -> None:
     """Steering spiral32 at every pixel on the GPU, beside PyTorch with cuBLAS"""
-    probe = ["--workload", "uma16", "--stage", "steer", "--variant", "lattice"]
-    if bench(beamcam, *probe)[0]["backend"] != "cuda" or not importlib.util.find_spec("torch"):
+    if not has_gpu(beamcam) or not importlib.util.find_spec("torch"):
         print("skipped: this needs a GPU, and PyTorch installed for the system's Python")
         return
     for variant, peer_ms in json.loads(output_of(sys.executable, HERE / "peer_torch.py")).items():
@@ -105,6 +132,7 @@ PARTS: dict[str, Callable[[str], None]] = {
     "own": show_own,
     "acoular": show_acoular,
     "command": show_command,
+    "methods": show_methods,
     "torch": show_torch,
     "scaling": show_scaling,
     "window": show_window,

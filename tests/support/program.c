@@ -82,13 +82,14 @@ findings map(const char *format, ...)
 {
     FORMAT_COMMAND(arguments, format);
     json_t *report = json_loads(run_well("beamcam map %s --json", arguments), 0, NULL);
-    json_t *warnings, *peaks;
+    json_t *warnings, *peaks, *n_blocks;
     findings found = {.warnings = ""};
     const char *unit, *backend_name, *sampling;
-    CHECK(json_unpack(report, "{ss s[FF] si ss ss so so}", "unit", &unit, "band_hz",
-                      &found.band_hz[0], &found.band_hz[1], "n_blocks", &found.n_blocks, "backend",
+    CHECK(json_unpack(report, "{ss s[FF] so ss ss so so}", "unit", &unit, "band_hz",
+                      &found.band_hz[0], &found.band_hz[1], "n_blocks", &n_blocks, "backend",
                       &backend_name, "sampling", &sampling, "warnings", &warnings, "peaks",
                       &peaks) == 0);
+    found.n_blocks = json_is_null(n_blocks) ? -1 : (int)json_integer_value(n_blocks);
     found.unit = scratch_text("%s", unit);
     found.backend = scratch_text("%s", backend_name);
     found.sampling = scratch_text("%s", sampling);
@@ -103,6 +104,15 @@ findings map(const char *format, ...)
             found.peaks[i] = (peak){NAN, NAN, NAN, NAN, NAN, NAN, -1, -1, false};
     json_decref(report);
     return found;
+}
+
+double read_cell(const char *csv, int row, int col)
+{
+    for (; row > 0; row--, csv++)
+        CHECK(csv = strchr(csv, '\n'));
+    for (; col > 0; col--, csv++)
+        CHECK(*(csv += strcspn(csv, ",\n")) == ',');
+    return strchr(",\n", *csv) ? NAN : strtod(csv, NULL);
 }
 
 /* Where there is a driver, a plug-in that does not start is a failure and no reason to skip. */

@@ -41,12 +41,15 @@ typedef struct {
 typedef struct {
     const char *unit, *backend, *sampling, *warnings; /* the warnings are joined by line ends */
     double band_hz[2];
-    int n_blocks, n_peaks;
+    int n_blocks, n_peaks; /* the first is -1 for null */
     peak peaks[16];
 } findings;
 
 /* `beamcam map ARGUMENTS --json`, which must succeed. */
 FORMAT_FIRST findings map(const char *format, ...);
+
+/* Row 0 is the heading. An empty cell is NaN. */
+double read_cell(const char *csv, int row, int col);
 
 /* Skips the test if a back end cannot start here. */
 void require_backend(const char *name);
@@ -56,7 +59,7 @@ void require_backend(const char *name);
     {                                                                                              \
 #test " on " name, test, NULL, NULL, (void *)(name)                                        \
     }
-#define ON_EACH_BACKEND(test)                                                                      \
-    ON_BACKEND(test, "reference"), ON_BACKEND(test, "cpu"), ON_BACKEND(test, "cuda")
+#define ON_TUNED_BACKENDS(test) ON_BACKEND(test, "cpu"), ON_BACKEND(test, "cuda")
+#define ON_EACH_BACKEND(test) ON_BACKEND(test, "reference"), ON_TUNED_BACKENDS(test)
 
 #endif

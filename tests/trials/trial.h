@@ -3,10 +3,10 @@
 #ifndef BEAMCAM_TESTS_TRIAL_H
 #define BEAMCAM_TESTS_TRIAL_H
 
-#include "kernels/backend.h"
+#include "kernels/method_ops.h"
 #include "tests/support/check.h"
 
-enum { GUARD = 64, MAX_BUFFERS = 8 };
+enum { GUARD = 64, MAX_BUFFERS = 12 };
 
 typedef struct {
     const backend *ops;
@@ -39,7 +39,7 @@ typedef struct {
 #define SIZES(array, first) &(array)[first], sizeof *(array), COUNT(array) - (first)
 
 /* Each list ends with a trial that has no name. */
-extern const trial spectra_trials[], steer_trials[], pixel_trials[];
+extern const trial spectra_trials[], steer_trials[], pixel_trials[], method_trials[];
 
 /* Adds to `buffers`. NULL values are NaNs, for an output that must be written whole. */
 buffer *put(bench *b, const float *values, size_t count);

@@ -65,10 +65,10 @@ void selection_update(viewer *v)
         return;
     double powers[BC_MAX_BINS];
     bc_error error;
-    blank(&v->board, "no level");
+    blank(&v->board, v->job->unit.is_relative ? "ratios have no level" : "no level");
     if (bc_imager_region(v->job->imager, &v->board.region, powers, &error))
         show_powers(v, powers);
-    else
+    else if (error.status != BC_ERROR_SETTING)
         viewer_notify(v, "%s", error.message);
     v->levels.region_due_s = start_s + fmax(period_s, least_rest * (clock_now_s() - start_s));
 }
