@@ -7,17 +7,18 @@ NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc
 NVCCFLAGS ?= -O3
 CUDA_ARCH ?= $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null \
 	| grep -Ex '[0-9]+\.[0-9]+' | tr -d . | sort -u)
+HDF5 ?= 1
 FONT ?= /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf
 
 PACKAGES = build-essential pkg-config libsndfile1-dev libfftw3-dev libsdl2-dev libsdl2-ttf-dev \
 	liblapacke-dev libpng-dev libjansson-dev libexpat1-dev libasound2-dev ffmpeg fonts-dejavu-core \
-	libcmocka-dev xvfb xdotool x11-apps python3-venv
-MODULES = sndfile sdl2 SDL2_ttf libpng jansson expat alsa
+	$(if $(filter 1,$(HDF5)),libhdf5-dev) libcmocka-dev parallel xvfb xdotool x11-apps python3-venv
+MODULES = sndfile sdl2 SDL2_ttf libpng jansson expat alsa $(if $(filter 1,$(HDF5)),hdf5)
 
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wfloat-conversion -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 # pkg-config runs inside the recipes, after `deps` has had its turn.
-LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -DFONT_PATH='"$(FONT)"' \
+LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -DFONT_PATH='"$(FONT)"' -DHAS_HDF5=$(HDF5) \
 	$$(pkg-config --cflags $(MODULES) | sed 's/-I/-isystem /g')
 # ISO C mode turns fused multiply-add off, and errno and traps keep loops from becoming vectors.
 CODE = -fopenmp -fPIC -fvisibility=hidden -ffp-contract=fast -fno-math-errno -fno-trapping-math \
@@ -100,6 +101,7 @@ help: ## list the targets
 	@echo
 	@echo 'NVCC=          build without CUDA'
 	@echo 'CUDA_ARCH=87   build for this GPU architecture [that of the GPUs present]'
+	@echo 'HDF5=0         build without the reader of .h5 recordings'
 	@echo 'BUILD=DIR      build there [build]'
 	@echo 'FONT=FILE      embed this TrueType font [DejaVu Sans]'
 	@echo 'WERROR=1       treat warnings as errors'

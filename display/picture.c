@@ -53,34 +53,33 @@ picture_layout picture_lay_out(const picture *content)
         {LEFT, TOP + height + BOTTOM, width, content->is_on_screen ? SCREEN_PANELS : 0}};
 }
 
-static void draw_axes(canvas *sheet, box map, const bc_info *info, const theme *look)
+void picture_draw_axes(canvas *sheet, box map, const bc_info *info, const theme *look,
+                       unsigned sides)
 {
     const double *across = info->across, *up = info->up, z_m = info->distance_m;
     const double inset_x = 0.5 * map.width / info->width, inset_y = 0.5 * map.height / info->height;
+    const bool is_sphere = info->focus == BC_FOCUS_SPHERE;
+    const axis_kind kind = is_sphere ? AXIS_DEGREES : AXIS_LINEAR;
+    const double unit = is_sphere ? to_degrees(1) : 1;
     canvas_frame(sheet, map, look->ink);
-    if (info->focus == BC_FOCUS_SPHERE) {
+    if (sides >> SIDE_BOTTOM & 1)
         axis_draw(sheet, map,
-                  (axis){SIDE_BOTTOM, AXIS_DEGREES, to_degrees(across[0]), to_degrees(across[1]),
-                         inset_x, "azimuth"},
+                  (axis){SIDE_BOTTOM, kind, unit * across[0], unit * across[1], inset_x,
+                         is_sphere ? "azimuth" : "x (m)"},
                   look->ink);
+    if (sides >> SIDE_LEFT & 1)
         axis_draw(sheet, map,
-                  (axis){SIDE_LEFT, AXIS_DEGREES, to_degrees(up[0]), to_degrees(up[1]), inset_y,
-                         "elevation"},
+                  (axis){SIDE_LEFT, kind, unit * up[0], unit * up[1], inset_y,
+                         is_sphere ? "elevation" : "y (m)"},
                   look->ink);
-        return;
-    }
-    axis_draw(sheet, map, (axis){SIDE_BOTTOM, AXIS_LINEAR, across[0], across[1], inset_x, "x (m)"},
-              look->ink);
-    axis_draw(sheet, map, (axis){SIDE_LEFT, AXIS_LINEAR, up[0], up[1], inset_y, "y (m)"},
-              look->ink);
-    if (z_m > 0)
+    if (sides >> SIDE_TOP & 1 && !is_sphere && z_m > 0)
         axis_draw(sheet, map,
                   (axis){SIDE_TOP, AXIS_TANGENT, to_degrees(atan(across[0] / z_m)),
                          to_degrees(atan(across[1] / z_m)), inset_x, "azimuth"},
                   look->faint);
 }
 
-static void draw_bar(canvas *sheet, box bar, const picture *content, const theme *look)
+void picture_draw_bar(canvas *sheet, box bar, const picture *content, const theme *look)
 {
     const bc_scale *scale = content->scale;
     const double top_db = level_from_power(content->unit, content->top_power);
@@ -171,23 +170,19 @@ static bool draw_surround(canvas *sheet, const picture *content, bc_error *error
                         look,
                         list.x + list.width + EDGE / 2,
                         at.below.y + at.below.height,
-                        is_on_screen ? SCREEN_WARNINGS : 0,
+                        is_on_screen || content->keeps_size ? SCREEN_WARNINGS : 0,
                         is_on_screen ? SCREEN_STATUS : 0};
     if (!page_start(sheet, &frame, error))
         return false;
-    draw_axes(sheet, map, content->info, look);
-    draw_bar(sheet, bar, content, look);
+    picture_draw_axes(sheet, map, content->info, look, ~0U);
+    picture_draw_bar(sheet, bar, content, look);
     draw_list(sheet, list, content, look);
 
     return true;
 }
 
-bool picture_draw(canvas *sheet, const picture *content, bc_error *error)
+void picture_draw_map(canvas *sheet, box map, const picture *content)
 {
-    const box map = place_map(content);
-    if (content->is_bare ? !canvas_resize(sheet, map.width, map.height, error)
-                         : !draw_surround(sheet, content, error))
-        return false;
     if (content->layer)
         canvas_paste(sheet, map, content->layer, content->info->width, content->info->height);
     else
@@ -201,5 +196,14 @@ bool picture_draw(canvas *sheet, const picture *content, bc_error *error)
     }
     for (int i = content->n_peaks - 1; i >= 0 && !content->is_bare; i--)
         mark_peak(sheet, map, content, i);
+}
+
+bool picture_draw(canvas *sheet, const picture *content, bc_error *error)
+{
+    const box map = place_map(content);
+    if (content->is_bare ? !canvas_resize(sheet, map.width, map.height, error)
+                         : !draw_surround(sheet, content, error))
+        return false;
+    picture_draw_map(sheet, map, content);
     return true;
 }

@@ -21,6 +21,7 @@ typedef struct {
     /* In the window the picture is dark, leaves room for panels, and keeps its size whatever the
      * warnings are. */
     bool is_on_screen;
+    bool keeps_size; /* that alone, for a film */
 } picture;
 
 typedef struct {
@@ -32,5 +33,11 @@ picture_layout picture_lay_out(const picture *content);
 
 /* Gives the canvas its size too. */
 bool picture_draw(canvas *sheet, const picture *content, bc_error *error);
+
+/* Its parts, for other figures. `sides` has a bit for each box_side that gets an axis. */
+void picture_draw_map(canvas *sheet, box map, const picture *content);
+void picture_draw_axes(canvas *sheet, box map, const bc_info *info, const theme *look,
+                       unsigned sides);
+void picture_draw_bar(canvas *sheet, box bar, const picture *content, const theme *look);
 
 #endif

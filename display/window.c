@@ -25,8 +25,8 @@ static bool start_video(bc_error *error)
     const char *driver = has_started ? SDL_GetCurrentVideoDriver() : "dummy";
     return (strcmp(driver, "offscreen") != 0 && strcmp(driver, "dummy") != 0) ||
            FAIL(error, BC_ERROR_SYSTEM,
-                "there is no display to open a window on; `beamcam map INPUT -o map.png` and "
-                "`beamcam track INPUT` need none");
+                "there is no display to open a window on; `beamcam map`, `beamcam video` and "
+                "`beamcam track` need none");
 }
 
 window *window_create(const char *title, bc_error *error)

@@ -62,3 +62,21 @@ bool area_find_pixels(const area *part, const bc_info *info, bc_region *region, 
                           info->height - 1 - rows_up[0]};
     return true;
 }
+
+bool area_find_position(const area *part, const bc_config *config, double position_m[3],
+                        bc_error *error)
+{
+    const double distance_m = config->distance_m;
+    double across[2], up[2];
+    if (!find_bounds(part, &(bc_info){.focus = config->focus, .distance_m = distance_m}, across, up,
+                     error))
+        return false;
+    const bool is_sphere = config->focus == BC_FOCUS_SPHERE;
+    if (!is_sphere && part->is_in_degrees && fmax(fabs(part->across[0]), fabs(part->up[0])) >= 90)
+        return FAIL(error, BC_ERROR_SETTING, "'%s' is not on a plane ahead; add --sphere",
+                    part->text);
+    position_m[0] = is_sphere ? distance_m * cos(up[0]) * sin(across[0]) : across[0];
+    position_m[1] = is_sphere ? distance_m * sin(up[0]) : up[0];
+    position_m[2] = is_sphere ? distance_m * cos(up[0]) * cos(across[0]) : distance_m;
+    return true;
+}

@@ -9,4 +9,8 @@
 bool area_find_pixels(const area *part, const bc_info *info, bc_region *region, bool *is_cut,
                       bc_error *error);
 
+/* Where a point lies on a configuration's focus surface, in or out of its view. */
+bool area_find_position(const area *part, const bc_config *config, double position_m[3],
+                        bc_error *error);
+
 #endif

@@ -1,15 +1,9 @@
 #include "src/cli/average.h"
 
+#include "src/cli/progress.h"
 #include "src/cli/report.h"
 
-imaging *average_open(options *opts, bc_error *error)
-{
-    if (!opts->input || !sound_is_card(opts->input) || isfinite(opts->duration_s))
-        return imaging_create(opts, error);
-    error_set(error, BC_ERROR_SETTING,
-              "%s never ends; say how long to listen, such as --duration 2", opts->input);
-    return NULL;
-}
+enum { STRETCH_FRAMES = 1 << 16 };
 
 static bool hear_all(imaging *job, average *result, bc_error *error)
 {
@@ -19,9 +13,13 @@ static bool hear_all(imaging *job, average *result, bc_error *error)
         return matrices_give(job->given, &job->config, job->imager, error);
     }
     player_state heard;
-    while (heard = player_look(job->place), !heard.has_ended)
-        if (imaging_listen(job, INT64_MAX, error) < 0)
-            return false;
+    progress bar = progress_start("reading");
+    while (heard = player_look(job->place),
+           !heard.has_ended && imaging_listen(job, STRETCH_FRAMES, error) >= 0)
+        progress_show(&bar, heard.position, heard.end);
+    progress_end(&bar);
+    if (!heard.has_ended)
+        return false;
     if (heard.dropped_s > 0)
         snprintf(result->of_loss, sizeof result->of_loss, "%.3f s of sound were dropped",
                  heard.dropped_s);

@@ -11,9 +11,6 @@ typedef struct {
     char of_outside[SURVEY_WARNING_SIZE];
 } average;
 
-/* Refuses an input that would never end. */
-imaging *average_open(options *opts, bc_error *error);
-
 /* Takes in the whole input, updates the job, and prints its warnings, which borrow from `result`.
  */
 bool average_make(imaging *job, average *result, bc_error *error);

@@ -168,10 +168,10 @@ bool command_calibrate(options *opts, bc_error *error)
     int n_asked = 0;
     for (int i = 0; i < opts->channels.count; i++)
         n_asked = opts->channels.channels[i] < n_asked ? n_asked : opts->channels.channels[i] + 1;
-    if (opts->input && sound_is_card(opts->input) && n_asked == 0)
+    if (opts->inputs[0] && sound_is_card(opts->inputs[0]) && n_asked == 0)
         return FAIL(error, BC_ERROR_SETTING,
                     "say which channels of %s have microphones, such as --channels 1-16",
-                    opts->input);
+                    opts->inputs[0]);
     survey s = {opts};
     sound *input = rig_open_sound(opts, n_asked, error);
     const bool is_done = input && calibrate(&s, input, error);

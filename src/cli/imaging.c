@@ -26,8 +26,9 @@ bool imaging_check_length(const imaging *job, int64_t n_frames, bc_error *error)
 static bool open_input(imaging *job, bc_error *error)
 {
     const options *opts = job->opts;
-    if (opts->command & AVERAGING && opts->input && has_extension(opts->input, ".npy")) {
-        job->name = opts->input;
+    if (opts->command & AVERAGING && opts->n_inputs == 1 &&
+        has_extension(opts->inputs[0], ".npy")) {
+        job->name = opts->inputs[0];
         job->given = rig_open_matrices(&job->microphones, opts, &job->config, error);
         return job->given != NULL;
     }
@@ -43,7 +44,7 @@ static bool start(imaging *job, options *opts, bc_error *error)
 {
     job->opts = opts;
     job->info.size = sizeof job->info;
-    if (!open_input(job, error))
+    if (!(opts->command & (VIEW | TRACK) || rig_check_end(opts, error)) || !open_input(job, error))
         return false;
     job->unit = rig_unit(&job->microphones);
     job->imager = bc_imager_create(&job->config, error);
@@ -82,6 +83,7 @@ bool imaging_reconfigure(imaging *job, bc_error *error)
     memcpy(config.band_hz, wanted->band_hz, sizeof config.band_hz);
     config.distance_m = wanted->distance_m;
     config.average_s = wanted->average_s;
+    config.overlap = wanted->overlap;
     config.method = wanted->method;
     config.keeps_matrices = wanted->keeps_matrices;
     if (!bc_imager_configure(job->imager, &config, error))
@@ -89,6 +91,18 @@ bool imaging_reconfigure(imaging *job, bc_error *error)
     job->config = config;
     bc_imager_info(job->imager, &job->info);
     return true;
+}
+
+bool imaging_has_ratios(const bc_config *config)
+{
+    return config->method == BC_METHOD_MUSIC || config->weighting == BC_WEIGHTING_PHAT;
+}
+
+void imaging_shrink(bc_config *config, int side)
+{
+    const double factor = fmin(1, side / fmax(config->width, config->height));
+    config->width = 1 + (int)ceil(factor * (config->width - 1));
+    config->height = 1 + (int)ceil(factor * (config->height - 1));
 }
 
 int64_t imaging_listen(imaging *job, int64_t max_frames, bc_error *error)
@@ -165,7 +179,7 @@ static bool update_map(imaging *job, bc_error *error)
     job->unit = rig_unit(&job->microphones);
     if (!update_in_unit(job, error))
         return false;
-    if (config->method != BC_METHOD_MUSIC && config->weighting != BC_WEIGHTING_PHAT)
+    if (!imaging_has_ratios(config))
         return true;
     const float *map = bc_imager_map(job->imager, error);
     double top = job->peak_power;

@@ -38,8 +38,15 @@ typedef struct {
 imaging *imaging_create(options *opts, bc_error *error);
 void imaging_destroy(imaging *job);
 
-/* Takes over changes to the options of the band, the distance, the average and the method. */
+/* Takes over changes to the options of the band, the overlap, the distance, the average and the
+ * method. */
 bool imaging_reconfigure(imaging *job, bc_error *error);
+
+/* Whether its maps are in dB rel. */
+bool imaging_has_ratios(const bc_config *config);
+
+/* Keeps the view, with at most so many pixels on a side. */
+void imaging_shrink(bc_config *config, int side);
 
 /* Pushes up to max_frames of the input. Returns how many, or -1 on failure. They are fewer at its
  * end, and where a pipe or a card has no more yet. */

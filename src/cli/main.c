@@ -21,11 +21,15 @@ static const command commands[] = {
      "one map of a recording, with a table of its peaks"},
     {"view", VIEW, command_view, "INPUT --array ARRAY [-o FILE.png]",
      "the moving map in a window: a live input, or a recording in real time"},
+    {"video", VIDEO, command_video, "INPUT --array ARRAY -o FILE.mp4|.webm",
+     "the moving map as a video, with sound"},
     {"track", TRACK, command_track, "INPUT --array ARRAY",
      "print the peaks of each frame, as JSON lines or CSV"},
     {"spectrum", SPECTRUM, command_spectrum,
      "INPUT --array ARRAY --region X0:X1,Y0:Y1... [-o FILE.png|.csv]...",
      "the level of regions and points against frequency, as CSV"},
+    {"listen", LISTEN, command_listen, "INPUT --array ARRAY --at X,Y -o FILE.wav",
+     "the sound of one point"},
     {"record", RECORD, command_record, "INPUT --array ARRAY -o FILE.wav",
      "store every channel unchanged, with the array inside"},
     {"calibrate", CALIBRATE, command_calibrate, "INPUT -o FILE",
@@ -44,9 +48,10 @@ static void print_commands(FILE *to)
           to);
     for (int i = 0; i < N_COMMANDS; i++)
         fprintf(to, "  %-11s%s\n", commands[i].name, commands[i].job);
-    fputs("\nINPUT is a sound file, alsa:DEVICE, or - for standard input; for map and spectrum, "
-          "also a\n.npy of cross-spectral matrices. `beamcam COMMAND "
-          "--help` lists a command's options.\n",
+    fputs("\nINPUT is a sound file or several, an Acoular .h5, alsa:DEVICE, or - for standard "
+          "input;\n"
+          "for map and spectrum, also a .npy of cross-spectral matrices.\n"
+          "`beamcam COMMAND --help` lists a command's options.\n",
           to);
 }
 

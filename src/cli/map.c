@@ -1,26 +1,25 @@
 /* beamcam map: one map, averaged over the input. */
 #include "src/cli/average.h"
+#include "src/cli/bands.h"
 #include "src/cli/commands.h"
 #include "src/cli/report.h"
 #include "src/io/export.h"
 
-static bool save_picture(imaging *job, const char *path, const char *period, bc_error *error)
+static bool save(imaging *job, scenery *behind, const char *path, const char *period,
+                 bc_error *error)
 {
-    const picture content = imaging_describe(job, period);
+    if (!has_extension(path, ".png")) {
+        const map_stack stack = {job->imager, 1, bc_imager_map(job->imager, error), &job->unit};
+        return stack.maps &&
+               (has_extension(path, ".npy") ? export_npy : export_csv)(path, &stack, error);
+    }
+    picture content = imaging_describe(job, period);
+    scenery_lay_under(behind, job, &content);
     canvas *sheet = canvas_create(error);
     const bool is_saved =
         sheet && picture_draw(sheet, &content, error) && imaging_save(job, sheet, path, error);
     canvas_destroy(sheet);
     return is_saved;
-}
-
-static bool save(imaging *job, const char *path, const char *period, bc_error *error)
-{
-    if (has_extension(path, ".npy"))
-        return export_npy(path, job->imager, error);
-    if (has_extension(path, ".csv"))
-        return export_csv(path, job->imager, job->unit, error);
-    return save_picture(job, path, period, error);
 }
 
 /* The file holds no frequencies, so the way back is printed. */
@@ -31,8 +30,7 @@ static bool save_matrices(const imaging *job, const char *path, bc_error *error)
         return false;
     fprintf(stderr, "beamcam: saved %d matri%s; map reads %s with%s --frequencies ", info->n_bins,
             info->n_bins == 1 ? "x" : "ces", info->n_bins == 1 ? "it" : "them",
-            rig_unit(&job->microphones).reference_power == LEVEL_SPL.reference_power ? " --gain 1"
-                                                                                     : "");
+            rig_is_calibrated(&job->microphones) ? " --gain 1" : "");
     for (int bin = 0; bin < info->n_bins; bin++)
         if (job->given || bin == 0 || bin == info->n_bins - 1)
             fprintf(stderr, "%s%.12g",
@@ -44,15 +42,23 @@ static bool save_matrices(const imaging *job, const char *path, bc_error *error)
     return true;
 }
 
-static bool make_map(imaging *job, bc_error *error)
+static bool make_map(imaging *job, scenery *behind, bc_error *error)
 {
     const options *opts = job->opts;
     average whole;
+    series list = {0};
+    if ((opts->bands && !series_choose(&list, job, opts->bands == 1 ? 1 : 3, error)) ||
+        !scenery_open(behind, job, 30, error))
+        return false;
     if (!average_make(job, &whole, error) ||
         (opts->csm_output && !save_matrices(job, opts->csm_output, error)))
         return false;
+    report_warning(list.warning);
+    imaging_warn(job, list.warning);
+    if (opts->bands)
+        return bands_make(job, &list, behind, whole.period, error);
     for (int i = 0; i < opts->n_outputs; i++)
-        if (!save(job, opts->outputs[i], whole.period, error))
+        if (!save(job, behind, opts->outputs[i], whole.period, error))
             return false;
     if (opts->is_json)
         return report_print_json(report_json(job), error);
@@ -68,8 +74,10 @@ bool command_map(options *opts, bc_error *error)
     if (opts->csm_output && !has_extension(opts->csm_output, ".npy"))
         return FAIL(error, BC_ERROR_SETTING, "--save-csm is '%s'; name a .npy file",
                     opts->csm_output);
-    imaging *job = average_open(opts, error);
-    const bool is_done = job && make_map(job, error);
+    imaging *job = imaging_create(opts, error);
+    scenery behind = {0};
+    const bool is_done = job && make_map(job, &behind, error);
+    scenery_close(&behind);
     imaging_destroy(job);
     return is_done;
 }

@@ -199,11 +199,16 @@ static bool take_input(options *opts, const char *word, bc_error *error)
     if (!(opts->command & LISTENING))
         return FAIL(error, BC_ERROR_SETTING, "%s takes no input, but got '%s'", opts->command_name,
                     word);
-    if (opts->input)
+    const char *dot = strrchr(word, '.');
+    if (opts->n_inputs > 0 && dot &&
+        text_find_choice(".png|.npy|.csv|.mp4|.webm|.txt|.xml", dot) >= 0)
         return FAIL(error, BC_ERROR_SETTING,
-                    "%s takes one input, but got '%s' and '%s'; an output needs -o before it",
-                    opts->command_name, opts->input, word);
-    opts->input = word;
+                    "'%s' is no sound to join to '%s'; an output needs -o before it", word,
+                    opts->inputs[0]);
+    if (opts->n_inputs == BC_MAX_MICS)
+        return FAIL(error, BC_ERROR_SETTING, "there are over %d inputs, which is the limit",
+                    BC_MAX_MICS);
+    opts->inputs[opts->n_inputs++] = word;
     return true;
 }
 
@@ -244,6 +249,7 @@ options *options_read(command_id command, const char *command_name, int n_words,
     opts->command_name = command_name;
     opts->duration_s = INFINITY;
     opts->range_db = 10;
+    opts->slow = 1;
     opts->max_db = opts->floor_db = opts->scene.noise_db = -INFINITY;
     opts->workload = opts->stage = opts->variant = -1;
     bc_config_init(&opts->config, sizeof opts->config);
@@ -276,6 +282,13 @@ static const given_value *find_given(const options *opts, const char *name)
 void options_forget(options *opts, const char *name)
 {
     opts->given[find_given(opts, name) - opts->given].order = 0;
+}
+
+lens options_lens(const options *opts)
+{
+    lens optics = opts->optics;
+    optics.fov_rad = optics.fov_rad > 0 ? optics.fov_rad : opts->config.fov_rad;
+    return optics;
 }
 
 bool options_has(const options *opts, const char *name)
@@ -324,15 +337,15 @@ char *options_write(const options *opts, bool with_stretch)
 
 bool options_check_outputs(const options *opts, bc_error *error)
 {
-    const char *inputs[MAX_FILES_READ + 4];
+    const char *inputs[MAX_FILES_READ + BC_MAX_MICS + 3];
     int n_inputs = opts->n_files_read;
     memcpy(inputs, opts->files_read, n_inputs * sizeof *inputs);
     if (opts->calibration)
         inputs[n_inputs++] = opts->calibration;
     if (opts->background)
         inputs[n_inputs++] = opts->background;
-    if (opts->input)
-        inputs[n_inputs++] = strcmp(opts->input, "-") == 0 ? "/dev/stdin" : opts->input;
+    for (int i = 0; i < opts->n_inputs; i++)
+        inputs[n_inputs++] = strcmp(opts->inputs[i], "-") == 0 ? "/dev/stdin" : opts->inputs[i];
     if (opts->array.name && !array_is_built_in(opts->array.name))
         inputs[n_inputs++] = opts->array.name;
     for (int i = 0; i < opts->n_outputs; i++) {
@@ -354,10 +367,4 @@ bool options_check_kinds(const options *opts, const char *extensions, bc_error *
                         opts->command_name, extensions);
     }
     return true;
-}
-
-bool has_extension(const char *path, const char *extension)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
 }

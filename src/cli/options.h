@@ -5,6 +5,7 @@
 #include "display/lens.h"
 #include "src/io/scene.h"
 #include "src/io/sound.h"
+#include "src/io/text.h"
 
 enum { MAX_OUTPUTS = 16, MAX_FILES_READ = 256, MAX_OPTIONS = 96, MAX_PEAKS = 1000, MAX_AREAS = 32 };
 
@@ -20,13 +21,17 @@ typedef enum {
     BENCH = 32,
     DEVICES = 64,
     SPECTRUM = 128,
-    CALIBRATE = 256
+    CALIBRATE = 256,
+    VIDEO = 512,
+    LISTEN = 1024
 } command_id;
 enum {
-    PICTURING = MAP | VIEW,
+    PICTURING = MAP | VIEW | VIDEO,
+    MOVING = VIEW | VIDEO | TRACK,
     AVERAGING = MAP | SPECTRUM, /* over the whole input */
     IMAGING = PICTURING | TRACK | SPECTRUM,
-    RIGGED = IMAGING | RECORD, /* they join an array to an input */
+    FOCUSING = IMAGING | LISTEN,
+    RIGGED = FOCUSING | RECORD, /* they join an array to an input */
     LISTENING = RIGGED | CALIBRATE
 };
 
@@ -54,7 +59,8 @@ typedef struct {
     command_id command;
     const char *command_name;
     bool wants_help;
-    const char *input;
+    int n_inputs;
+    const char *inputs[BC_MAX_MICS]; /* the first is NULL if there is none */
     raw_format raw;
     const char *frequencies; /* of an input of matrices */
     int n_outputs;
@@ -66,7 +72,8 @@ typedef struct {
     double gain_pa; /* 0: not given */
     const char *calibration;
     double calibrator_db;
-    double start_s, duration_s, fps;
+    double start_s, duration_s, fps, slow;
+    int bands;           /* 0 is one map, 1 third octaves and 2 octaves */
     bc_config config;    /* without the array and the sound's format */
     bc_focus flat_focus; /* the one that --no-sphere goes back to */
     bool finds_distance;
@@ -80,6 +87,7 @@ typedef struct {
     bool is_bare, is_json, is_csv, loops;
 
     const char *camera, *background;
+    double background_start_s;
     lens optics; /* with a fov_rad of 0 until one is given */
 
     scene_spec scene;             /* its sources, rate, noise and seed */
@@ -103,6 +111,9 @@ bool options_set(options *opts, const char *name, const char *value, bc_error *e
 /* Takes an option's value out of the settings. The caller restores the field. */
 void options_forget(options *opts, const char *name);
 
+/* With the view's angle if it has none of its own. */
+lens options_lens(const options *opts);
+
 /* Whether the user gave an option, such as "size". */
 bool options_has(const options *opts, const char *name);
 
@@ -118,8 +129,5 @@ bool options_check_outputs(const options *opts, bc_error *error);
 
 /* Refuses an output that has none of the extensions, which are listed as ".png|.csv". */
 bool options_check_kinds(const options *opts, const char *extensions, bc_error *error);
-
-/* Whether a path ends in an extension such as ".png", in either case. */
-bool has_extension(const char *path, const char *extension);
 
 #endif

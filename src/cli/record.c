@@ -58,9 +58,7 @@ bool command_record(options *opts, bc_error *error)
     sound *input = rig_open(&r, opts, &config, error);
     feed *sounds = NULL;
     if (input && check_rig(config, error)) {
-        report_warning(sound_describe(input)->warning);
-        report_warning(r.mics.array.warning);
-        report_warning(r.warning);
+        report_rig(&r, input);
         interrupt_catch();
         sounds = feed_create(input, history_s, true, error);
     }

@@ -158,22 +158,23 @@ static void point_config(const rig *r, const options *opts, int n_channels, bc_c
 
 sound *rig_open_sound(const options *opts, int n_channels, bc_error *error)
 {
-    if (!opts->input)
+    if (!opts->inputs[0])
         error_set(error, BC_ERROR_SETTING,
                   "%s needs an input: a sound file, alsa:DEVICE, or - for standard input",
                   opts->command_name);
-    else if (has_extension(opts->input, ".npy"))
+    else if (has_extension(opts->inputs[0], ".npy"))
         error_set(error, BC_ERROR_SETTING,
                   "%s needs sound; map and spectrum take matrices such as %s", opts->command_name,
-                  opts->input);
+                  opts->inputs[0]);
     else if (opts->frequencies)
         error_set(
             error, BC_ERROR_SETTING,
             "--frequencies describes a .npy of matrices; choose from the sound in %s with --band",
-            opts->input);
+            opts->inputs[0]);
     else if (options_check_outputs(opts, error))
-        return sound_open(&(sound_spec){opts->input, opts->start_s, opts->duration_s, opts->raw,
-                                        n_channels, opts->scene.rate_hz},
+        return sound_open(&(sound_spec){opts->inputs, opts->n_inputs, opts->start_s,
+                                        opts->duration_s, opts->raw, n_channels,
+                                        opts->scene.rate_hz},
                           error);
     return NULL;
 }
@@ -181,7 +182,7 @@ sound *rig_open_sound(const options *opts, int n_channels, bc_error *error)
 sound *rig_open(rig *r, const options *opts, bc_config *config, bc_error *error)
 {
     *r = (rig){0};
-    if (opts->input && (opts->array.name || sound_is_card(opts->input)) &&
+    if (opts->inputs[0] && (opts->array.name || sound_is_card(opts->inputs[0])) &&
         !rig_load(r, opts, error))
         return NULL;
     sound *input = rig_open_sound(opts, count_channels_needed(r), error);
@@ -211,7 +212,7 @@ matrix_file *rig_open_matrices(rig *r, const options *opts, bc_config *config, b
     *r = (rig){0};
     if (!rig_load(r, opts, error) || !options_check_outputs(opts, error))
         return NULL;
-    matrix_file *given = matrices_open(opts->input, opts->frequencies, error);
+    matrix_file *given = matrices_open(opts->inputs[0], opts->frequencies, error);
     if (!given || !connect_channels(r, opts, given->n_channels, error) ||
         !check_matrices(r, given, error)) {
         matrices_close(given);
@@ -223,7 +224,19 @@ matrix_file *rig_open_matrices(rig *r, const options *opts, bc_config *config, b
     return given;
 }
 
+bool rig_check_end(const options *opts, bc_error *error)
+{
+    return opts->n_inputs == 0 || !sound_is_card(opts->inputs[0]) || isfinite(opts->duration_s) ||
+           FAIL(error, BC_ERROR_SETTING,
+                "%s never ends; say how long to listen, such as --duration 2", opts->inputs[0]);
+}
+
+bool rig_is_calibrated(const rig *r)
+{
+    return r->mics.gain_pa > 0 || r->mics.cal.n_channels > 0;
+}
+
 level_unit rig_unit(const rig *r)
 {
-    return r->mics.gain_pa > 0 || r->mics.cal.n_channels > 0 ? LEVEL_SPL : LEVEL_FS;
+    return rig_is_calibrated(r) ? LEVEL_SPL : LEVEL_FS;
 }

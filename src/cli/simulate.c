@@ -1,9 +1,10 @@
 /* beamcam simulate: writes a scene as a float WAV in which 1 is 1 Pa. */
 #include "src/cli/commands.h"
+#include "src/cli/progress.h"
 #include "src/cli/report.h"
-#include "src/io/output.h"
+#include "src/io/wav_output.h"
 
-#include <sndfile.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,47 +12,27 @@ enum { CHUNK_FRAMES = 4096 };
 static const double default_duration_s = 2;
 
 /* Channels that no microphone is on stay silent. */
-static bool write_frames(scene *sim, const take_rig *mics, int64_t n_frames, SNDFILE *file,
+static bool write_frames(scene *sim, const take_rig *mics, int64_t n_frames, wav_output *wav,
                          int n_channels, bc_error *error)
 {
     const int n_mics = mics->array.n_mics;
     float *pressures = malloc(sizeof *pressures * CHUNK_FRAMES * n_mics);
     float *frames = calloc((size_t)CHUNK_FRAMES * n_channels, sizeof *frames);
     bool is_written = (pressures && frames) || FAIL_MEMORY(error);
+    progress bar = progress_start("simulating");
     for (int64_t first = 0; is_written && first < n_frames; first += CHUNK_FRAMES) {
         const int count = n_frames - first < CHUNK_FRAMES ? (int)(n_frames - first) : CHUNK_FRAMES;
         is_written = scene_render(sim, first, count, pressures, error);
         for (int frame = 0; is_written && frame < count; frame++)
             for (int m = 0; m < n_mics; m++)
                 frames[frame * n_channels + mics->channels[m]] = pressures[frame * n_mics + m];
-        is_written = is_written && (sf_writef_float(file, frames, count) == count ||
-                                    FAIL(error, BC_ERROR_SYSTEM, "%s", sf_strerror(file)));
+        is_written = is_written && wav_output_write(wav, frames, count, error);
+        progress_show(&bar, first, n_frames);
     }
+    progress_end(&bar);
     free(pressures);
     free(frames);
     return is_written;
-}
-
-static bool write_wav(scene *sim, const scene_spec *spec, const take_rig *mics, SF_INFO format,
-                      const char *path, bc_error *error)
-{
-    output out;
-    if (!output_open(&out, path, error))
-        return false;
-    SNDFILE *file = sf_open_fd(fileno(out.file), SFM_WRITE, &format, SF_FALSE);
-    bool is_whole = file || FAIL(error, BC_ERROR_SYSTEM, "%s", sf_strerror(NULL));
-    if (file) {
-        /* The file is a plain WAV unless it passes 4 GiB. */
-        sf_command(file, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
-        is_whole = write_frames(sim, mics, llround(spec->duration_s * spec->rate_hz), file,
-                                format.channels, error);
-        const int status = sf_close(file);
-        is_whole = is_whole &&
-                   (status == 0 || FAIL(error, BC_ERROR_SYSTEM, "%s", sf_error_number(status)));
-    }
-    if (!is_whole)
-        error_prefix(error, "cannot write %s", path);
-    return output_close(&out, is_whole, error);
 }
 
 static bool count_channels(const take_rig *mics, int *n_channels, bc_error *error)
@@ -81,13 +62,19 @@ bool command_simulate(options *opts, bc_error *error)
     spec.speed_m_s = opts->config.speed_m_s;
     memcpy(spec.mach, opts->config.mach, sizeof spec.mach);
     rig r;
-    SF_INFO format = {.samplerate = (int)spec.rate_hz, .format = SF_FORMAT_RF64 | SF_FORMAT_FLOAT};
-    if (!rig_load(&r, opts, error) || !count_channels(&r.mics, &format.channels, error) ||
+    int n_channels = 0;
+    if (!rig_load(&r, opts, error) || !count_channels(&r.mics, &n_channels, error) ||
         !options_check_outputs(opts, error))
         return false;
     report_warning(r.mics.array.warning);
     scene *sim = scene_create(&spec, &r.mics.array, error);
-    const bool is_done = sim && write_wav(sim, &spec, &r.mics, format, opts->outputs[0], error);
+    wav_output wav;
+    const bool is_done =
+        sim && wav_output_open(&wav, opts->outputs[0], n_channels, spec.rate_hz, error) &&
+        wav_output_close(&wav,
+                         write_frames(sim, &r.mics, llround(spec.duration_s * spec.rate_hz), &wav,
+                                      n_channels, error),
+                         error);
     scene_destroy(sim);
     return is_done;
 }

@@ -122,7 +122,7 @@ static bool save(table *t, const char *path, bc_error *error)
 
 static bool make_table(table *t, options *opts, bc_error *error)
 {
-    imaging *job = t->job = name_columns(t, opts, error) ? average_open(opts, error) : NULL;
+    imaging *job = t->job = name_columns(t, opts, error) ? imaging_create(opts, error) : NULL;
     if (!job || (opts->resolution && !series_choose(&t->thirds, job, 1, error)))
         return false;
     /* Before the long work, wherever the view is known by now. */
@@ -154,7 +154,7 @@ bool command_spectrum(options *opts, bc_error *error)
         return FAIL(
             error, BC_ERROR_SETTING,
             "spectrum needs a place, such as --region fan=0.1:0.4,-0.2:0.1 or --at 10,5deg");
-    if (opts->config.method == BC_METHOD_MUSIC || opts->config.weighting == BC_WEIGHTING_PHAT)
+    if (imaging_has_ratios(&opts->config))
         return FAIL(error, BC_ERROR_SETTING,
                     "%s gives ratios and no levels; for a spectrum, use %s",
                     opts->config.method == BC_METHOD_MUSIC ? "--method music" : "--weighting phat",

@@ -45,9 +45,7 @@ bool survey_outside(imaging *job, char warning[SURVEY_WARNING_SIZE], bc_error *e
     bc_config around = job->config, within = job->config;
     around.focus = BC_FOCUS_SPHERE;
     around.width = WIDTH, around.height = HEIGHT;
-    const double shrink = fmin(1, WITHIN_SIDE / fmax(view.width, view.height));
-    within.width = 1 + (int)ceil(shrink * (view.width - 1)),
-    within.height = 1 + (int)ceil(shrink * (view.height - 1));
+    imaging_shrink(&within, WITHIN_SIDE);
     bc_spot peaks[N_PEAKS], outside = {0};
     int count = find_peaks(job, around, peaks, error);
     /* Behind a flat array lies only the image of what is in front. */

@@ -5,38 +5,13 @@
 #include "src/cli/interrupt.h"
 #include "src/cli/report.h"
 
-#include <ctype.h>
-#include <string.h>
-
-enum { MAX_KINDS = 32, KIND_SIZE = 24 };
 static const double default_fps = 30, history_s = 4;
 
 typedef struct {
     imaging *job;
     identities sources;
-    int n_kinds;
-    char kinds[MAX_KINDS][KIND_SIZE]; /* of the warnings so far: their first letters */
+    warning_kinds warned;
 } tracker;
-
-/* The numbers in a warning change from frame to frame; each kind is printed once. */
-static void report_new_warnings(tracker *t)
-{
-    for (const char *const *warning = t->job->warnings; *warning && t->n_kinds < MAX_KINDS;
-         warning++) {
-        char *kind = memset(t->kinds[t->n_kinds], 0, KIND_SIZE);
-        size_t length = 0;
-        for (const char *at = *warning; *at && length < KIND_SIZE - 1; at++)
-            if (isalpha((unsigned char)*at))
-                kind[length++] = *at;
-        int known = 0;
-        while (strcmp(t->kinds[known], kind) != 0)
-            known++;
-        if (known == t->n_kinds) {
-            report_warning(*warning);
-            t->n_kinds++;
-        }
-    }
-}
 
 static bool print_frame(tracker *t, bc_error *error)
 {
@@ -55,12 +30,9 @@ static bool print_frame(tracker *t, bc_error *error)
                    now.dropped_s);
         return true;
     }
-    json_t *peaks = json_array();
-    for (int i = 0; i < job->n_peaks; i++) {
-        json_t *peak = report_peak(&job->peaks[i], job->unit);
-        json_object_set_new(peak, "id", json_integer(ids[i]));
-        json_array_append_new(peaks, peak);
-    }
+    json_t *peaks = report_peaks(job);
+    for (int i = 0; i < job->n_peaks; i++)
+        json_object_set_new(json_array_get(peaks, i), "id", json_integer(ids[i]));
     return report_print_json(json_pack("{sf so sf ss}", "time_s", round(time_s * 1e6) / 1e6,
                                        "peaks", peaks, "dropped_s",
                                        round(now.dropped_s * 1e6) / 1e6, "unit", job->unit.name),
@@ -89,7 +61,7 @@ static bool follow(tracker *t, bc_error *error)
         n_shown = n_heard;
         if (!imaging_update(job, error) || !print_frame(t, error))
             return false;
-        report_new_warnings(t);
+        report_new_warnings(&t->warned, job);
         if (fflush(stdout) != 0)
             break;
     }

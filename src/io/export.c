@@ -6,36 +6,44 @@
 #include <png.h>
 #include <string.h>
 
-bool export_npy(const char *path, bc_imager *imager, bc_error *error)
+bool export_npy(const char *path, const map_stack *stack, bc_error *error)
 {
     bc_info info = {.size = sizeof info};
-    bc_imager_info(imager, &info);
-    const float *map = bc_imager_map(imager, error);
-    output out;
-    if (!map || !output_open(&out, path, error))
-        return false;
-    npy_write_header(out.file, &(npy_layout){"<f4", 2, {info.height, info.width}});
-    fwrite(map, sizeof *map, (size_t)info.width * info.height, out.file);
-    return output_close(&out, true, error);
-}
-
-bool export_csv(const char *path, bc_imager *imager, level_unit unit, bc_error *error)
-{
-    bc_info info = {.size = sizeof info};
-    bc_imager_info(imager, &info);
+    bc_imager_info(stack->imager, &info);
     output out;
     if (!output_open(&out, path, error))
         return false;
-    fputs("x_m,y_m,z_m,level_db\n", out.file);
-    for (int pixel = 0; pixel < info.width * info.height; pixel++) {
-        bc_spot spot = {.size = sizeof spot};
-        if (!bc_imager_spot(imager, pixel % info.width, pixel / info.width, &spot, error))
-            return output_close(&out, false, error);
-        fprintf(out.file, "%.6f,%.6f,%.6f,", spot.x_m, spot.y_m, spot.z_m);
-        if (spot.power > 0)
-            fprintf(out.file, "%.3f", level_from_power(unit, spot.power));
-        fputc('\n', out.file);
-    }
+    npy_write_header(out.file,
+                     stack->frequencies_hz
+                         ? &(npy_layout){"<f4", 3, {stack->n_maps, info.height, info.width}}
+                         : &(npy_layout){"<f4", 2, {info.height, info.width}});
+    fwrite(stack->maps, sizeof *stack->maps, (size_t)stack->n_maps * info.width * info.height,
+           out.file);
+    return output_close(&out, true, error);
+}
+
+bool export_csv(const char *path, const map_stack *stack, bc_error *error)
+{
+    bc_info info = {.size = sizeof info};
+    bc_imager_info(stack->imager, &info);
+    output out;
+    if (!output_open(&out, path, error))
+        return false;
+    fprintf(out.file, "%sx_m,y_m,z_m,level_db\n", stack->frequencies_hz ? "frequency_hz," : "");
+    const float *power = stack->maps;
+    for (int i = 0; i < stack->n_maps; i++)
+        for (int pixel = 0; pixel < info.width * info.height; pixel++, power++) {
+            bc_spot spot = {.size = sizeof spot};
+            if (!bc_imager_spot(stack->imager, pixel % info.width, pixel / info.width, &spot,
+                                error))
+                return output_close(&out, false, error);
+            if (stack->frequencies_hz)
+                fprintf(out.file, "%g,", stack->frequencies_hz[i]);
+            fprintf(out.file, "%.6f,%.6f,%.6f,", spot.x_m, spot.y_m, spot.z_m);
+            if (*power > 0)
+                fprintf(out.file, "%.3f", level_from_power(stack->units[i], *power));
+            fputc('\n', out.file);
+        }
     return output_close(&out, true, error);
 }
 

@@ -7,11 +7,20 @@
 
 #include <stdio.h>
 
-/* float32, [height][width]. */
-bool export_npy(const char *path, bc_imager *imager, bc_error *error);
+/* One map, or one for each band of a series. */
+typedef struct {
+    bc_imager *imager; /* says where the pixels are */
+    int n_maps;
+    const float *maps; /* [n_maps][height][width] */
+    const level_unit *units;
+    const double *frequencies_hz; /* NULL for a single map, which then has no such axis or column */
+} map_stack;
 
-/* x_m,y_m,z_m,level_db, a pixel to a row. */
-bool export_csv(const char *path, bc_imager *imager, level_unit unit, bc_error *error);
+/* float32. */
+bool export_npy(const char *path, const map_stack *stack, bc_error *error);
+
+/* frequency_hz,x_m,y_m,z_m,level_db, a pixel to a row. */
+bool export_csv(const char *path, const map_stack *stack, bc_error *error);
 
 /* One cell of text. A spreadsheet would run one that begins like a formula, so that gets a ' first.
  */

@@ -1,4 +1,5 @@
-/* An ffmpeg process that decodes pictures into a pipe. It is started without a shell. */
+/* An ffmpeg process, started without a shell. Files reach it as descriptors, so that no part of a
+ * name is taken for an option, a pattern or a protocol. */
 #ifndef BEAMCAM_FFMPEG_H
 #define BEAMCAM_FFMPEG_H
 
@@ -7,26 +8,34 @@
 #include <stdio.h>
 #include <sys/types.h>
 
-enum { FFMPEG_FPS = 30 }; /* of a file, whatever its own rate is */
+enum { FFMPEG_MAX_WORDS = 64, FFMPEG_MAX_FILES = 3 };
 
 typedef struct {
     pid_t process;
-    FILE *pictures, *messages;
+    FILE *pipe, *messages;
 } ffmpeg;
 
+typedef enum { FFMPEG_NO_PIPE, FFMPEG_FEEDS_US, FFMPEG_IS_FED } ffmpeg_pipe;
+
 typedef struct {
-    int width, height;
-    uint32_t *pixels; /* 0xFFRRGGBB; freed by free() */
-} ffmpeg_picture;
+    int n_words;
+    const char *words[FFMPEG_MAX_WORDS];
+    ffmpeg_pipe pipe; /* which its words call pipe:1 or pipe:0 */
+    int n_files;
+    int files[FFMPEG_MAX_FILES];
+} ffmpeg_command;
 
-/* Live: a V4L2 device, a named pipe, a URL, or a file at its own pace. Else a file from start_s. */
-bool ffmpeg_start(ffmpeg *run, const char *name, bool is_live, double start_s, int width,
-                  bc_error *error);
+/* Borrows the words. */
+#define FFMPEG_ADD(command, ...) ffmpeg_add(command, (const char *[]){__VA_ARGS__, NULL})
+void ffmpeg_add(ffmpeg_command *command, const char *const *words);
 
-/* Returns false at the end, whatever brought it. */
-bool ffmpeg_read(ffmpeg *run, ffmpeg_picture *picture);
+/* Returns the name under which ffmpeg opens that file anew. */
+const char *ffmpeg_add_file(ffmpeg_command *command, int descriptor);
 
-/* Stops the process if need be. Fails, with ffmpeg's last words, unless it had ended well. */
-bool ffmpeg_finish(ffmpeg *run, bc_error *error);
+bool ffmpeg_start(ffmpeg *run, const ffmpeg_command *command, bc_error *error);
+
+/* Closes the pipe, and waits for the process or stops it. Fails, with ffmpeg's last words, unless
+ * it ended well. Accepts one that is all zeros. */
+bool ffmpeg_finish(ffmpeg *run, bool must_stop, bc_error *error);
 
 #endif

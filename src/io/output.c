@@ -1,6 +1,7 @@
 #include "src/io/output.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -65,7 +66,7 @@ bool output_open(output *out, const char *path, bc_error *error)
     snprintf(partial_path, sizeof partial_path, "%.*s.beamcam-XXXXXX",
              slash ? (int)(slash + 1 - out->path) : 0, out->path);
     catch_interrupts();
-    const int descriptor = mkstemp(partial_path);
+    const int descriptor = mkostemp(partial_path, O_CLOEXEC);
     out->file = descriptor >= 0 ? fdopen(descriptor, "wb") : NULL;
     if (!out->file)
         return fail_to_write(path, error);
@@ -88,4 +89,14 @@ bool output_close(output *out, bool is_whole, bc_error *error)
         unlink(partial_path);
     partial_path[0] = '\0';
     return is_whole;
+}
+
+FILE *output_open_scratch(const char *path, bc_error *error)
+{
+    output out;
+    if (!output_open(&out, path, error))
+        return NULL;
+    unlink(partial_path);
+    partial_path[0] = '\0';
+    return out.file;
 }

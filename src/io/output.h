@@ -22,4 +22,7 @@ bool output_open(output *out, const char *path, bc_error *error);
 /* Gives the file its name if `is_whole` and every write succeeded; else removes it. */
 bool output_close(output *out, bool is_whole, bc_error *error);
 
+/* A file with no name in the folder of `path`, where there is room for such an output. */
+FILE *output_open_scratch(const char *path, bc_error *error);
+
 #endif

@@ -25,13 +25,17 @@ bool sound_is_card(const char *name)
 static const sound_source *choose_source(const sound_spec *spec, bc_error *error)
 {
     struct stat status;
-    if (sound_is_card(spec->name))
+    if (spec->n_names > 1)
+        return &source_joined;
+    if (sound_is_card(spec->names[0]))
         return &source_card;
-    if (strcmp(spec->name, "-") == 0)
+    if (strcmp(spec->names[0], "-") == 0)
         return &source_pipe;
     /* libsndfile has no name for one of the raw layouts, so such a file is read as a stream. */
-    if (stat(spec->name, &status) != 0)
-        error_set(error, BC_ERROR_INPUT, "cannot read %s: %s", spec->name, strerror(errno));
+    if (stat(spec->names[0], &status) != 0)
+        error_set(error, BC_ERROR_INPUT, "cannot read %s: %s", spec->names[0], strerror(errno));
+    else if (has_extension(spec->names[0], ".h5") || has_extension(spec->names[0], ".hdf5"))
+        return &source_hdf5;
     else if (S_ISREG(status.st_mode) || S_ISFIFO(status.st_mode))
         return S_ISFIFO(status.st_mode) || spec->raw.layout == PACKED_S24_IN_32 ? &source_pipe
                                                                                 : &source_file;
@@ -39,7 +43,7 @@ static const sound_source *choose_source(const sound_spec *spec, bc_error *error
         error_set(
             error, BC_ERROR_INPUT,
             "%s is a folder or a device; give a sound file, alsa:DEVICE, or - for standard input",
-            spec->name);
+            spec->names[0]);
     return NULL;
 }
 
@@ -71,7 +75,7 @@ sound *sound_open(const sound_spec *spec, bc_error *error)
         return NULL;
     }
     input->source = source;
-    input->facts.name = strcmp(spec->name, "-") == 0 ? "standard input" : spec->name;
+    input->facts.name = strcmp(spec->names[0], "-") == 0 ? "standard input" : spec->names[0];
     input->facts.n_frames = INT64_MAX;
     if (source->open(input->state, spec, &input->facts, error) && cut_stretch(input, spec, error))
         return input;

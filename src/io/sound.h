@@ -15,7 +15,10 @@ typedef struct {
 } raw_format;
 
 typedef struct {
-    const char *name; /* a path, "-" or "alsa:DEVICE"; borrowed */
+    /* A path, "-" or "alsa:DEVICE"; or several files, whose channels are joined in order. Borrowed.
+     */
+    const char *const *names;
+    int n_names;
     double start_s, duration_s;
     raw_format raw;
     int n_channels; /* these two are what a card is asked for */
@@ -32,7 +35,7 @@ typedef struct {
     double rate_hz;
     int64_t n_frames;  /* from start_s on; of a pipe or a card, at most so many */
     char *stored_rig;  /* the text that `record` put into a file, or NULL */
-    char warning[256]; /* or "" */
+    char warning[400]; /* or "" */
 } sound_facts;
 
 typedef struct {

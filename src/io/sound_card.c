@@ -118,10 +118,10 @@ static bool open_card(void *state, const sound_spec *spec, sound_facts *facts, b
     capture *c = state;
     c->facts = facts;
     facts->origin = SOUND_CARD;
-    const int status = open_device(&c->pcm, spec->name + strlen("alsa:"));
+    const int status = open_device(&c->pcm, spec->names[0] + strlen("alsa:"));
     if (status < 0) {
         c->pcm = NULL;
-        return FAIL(error, BC_ERROR_INPUT, "cannot open %s: %s; %s", spec->name,
+        return FAIL(error, BC_ERROR_INPUT, "cannot open %s: %s; %s", spec->names[0],
                     snd_strerror(status),
                     status == -EBUSY ? "close the program that is recording from it"
                                      : "`beamcam devices` lists the cards");
@@ -132,9 +132,9 @@ static bool open_card(void *state, const sound_spec *spec, sound_facts *facts, b
         return FAIL(error, BC_ERROR_INPUT,
                     "%s cannot give %d channels as S16_LE, S24_3LE, S24_LE, S32_LE or FLOAT_LE; it "
                     "offers %s",
-                    spec->name, spec->n_channels, offer);
+                    spec->names[0], spec->n_channels, offer);
     }
-    if (text_find_choice("default|pulse|pipewire", spec->name + strlen("alsa:")) >= 0)
+    if (text_find_choice("default|pulse|pipewire", spec->names[0] + strlen("alsa:")) >= 0)
         snprintf(facts->warning, sizeof facts->warning,
                  "a sound server may mix or reorder channels; take the card itself from `beamcam "
                  "devices`");

@@ -51,8 +51,8 @@ static bool open_pipe(void *state, const sound_spec *spec, sound_facts *facts, b
 {
     reader *r = state;
     r->facts = facts;
-    r->descriptor = strcmp(spec->name, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                                 : open(spec->name, O_RDONLY | O_CLOEXEC);
+    r->descriptor = strcmp(spec->names[0], "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                                     : open(spec->names[0], O_RDONLY | O_CLOEXEC);
     if (r->descriptor < 0)
         return FAIL(error, BC_ERROR_INPUT, "cannot read %s: %s", facts->name, strerror(errno));
     if (isatty(r->descriptor))

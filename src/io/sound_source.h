@@ -18,6 +18,6 @@ typedef struct {
     bool (*seek)(void *state, int64_t frame, bc_error *error); /* NULL but for a file */
 } sound_source;
 
-extern const sound_source source_file, source_pipe, source_card;
+extern const sound_source source_file, source_joined, source_hdf5, source_pipe, source_card;
 
 #endif

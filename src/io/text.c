@@ -113,3 +113,9 @@ const char *text_choice(const char *choices, int index, char word[TEXT_CHOICE_SI
     snprintf(word, TEXT_CHOICE_SIZE, "%.*s", (int)strcspn(choices, "|"), choices);
     return word;
 }
+
+bool has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}

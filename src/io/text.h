@@ -30,4 +30,7 @@ enum { TEXT_CHOICE_SIZE = 32 };
 int text_find_choice(const char *choices, const char *word);
 const char *text_choice(const char *choices, int index, char word[TEXT_CHOICE_SIZE]);
 
+/* Whether a path ends in an extension such as ".png", in either case. */
+bool has_extension(const char *path, const char *extension);
+
 #endif

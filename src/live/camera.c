@@ -1,7 +1,7 @@
 #include "src/live/camera.h"
 
 #include "src/clock.h"
-#include "src/io/ffmpeg.h"
+#include "src/io/footage.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -10,14 +10,14 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { KEPT_FPS = 10, KEPT_WIDTH = 320 };
+enum { VIDEO_FPS = 30, KEPT_FPS = 10, KEPT_WIDTH = 320 };
 /* A video is decoded anew for a time that lies behind, or this far ahead. */
 static const double max_skip_s = 3;
 /* A kept picture that is further from the moment is not shown. */
 static const double max_miss_s = 0.5;
 
 typedef struct {
-    ffmpeg_picture picture;
+    footage_picture picture;
     double time_s;
 } moment;
 
@@ -26,8 +26,8 @@ struct camera {
     bool is_live;
     int width, n_kept;
     pthread_t thread;
-    ffmpeg_picture reading; /* the thread's own */
-    ffmpeg_picture shown;   /* the caller's own, and so are the next three */
+    footage_picture reading; /* the thread's own */
+    footage_picture shown;   /* the caller's own, and so are the next three */
     const moment *recalled;
     bool is_missing;
     char message[sizeof(bc_error)];
@@ -38,25 +38,25 @@ struct camera {
     bool must_stop, has_new;
     double wanted_s;
     bc_error failure;
-    ffmpeg_picture newest;
+    footage_picture newest;
     int last_kept;
     moment kept[];
 };
 
-static bool resize(ffmpeg_picture *to, int width, int height)
+static bool resize(footage_picture *to, int width, int height)
 {
     uint32_t *pixels = realloc(to->pixels, sizeof *pixels * width * height);
     if (pixels)
-        *to = (ffmpeg_picture){width, height, pixels};
+        *to = (footage_picture){width, height, pixels};
     return pixels != NULL;
 }
 
-static void keep(camera *cam, const ffmpeg_picture *from)
+static void keep(camera *cam, const footage_picture *from)
 {
     const double now_s = clock_now_s();
     const int next = (cam->last_kept + 1) % cam->n_kept,
               step = (from->width + KEPT_WIDTH - 1) / KEPT_WIDTH;
-    ffmpeg_picture *to = &cam->kept[next].picture;
+    footage_picture *to = &cam->kept[next].picture;
     if (floor(now_s * KEPT_FPS) == floor(cam->kept[cam->last_kept].time_s * KEPT_FPS) ||
         !resize(to, (from->width + step - 1) / step, (from->height + step - 1) / step))
         return;
@@ -69,7 +69,7 @@ static void keep(camera *cam, const ffmpeg_picture *from)
 
 static void publish(camera *cam)
 {
-    const ffmpeg_picture old = cam->newest;
+    const footage_picture old = cam->newest;
     cam->newest = cam->reading;
     cam->reading = old;
     cam->has_new = true;
@@ -82,10 +82,10 @@ static bool follow(camera *cam, ffmpeg *run, double start_s)
 {
     bool has_ended = false;
     for (int64_t count = 0; !cam->must_stop;) {
-        const double next_s = start_s + (double)count / FFMPEG_FPS;
+        const double next_s = start_s + (double)count / VIDEO_FPS;
         const bool is_still = has_ended && count == 1 && start_s == 0;
         if (!cam->is_live && count + has_ended > 0 && !is_still &&
-            (cam->wanted_s < next_s - 2.0 / FFMPEG_FPS ||
+            (cam->wanted_s < next_s - 2.0 / VIDEO_FPS ||
              (!has_ended && count > 1 && cam->wanted_s > next_s + max_skip_s)))
             return true;
         if (!cam->is_live && (has_ended || (count > 0 && cam->wanted_s < next_s))) {
@@ -93,7 +93,7 @@ static bool follow(camera *cam, ffmpeg *run, double start_s)
             continue;
         }
         pthread_mutex_unlock(&cam->lock);
-        has_ended = !ffmpeg_read(run, &cam->reading);
+        has_ended = !footage_read(run, &cam->reading);
         pthread_mutex_lock(&cam->lock);
         if (!has_ended) {
             publish(cam);
@@ -101,7 +101,7 @@ static bool follow(camera *cam, ffmpeg *run, double start_s)
             continue;
         }
         cam->process = 0;
-        if (ffmpeg_finish(run, &cam->failure) && (cam->is_live || (count == 0 && start_s == 0)))
+        if (footage_finish(run, &cam->failure) && (cam->is_live || (count == 0 && start_s == 0)))
             error_set(&cam->failure, BC_ERROR_INPUT, "the pictures have ended");
         if (cam->failure.status != BC_OK)
             return false;
@@ -114,12 +114,15 @@ static void *watch(void *context)
     camera *cam = context;
     pthread_mutex_lock(&cam->lock);
     double start_s = 0;
-    for (ffmpeg run; !cam->must_stop && ffmpeg_start(&run, cam->name, cam->is_live, start_s,
-                                                     cam->width, &cam->failure);) {
+    for (ffmpeg run;
+         !cam->must_stop &&
+         footage_start(&run,
+                       &(footage_spec){cam->name, cam->is_live, start_s, VIDEO_FPS, cam->width},
+                       &cam->failure);) {
         cam->process = run.process;
         const bool goes_on = follow(cam, &run, start_s);
         cam->process = 0;
-        ffmpeg_finish(&run, &(bc_error){0});
+        footage_finish(&run, &(bc_error){0});
         if (!goes_on)
             break;
         start_s = cam->wanted_s;
@@ -194,7 +197,7 @@ camera_picture camera_fetch(camera *cam, double time_s)
     const bool takes_new = cam->has_new && !recalled,
                is_new = takes_new || recalled != cam->recalled;
     if (takes_new) {
-        const ffmpeg_picture old = cam->shown;
+        const footage_picture old = cam->shown;
         cam->shown = cam->newest;
         cam->newest = old;
         cam->has_new = false;
@@ -206,7 +209,7 @@ camera_picture camera_fetch(camera *cam, double time_s)
                       !(recalled && fabs(recalled->time_s - time_s) < max_miss_s);
     if (cam->is_missing)
         return (camera_picture){.is_new = !was_missing};
-    const ffmpeg_picture *picture = recalled ? &recalled->picture : &cam->shown;
+    const footage_picture *picture = recalled ? &recalled->picture : &cam->shown;
     return (camera_picture){picture->width, picture->height, picture->pixels,
                             is_new || was_missing};
 }

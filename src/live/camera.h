@@ -13,7 +13,7 @@ typedef struct {
     bool is_new;            /* since the last fetch */
 } camera_picture;
 
-/* A live one keeps history_s of smaller pictures. Borrows `name`. */
+/* A live one keeps history_s of smaller pictures. Borrows `name`. `width` is the map's. */
 camera *camera_open(const char *name, bool is_live, int width, double history_s, bc_error *error);
 void camera_close(camera *cam);
 

@@ -6,20 +6,13 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LEAST_WIDTH = 640, MOST_WIDTH = 1280 };
 static const double max_wait_s = 10, max_stall_s = 3, max_miss_deg = 5;
-
-static lens find_lens(const viewer *v)
-{
-    lens optics = v->opts->optics;
-    optics.fov_rad = optics.fov_rad > 0 ? optics.fov_rad : v->opts->config.fov_rad;
-    return optics;
-}
 
 /* While it is being lined up the picture lies whole and still, so that all of it can be clicked. */
 static lens find_shown_lens(const viewer *v)
 {
-    return v->board.is_on[CONTROL_LINE_UP] ? (lens){v->opts->config.fov_rad} : find_lens(v);
+    return v->board.is_on[CONTROL_LINE_UP] ? (lens){v->opts->config.fov_rad}
+                                           : options_lens(v->opts);
 }
 
 bool backdrop_start(viewer *v, bc_error *error)
@@ -30,9 +23,10 @@ bool backdrop_start(viewer *v, bc_error *error)
     const char *name = is_live ? opts->camera : opts->background;
     if (!name || strcmp(name, "none") == 0)
         return true;
-    const int width = (int)fmin(fmax(opts->config.width, LEAST_WIDTH), MOST_WIDTH);
+
     photo->over = overlay_create(opts->config.width, opts->config.height, error);
-    photo->cam = photo->over ? camera_open(name, is_live, width, HISTORY_S, error) : NULL;
+    photo->cam =
+        photo->over ? camera_open(name, is_live, opts->config.width, HISTORY_S, error) : NULL;
     photo->is_live = is_live;
     photo->fresh_s = clock_now_s();
     photo->has_moved = v->job->is_see_through = true;
@@ -70,8 +64,10 @@ void backdrop_lay_under(viewer *v, picture *content)
         return;
     const player_state now = player_look(v->job->place);
     const double live_s = now.is_frozen ? now.heard_s : INFINITY;
-    const camera_picture shot =
-        camera_fetch(photo->cam, photo->is_live ? live_s : v->opts->start_s + now.time_s);
+    const camera_picture shot = camera_fetch(
+        photo->cam, photo->is_live
+                        ? live_s
+                        : fmax(0, v->opts->background_start_s + v->opts->start_s + now.time_s));
     if (shot.is_new || photo->has_moved) {
         const lens optics = find_shown_lens(v);
         overlay_set_photo(photo->over, content->info, &optics, photo->has_moved, shot.pixels,
@@ -97,7 +93,7 @@ static bool apply_fit(viewer *v, const lens *optics, bc_error *error)
 void backdrop_end_line_up(viewer *v, bool applies)
 {
     backdrop *photo = &v->photo;
-    lens optics = find_lens(v);
+    lens optics = options_lens(v->opts);
     bc_error error;
     v->board.is_on[CONTROL_LINE_UP] = false;
     v->held.power = 0;

@@ -1,0 +1,29 @@
+/* --background for files: the photo, or a video's pictures one after another, under the map. Unlike
+ * the window, this waits for each, and fails if there is none. */
+#ifndef BEAMCAM_SCENERY_H
+#define BEAMCAM_SCENERY_H
+
+#include "display/overlay.h"
+#include "src/cli/imaging.h"
+#include "src/io/footage.h"
+
+/* Starts as zeros, which is no background. */
+typedef struct {
+    overlay *over;
+    footage_spec spec;
+    ffmpeg decoder;
+    footage_picture shot;
+    int64_t n_shots, n_early; /* read; and to be shown before the video begins */
+    bool is_new;
+    double distance_m; /* that the overlay was lined up for */
+    char warning[256]; /* or "" */
+} scenery;
+
+/* Takes the picture at the job's start. More follow at `fps`, in the sound's time. */
+bool scenery_open(scenery *behind, imaging *job, double fps, bc_error *error);
+void scenery_close(scenery *behind);
+
+bool scenery_advance(scenery *behind, bc_error *error);
+void scenery_lay_under(scenery *behind, const imaging *job, picture *content);
+
+#endif
