@@ -247,20 +247,23 @@ BC_CHECKED bool bc_imager_update(bc_imager *imager, const bc_scale *scale, bc_er
  * each as a spot, and a peak has the power of its whole spot. */
 BC_CHECKED const float *bc_imager_map(bc_imager *imager, bc_error *error);
 
-/* The band's matrices before any weighting, laid out as bc_imager_set_csm takes them. Call this and
- * bc_imager_region before pushing more; with a running average, they need keeps_matrices. */
-BC_CHECKED bool bc_imager_csm(bc_imager *imager, float *matrices, bc_error *error);
+/* These two fill the band's n_bins, which must be bc_info's. They must follow an update with no
+ * push in between and, with a running average, need keeps_matrices. The first gives the matrices
+ * before any weighting, laid out as bc_imager_set_csm takes them. */
+BC_CHECKED bool bc_imager_csm(bc_imager *imager, int n_bins, float *matrices, bc_error *error);
 
-/* The mean square that comes from a region, in each of the band's n_bins (docs/methods.md). Those
- * of das may be negative: sum them first, and then take 0 for less. Set region->size first. */
-BC_CHECKED bool bc_imager_region(bc_imager *imager, const bc_region *region, double *powers,
-                                 bc_error *error);
+/* The mean square that comes from a region, as docs/levels.md defines it. A single pixel stands for
+ * a point, and reads what the layer shows there. Those of das may be negative: sum them first, and
+ * then take 0 for less. Set region->size first. */
+BC_CHECKED bool bc_imager_region(bc_imager *imager, const bc_region *region, int n_bins,
+                                 double *powers, bc_error *error);
 
 /* Palette entries, [height][width], from the last update that had a scale. */
 BC_API const uint32_t *bc_imager_layer(const bc_imager *imager);
 
 /* Each bin's mean square at each microphone in use, [n_mics][block / 2 + 1]. The bins at 0 Hz and
- * at half the rate are scaled like the others, and so read double. */
+ * at half the rate are scaled like the others, and so read double. Given frequencies have no such
+ * spectrum. */
 BC_CHECKED const float *bc_imager_spectrum(bc_imager *imager, bc_error *error);
 
 /* The peaks within range_db of the loudest, loudest first, and their count. Silence has none, nor

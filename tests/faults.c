@@ -199,7 +199,7 @@ static void what_is_no_whole_recording_is_named(void **state)
     CHECK_REFUSED(1, "beamcam map . --array uma16", "a folder");
     CHECK_HOLDS(run_well("head -c 1536000 /dev/zero | cat tone.wav - >twice.wav; beamcam map "
                          "twice.wav --array uma16 --json"),
-                "0.5 s more follow");
+                "but it holds 1 s");
     sound_file four = read_sound("four.wav");
     write_sound("four.flac", four, SF_FORMAT_FLAC | SF_FORMAT_PCM_16);
     CHECK_REFUSED(1, "head -c 40000 four.flac >cut.flac; beamcam map cut.flac --array ring:4:0.1",

@@ -22,12 +22,6 @@ static bool shows_source_at(image shot, double x_m, double y_m)
                  y - MAP_TOP - 239.5 + pixels_per_m * y_m) <= 12;
 }
 
-static void require_ffmpeg(void)
-{
-    if (run("command -v ffmpeg").status != 0)
-        check_skip("ffmpeg is not installed");
-}
-
 static void dragging_the_band_brings_the_other_source(void **state)
 {
     (void)state;
@@ -160,7 +154,7 @@ static void draw_photo(const char *name, const char *more)
 static void a_lined_up_overlay_is_the_same_after_a_restart(void **state)
 {
     (void)state;
-    require_ffmpeg();
+    require_program("ffmpeg");
     write_tone("tone.wav", 3500, 0.1, 48000);
     draw_photo("image2pipe -frames 1 -c:v png - >'-my: %d.png'", "");
     screen_open("tone.wav --array uma16 --loop --range 2 --background '-my: %d.png'");
@@ -198,7 +192,7 @@ static void three_clicks_find_a_turned_and_mirrored_lens(void **state)
 static void a_video_follows_the_sound_and_a_lost_camera_is_named(void **state)
 {
     (void)state;
-    require_ffmpeg();
+    require_program("ffmpeg");
     run_well("beamcam simulate --array uma16 --source 0.6,0.4,2 --duration 2 -o take.wav");
     const char *view = "env SDL_VIDEODRIVER=dummy $BUILT/beamcam view take.wav --array uma16 "
                        "--floor 0 -o last.png";

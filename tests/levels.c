@@ -62,7 +62,7 @@ static void calibration_files_are_read_as_users_save_them(void **state)
     (void)state;
     static const char *const alike[] = {
         "1.5\n2\n0.25\n",
-        "\xEF\xBB\xBF# mine\r\n1.5\r\n\r\n2 # odd\r\n0.25",
+        "\xEF\xBB\xBF# at 94 dB\r\n1.5\r\n\r\n2 # odd\r\n0.25",
         "1,5\n2\n0,25\n",
         "\"1,5\"\n\"2\"\n\"0,25\"\n",
         "Calibration of rig 7\nchannel,factor\n1,1.5\n2,2\n3,2.5e-1\n",
@@ -92,6 +92,9 @@ static void calibration_files_are_read_as_users_save_them(void **state)
         {"1.5\n2,2.5\n", "line 2"},
         {"1.5\nn/a\n2\n", "line 2"},
         {"", "no factor"},
+        {"channel,factor\n1,\n2,\n3,\n", "only count"},
+        {"# correction in dB\n0.5\n1.5\n", "'dB'"},
+        {"1,1.5,left\n2,2.5,right\n", "line 1"},
         {"<Calib><pos factor=\"1\"></Calib>", "damaged"},
         {"<MicArray>\n<pos x=\"1\"/></MicArray>", "line 2: this <pos> has no factor"},
     };
@@ -146,7 +149,12 @@ static void a_calibrator_gives_true_levels(void **state)
     const findings found = map("tone.wav %s --calibration cal.txt", rig);
     assert_string_equal(found.unit, "dB SPL");
     CHECK_NEAR(found.peaks[0].level_db, 93.98, 0.02);
-    CHECK_NEAR(map("tone.wav %s --calibration cal.xml --gain 2", rig).peaks[0].level_db, 100, 0.02);
+    const findings doubled = map("tone.wav %s --calibration cal.xml --gain 2", rig);
+    CHECK_NEAR(doubled.peaks[0].level_db, 100, 0.02);
+    CHECK_HOLDS(doubled.warnings, "made with --gain 1, and is used with 2");
+    run_well("sed 's/^3,8.5/3,85/' cal.txt >slip.txt; sed -i 's/^3,8.4/3,84/' slip.txt");
+    CHECK_HOLDS(map("tone.wav %s --calibration slip.txt", rig).warnings,
+                "channel 3 has the calibration factor 8");
     run_well("beamcam calibrate visits.wav --level 114 --gain 4 -o loud.txt");
     CHECK_NEAR(map("tone.wav %s --calibration loud.txt --gain 4", rig).peaks[0].level_db, 113.98,
                0.02);
@@ -157,7 +165,7 @@ static void a_calibrator_gives_true_levels(void **state)
     assert_string_equal(map("take.wav --calibration none").unit, "dB FS");
     CHECK_HOLDS(map("take.wav --gain 2").warnings, "--calibration none");
     CHECK_REFUSED(1, "head -9 cal.txt >short.txt; beamcam map take.wav --calibration short.txt",
-                  "7 factors", "16 channels");
+                  "6 factors", "16 channels");
     CHECK_REFUSED(2, "cp cal.txt cal.csv; beamcam map take.wav --calibration cal.csv -o cal.csv",
                   "would replace");
 }

@@ -11,12 +11,13 @@ static const struct {
     const char *name;
     test_group *run;
 } groups[] = {
-    {"backends", test_backends}, {"imager", test_imager},   {"peaks", test_peaks},
-    {"lattice", test_lattice},   {"arrays", test_arrays},   {"options", test_options},
-    {"maps", test_maps},         {"methods", test_methods}, {"matrices", test_matrices},
-    {"levels", test_levels},     {"faults", test_faults},   {"outputs", test_outputs},
-    {"simulate", test_simulate}, {"data", test_data},       {"capture", test_capture},
-    {"takes", test_takes},       {"window", test_window},   {"instrument", test_instrument},
+    {"backends", test_backends}, {"imager", test_imager},         {"peaks", test_peaks},
+    {"lattice", test_lattice},   {"arrays", test_arrays},         {"options", test_options},
+    {"maps", test_maps},         {"methods", test_methods},       {"matrices", test_matrices},
+    {"levels", test_levels},     {"inputs", test_inputs},         {"offline", test_offline},
+    {"faults", test_faults},     {"outputs", test_outputs},       {"simulate", test_simulate},
+    {"data", test_data},         {"capture", test_capture},       {"takes", test_takes},
+    {"window", test_window},     {"instrument", test_instrument},
 };
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *where)

@@ -68,6 +68,8 @@ static void any_frequencies_are_steered_right(void **state)
         check_source(map("%s --band 0:3k %s", options, ways[i]), 96.99);
     check_source(map("%s --band line:2500 --gain 10 --weighting a", options), 113.98 + 1.27);
     CHECK_HOLDS(map("%s --band line:2000", options).warnings, "nearest to line:2000 is 2500 Hz");
+    CHECK_HOLDS(map("%s --band octave:2500", options).warnings, "cover only 2500 to 2500 Hz");
+    CHECK_HOLDS(map("%s", options).warnings, "of the 3 matrices lie in the array's useful band");
     const char *csv = run_well("beamcam spectrum %s --band 0:3k --region 0:0.6,-0.5:0.1", options);
     CHECK(read_cell(csv, 1, 0) == 1234.5 && read_cell(csv, 2, 0) == 2500);
     CHECK_NEAR(read_cell(csv, 2, 1), 93.98, 0.05);
@@ -138,7 +140,7 @@ static void saved_matrices_give_the_map_again(void **state)
         (const char *)*state);
     const outcome saved =
         run("beamcam map tone.wav %s --gain 3 --save-csm csm.npy -o first.npy --json", options);
-    CHECK_HOLDS(saved.err, "--gain 1 --frequencies 3000:3984.375\n");
+    CHECK_HOLDS(saved.err, "--exclude 7 --band 3000:3985 --gain 1 --frequencies 3000:3984.375\n");
     CHECK_HOLDS(saved.out, "\"csm_frequencies_hz\": [3000.0, 3046.875, ");
     CHECK_HOLDS(read_bytes("csm.npy", NULL) + 10,
                 "'<c8', 'fortran_order': False, 'shape': (22, 16, 16)");

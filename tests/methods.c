@@ -205,6 +205,22 @@ static void damas_says_which_grid_it_ran_on(void **state)
     CHECK_HOLDS(map("%s --size 7x5", options).warnings, "a source between them reads low");
 }
 
+static void a_method_that_does_not_fit_the_sound_says_so(void **state)
+{
+    (void)state;
+    simulate_pair();
+    const char *options = "pair.wav " VIEW " --size 81x61";
+    CHECK_HOLDS(map("%s --method music --sources 1", options).warnings, "try --sources 2");
+    CHECK(!strstr(map("%s --method music", options).warnings, "MUSIC"));
+    CHECK_HOLDS(map("%s --method capon --distance 1.5", options).warnings,
+                "below that of delay and sum");
+    CHECK(!strstr(map("%s --method capon", options).warnings, "delay and sum"));
+    CHECK_REFUSED(2,
+                  "beamcam spectrum pair.wav " VIEW
+                  " --method damas --iterations 1 --region 0.19:0.21,0.09:0.11",
+                  "between DAMAS's points", "--at");
+}
+
 static void ratios_have_their_peak_at_0_db(void **state)
 {
     (void)state;
@@ -279,6 +295,7 @@ int test_methods(void)
         ON_TUNED_BACKENDS(the_gain_only_shifts_the_level),
         ON_TUNED_BACKENDS(every_method_follows_a_moving_source),
         cmocka_unit_test(damas_says_which_grid_it_ran_on),
+        cmocka_unit_test(a_method_that_does_not_fit_the_sound_says_so),
         cmocka_unit_test(ratios_have_their_peak_at_0_db),
         cmocka_unit_test(wrong_settings_are_refused),
         ON_TUNED_BACKENDS(the_distance_of_a_source_is_found),

@@ -1,6 +1,6 @@
 /* The greatest pixel of each bin's map, as kernels/climb.h says.
- * Work:  a block for each bin, and a warp for each pixel of the pattern, with a lane for each
- * column of the matrix Limit: latency; a round needs the one before */
+ * Work:  a block for each bin, a warp for each pixel of the pattern, and a lane for each column
+ * Limit: latency; a round needs the one before */
 #include "kernels/climb.h"
 #include "kernels/cuda/steer.cuh"
 

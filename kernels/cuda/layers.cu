@@ -44,7 +44,8 @@ static __global__ void mend(geometry scene, int first_bin, const float *gains,
 }
 
 /* A block for each layer. The forms are above 0, so their inverses serve to find the least. */
-static __global__ void least(const float *__restrict__ layers, int n_pixels, float *scales)
+static __global__ void __launch_bounds__(LEAST_THREADS)
+    least(const float *__restrict__ layers, int n_pixels, float *scales)
 {
     layers += (size_t)blockIdx.x * n_pixels;
     float lowest = INFINITY;

@@ -3,7 +3,7 @@
 #include "src/cli/progress.h"
 #include "src/cli/report.h"
 
-enum { STRETCH_FRAMES = 1 << 16 };
+enum { STRETCH_FRAMES = 1 << 13 };
 
 static bool hear_all(imaging *job, average *result, bc_error *error)
 {

@@ -5,6 +5,7 @@
 #include "src/cli/report.h"
 #include "src/io/export.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -120,7 +121,7 @@ static bool fill(book *b, const char *period, bc_error *error)
 {
     imaging *job = b->job;
     const options *opts = job->opts;
-    if (!bc_imager_csm(job->imager, b->matrices, error))
+    if (!bc_imager_csm(job->imager, job->info.n_bins, b->matrices, error))
         return false;
     gather_warnings(b, "");
     if (!opts->is_json)
@@ -145,10 +146,15 @@ static bool fill(book *b, const char *period, bc_error *error)
              report_print_json(json_incref(b->report), error)));
 }
 
-bool bands_make(imaging *job, const series *list, scenery *behind, const char *period,
-                bc_error *error)
+bool bands_make(imaging *job, series *list, scenery *behind, const char *period, bc_error *error)
 {
     const bc_info *info = &job->info;
+    int n_kept = 0;
+    for (int i = 0; i < list->n_bands; i++)
+        if (list->bands[i].n_bins > 0)
+            list->bands[n_kept++] = list->bands[i];
+    list->n_bands = n_kept;
+    assert(n_kept > 0);
     book *b = calloc(1, sizeof *b);
     if (!b)
         return FAIL_MEMORY(error);

@@ -6,7 +6,6 @@
 #include "src/cli/series.h"
 
 /* The job has just mapped the whole series. Writes the outputs and prints the report. */
-bool bands_make(imaging *job, const series *list, scenery *behind, const char *period,
-                bc_error *error);
+bool bands_make(imaging *job, series *list, scenery *behind, const char *period, bc_error *error);
 
 #endif

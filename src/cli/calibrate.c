@@ -50,21 +50,22 @@ static bool choose_channels(survey *s, const sound_facts *facts, bc_error *error
            mark_channels(s, &opts->excluded, false, "--exclude", error);
 }
 
-static double find_median_power(const survey *s)
+static double find_median(const survey *s, bool of_tones)
 {
-    double powers[BC_MAX_MICS] = {0};
+    double values[BC_MAX_MICS] = {0};
     int count = 0;
-    for (int channel = 0; channel < s->n_channels; channel++)
-        if (s->is_needed[channel] && s->visits[channel].power > 0)
-            powers[count++] = s->visits[channel].power;
-    sort_ascending(powers, count);
-    return powers[count / 2];
+    for (const visit *heard = s->visits; heard < s->visits + s->n_channels; heard++)
+        if (s->is_needed[heard - s->visits] && heard->power > 0)
+            values[count++] = of_tones ? heard->tone_hz : heard->power;
+    sort_ascending(values, count);
+    return values[count / 2];
 }
 
-/* A calibrator that is carried from one microphone to the next is heard faintly by them all. */
+/* A calibrator that is carried from one microphone to the next is heard faintly by them all, and a
+ * steady tone of another pitch is hum. */
 static bool check_visits(const survey *s, bc_error *error)
 {
-    const double median = find_median_power(s);
+    const double median = find_median(s, false), tone_hz = find_median(s, true);
     char missing[200] = "";
     int n_missing = 0;
     for (int channel = 0; channel < s->n_channels; channel++) {
@@ -72,7 +73,8 @@ static bool check_visits(const survey *s, bc_error *error)
         const double against_db = 10 * log10(heard->power / median);
         if (!s->is_needed[channel])
             continue;
-        if (heard->is_clipped)
+        const bool is_tone = fabs(heard->tone_hz / tone_hz - 1) <= 0.05;
+        if (heard->is_clipped && is_tone)
             return FAIL(error, BC_ERROR_INPUT,
                         "the calibrator clips channel %d at %.1f s; lower the recorder's gain or "
                         "the calibrator's level, and record again",
@@ -83,7 +85,7 @@ static bool check_visits(const survey *s, bc_error *error)
                 "channel %d heard a tone %.0f dB louder than most did, so those may have heard "
                 "only its leakage; visit each microphone, or name the visited ones with --channels",
                 channel + 1, against_db);
-        if (!(against_db > -absurd_db))
+        if (!(against_db > -absurd_db) || !is_tone)
             snprintf(missing + strlen(missing), sizeof missing - strlen(missing), "%s%d",
                      n_missing++ ? "," : "", channel + 1);
         else if (fabs(against_db) > odd_db)
@@ -111,8 +113,7 @@ static void write_text(const survey *s, FILE *file)
 {
     fprintf(file, "# Pascals at sample value 1, from a calibrator of %g dB SPL\n",
             s->opts->calibrator_db);
-    if (s->gain_pa != 1)
-        fprintf(file, "# These factors go with --gain %g\n", s->gain_pa);
+    fprintf(file, "# " CALIBRATION_GAIN_MARK "%.10g\n", s->gain_pa);
     fputs("channel,factor\n", file);
     for (int channel = 0; channel < s->n_channels; channel++) {
         const visit *heard = &s->visits[channel];
@@ -132,7 +133,7 @@ static void write_xml(const survey *s, FILE *file)
     for (int channel = 0; channel < s->n_channels; channel++)
         fprintf(file, "  <pos Name=\"Point %d\" factor=\"%.6g\"/>\n", channel + 1,
                 find_factor(s, channel));
-    fputs("</Calib>\n", file);
+    fprintf(file, "  <!-- " CALIBRATION_GAIN_MARK "%.10g -->\n</Calib>\n", s->gain_pa);
 }
 
 static bool calibrate(survey *s, sound *input, bc_error *error)

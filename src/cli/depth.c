@@ -10,8 +10,9 @@ enum { LEAST_STEPS = 6, MOST_STEPS = 64, N_REFINEMENTS = 3, LEAST_SIDE = 320 };
 /* From step to step, at the array's rim and the band's middle. */
 static const double step_rad = 3;
 static const double farthest_m = 1000, nearest_apertures = 0.25;
-/* A peak that loses less than this at twice the distance could as well be there. */
-static const double least_loss = 0.01;
+/* A peak that loses little at twice the distance could as well be there. Echoes, and whatever else
+ * does not fit one source, can make up more of a loss: about this share of their power. */
+static const double least_loss = 0.01, loss_from_misfit = 0.1;
 
 typedef struct {
     bc_imager *imager;
@@ -58,6 +59,16 @@ static trial refine(scan *s, trial best, double step, double nearest)
     return best;
 }
 
+/* The diagonal adds the microphones' mean power, over their count. */
+static double find_doubt(scan *s, trial best, int n_mics)
+{
+    s->config.remove_diagonal = false;
+    const double mic_power =
+        n_mics * try_nearness(s, best.nearness).power - (n_mics - 1) * best.power;
+    s->config.remove_diagonal = true;
+    return least_loss + loss_from_misfit * fmin(fmax(1 - best.power / mic_power, 0), 1);
+}
+
 static scan start_scan(bc_imager *imager, const bc_config *config, bc_error *error)
 {
     scan s = {imager, *config, error};
@@ -96,9 +107,10 @@ bool depth_find(bc_imager *imager, const bc_config *config, double *distance_m, 
         return !s.has_failed;
     }
     best = refine(&s, best, step / 2, nearest);
-    const double enough = (1 - least_loss) * best.power;
-    const bool can_tell = try_nearness(&s, best.nearness / 2).power < enough;
-    if (can_tell || !(*distance_m > 0) || try_nearness(&s, 1 / *distance_m).power < enough)
+    const double doubt = find_doubt(&s, best, info.n_mics);
+    const bool can_tell = try_nearness(&s, best.nearness / 2).power < (1 - doubt) * best.power;
+    if (can_tell || !(*distance_m > 0) ||
+        try_nearness(&s, 1 / *distance_m).power < (1 - 3 * doubt) * best.power)
         *distance_m = 1 / best.nearness;
     warning[0] = '\0';
     if (best.is_on_edge || best.nearness >= nearest)
@@ -109,7 +121,8 @@ bool depth_find(bc_imager *imager, const bc_config *config, double *distance_m, 
                  *distance_m);
     else if (!can_tell)
         snprintf(warning, warning_size,
-                 "this %.2g m array is too small to tell how far the source is in this band: twice "
+                 "this %.2g m array is too small to tell how far the source is, in this band and "
+                 "among these other sounds: twice "
                  "as far fits as well; the focus is at %.3g m, so measure and give --distance",
                  aperture_m, *distance_m);
     return !s.has_failed;

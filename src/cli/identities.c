@@ -12,9 +12,11 @@ void identities_assign(identities *memory, const bc_spot *peaks, int n_peaks, do
     bool is_taken[MAX_PEAKS] = {false};
     int n_kept = 0;
     for (int i = 0; i < memory->count; i++)
-        if (time_s - memory->known[i].seen_s <= memory_s)
+        if (time_s - memory->known[i].seen_s <= memory_s ||
+            memory->known[i].seen_s == memory->last_s)
             memory->known[n_kept++] = memory->known[i];
     memory->count = n_kept;
+    memory->last_s = time_s;
     for (int p = 0; p < n_peaks; p++) {
         const double level = cos(peaks[p].elevation_rad);
         const double direction[3] = {level * sin(peaks[p].azimuth_rad), sin(peaks[p].elevation_rad),

@@ -7,6 +7,7 @@
 /* Starts as zeros. */
 typedef struct {
     int count, last_id;
+    double last_s; /* of the frame before */
     struct {
         int id;
         double direction[3], seen_s;

@@ -22,15 +22,24 @@ static bool save(imaging *job, scenery *behind, const char *path, const char *pe
     return is_saved;
 }
 
-/* The file holds no frequencies, so the way back is printed. */
+/* The file holds nothing but the matrices, so the way back is printed. */
 static bool save_matrices(const imaging *job, const char *path, bc_error *error)
 {
     const bc_info *info = &job->info;
+    const rig *r = &job->microphones;
     if (!matrices_save(path, &job->config, job->imager, error))
         return false;
-    fprintf(stderr, "beamcam: saved %d matri%s; map reads %s with%s --frequencies ", info->n_bins,
-            info->n_bins == 1 ? "x" : "ces", info->n_bins == 1 ? "it" : "them",
-            rig_is_calibrated(&job->microphones) ? " --gain 1" : "");
+    fprintf(stderr, "beamcam: saved %d matri%s; map reads the file with the array and",
+            info->n_bins, info->n_bins == 1 ? "x" : "ces");
+    for (int m = 0, n_left_out = 0; m < job->config.n_mics; m++)
+        if (r->gains[m] == 0)
+            fprintf(stderr, "%s%d", n_left_out++ ? "," : " --exclude ", m + 1);
+    if (info->n_bins > 1)
+        fprintf(stderr, " --band %.0f:%.0f", floor(info->frequencies_hz[0]),
+                floor(info->frequencies_hz[info->n_bins - 1] + 1));
+    else
+        fprintf(stderr, " --band line:%g", info->frequencies_hz[0]);
+    fprintf(stderr, "%s --frequencies ", rig_is_calibrated(r) ? " --gain 1" : "");
     for (int bin = 0; bin < info->n_bins; bin++)
         if (job->given || bin == 0 || bin == info->n_bins - 1)
             fprintf(stderr, "%s%.12g",

@@ -51,8 +51,8 @@ void report_summary(FILE *to, const imaging *job, const char *period)
     if (info->band_hz[0] < info->band_hz[1])
         fprintf(to, "%.0f to ", info->band_hz[0]);
     fprintf(to, "%.0f Hz%s, %d microphones over %.3g m, ", info->band_hz[1],
-            job->config.band == BC_BAND_USEFUL ? " (the array's useful band)" : "", info->n_mics,
-            info->aperture_m);
+            job->config.band == BC_BAND_USEFUL && !job->given ? " (the array's useful band)" : "",
+            info->n_mics, info->aperture_m);
     if (!job->given)
         fprintf(to, "%lld block%s from ", (long long)info->n_blocks,
                 info->n_blocks == 1 ? "" : "s");

@@ -1,7 +1,11 @@
 #include "src/cli/rig.h"
 
+#include "src/sort.h"
+
 #include <stdio.h>
 #include <string.h>
+
+static const double odd_factor = 6.4; /* 16 dB, which healthy channels of real arrays reach */
 
 static bool choose_channels(rig *r, const options *opts, bc_error *error)
 {
@@ -86,6 +90,35 @@ static void check_listed(take_rig *mics)
         }
 }
 
+static void check_calibration(rig *r, const options *opts)
+{
+    const take_rig *mics = &r->mics;
+    const double gain_pa = mics->gain_pa > 0 ? mics->gain_pa : 1;
+    double sorted[BC_MAX_MICS];
+    memcpy(sorted, mics->cal.factors, sizeof sorted);
+    sort_ascending(sorted, mics->cal.n_channels);
+    const double median = sorted[mics->cal.n_channels / 2];
+    if (mics->cal.gain_pa > 0 && fabs(mics->cal.gain_pa / gain_pa - 1) > 1e-6)
+        snprintf(r->warning, sizeof r->warning,
+                 "the calibration was made with --gain %g, and is used with %g, which shifts the "
+                 "levels by %+.1f dB",
+                 mics->cal.gain_pa, gain_pa, 20 * log10(gain_pa / mics->cal.gain_pa));
+    else if (mics->cal.gain_pa == 0 && gain_pa != 1 && !opts->calibration != !opts->gain_pa)
+        snprintf(r->warning, sizeof r->warning,
+                 "the %s stored in the recording is applied as well as --%s; %s leaves it out",
+                 opts->calibration ? "gain" : "calibration",
+                 opts->calibration ? "calibration" : "gain",
+                 opts->calibration ? "--gain 1" : "--calibration none");
+    for (int m = 0; m < mics->array.n_mics; m++) {
+        const double factor = fabs(r->gains[m]) / gain_pa;
+        if (factor > 0 && fmax(factor / median, median / factor) > odd_factor)
+            snprintf(r->warning, sizeof r->warning,
+                     "channel %d has the calibration factor %g, against a median of %g; correct it "
+                     "if that is a slip, or leave the channel out with --exclude",
+                     mics->channels[m] + 1, factor, median);
+    }
+}
+
 static bool calibrate(rig *r, const options *opts, int n_channels, bc_error *error)
 {
     take_rig *mics = &r->mics;
@@ -99,18 +132,13 @@ static bool calibrate(rig *r, const options *opts, int n_channels, bc_error *err
                     "in use or not",
                     opts->calibration ? opts->calibration : "the stored calibration",
                     mics->cal.n_channels, mics->cal.n_channels == 1 ? "" : "s", n_channels);
-    if (mics->cal.n_channels > 0 && mics->gain_pa > 0 && mics->gain_pa != 1 &&
-        !opts->calibration != !opts->gain_pa)
-        snprintf(r->warning, sizeof r->warning,
-                 "the %s stored in the recording is applied as well as --%s; %s leaves it out",
-                 opts->calibration ? "gain" : "calibration",
-                 opts->calibration ? "calibration" : "gain",
-                 opts->calibration ? "--gain 1" : "--calibration none");
     for (int m = 0; m < mics->array.n_mics; m++) {
         const double factor =
             mics->channels[m] < mics->cal.n_channels ? mics->cal.factors[mics->channels[m]] : 1;
         r->gains[m] = mics->is_excluded[m] ? 0 : factor * (mics->gain_pa > 0 ? mics->gain_pa : 1);
     }
+    if (mics->cal.n_channels > 0)
+        check_calibration(r, opts);
     return true;
 }
 
@@ -218,6 +246,11 @@ matrix_file *rig_open_matrices(rig *r, const options *opts, bc_config *config, b
         matrices_close(given);
         return NULL;
     }
+    if (!r->warning[0] && (opts->channels.count > 0 || r->mics.cal.n_channels > 0 ||
+                           (opts->gain_pa > 0 && opts->gain_pa != 1)))
+        snprintf(r->warning, sizeof r->warning,
+                 "--gain, --calibration and --channels are applied to the matrices; those from "
+                 "--save-csm have had them already");
     point_config(r, opts, given->n_channels, config);
     config->frequencies_hz = given->frequencies_hz;
     config->n_frequencies = given->n_frequencies;

@@ -25,7 +25,7 @@ static bool read_next(scenery *behind, bc_error *error)
     const double end_s = behind->spec.start_s + (double)behind->n_shots / behind->spec.fps;
     if (behind->n_shots > 1 && end_s > longest_photo_s)
         snprintf(behind->warning, sizeof behind->warning,
-                 "the background video ends after %.2f s, before the sound does, and its last "
+                 "the background video ends after %.1f s, before the sound does, and its last "
                  "picture stays",
                  end_s);
     return footage_finish(&behind->decoder, error) || blame(behind, error);

@@ -16,7 +16,6 @@ static double find_nominal_hz(int third)
     return preferred[third % 10] * pow(10, floor(third / 10.0));
 }
 
-/* Leaves out the bands that hold no bin. */
 static void count_bins(series *list, const bc_info *info, int first, int last, int n_thirds)
 {
     int bin = 0;
@@ -32,14 +31,12 @@ static void count_bins(series *list, const bc_info *info, int first, int last, i
             band.n_bins++;
         few_hz = band.n_bins < FEW_BINS && (band.n_bins > 0 || info->bin_hz > 0) ? band.nominal_hz
                                                                                  : few_hz;
-        if (band.n_bins > 0)
-            list->bands[list->n_bands++] = band;
+        list->bands[list->n_bands++] = band;
     }
     if (few_hz > 0)
         snprintf(list->warning, sizeof list->warning,
                  "bands up to %g Hz hold fewer than %d bins, so their levels are rough%s", few_hz,
-                 FEW_BINS,
-                 info->bin_hz > 0 ? ", and empty ones are left out; lengthen --block" : "");
+                 FEW_BINS, info->bin_hz > 0 ? ", or missing; lengthen --block" : "");
 }
 
 bool series_choose(series *list, imaging *job, int n_thirds, bc_error *error)

@@ -9,7 +9,7 @@ enum { SERIES_MAX_BANDS = 64 };
 
 typedef struct {
     double nominal_hz, edges_hz[2];
-    int first_bin, n_bins; /* counted in the job's band */
+    int first_bin, n_bins; /* counted in the job's band; there may be none */
 } series_band;
 
 typedef struct {

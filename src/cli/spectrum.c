@@ -53,7 +53,7 @@ static bool measure(table *t, int index, bc_error *error)
     bc_region region;
     bool is_cut;
     if (!area_find_pixels(part, &job->info, &region, &is_cut, error) ||
-        !bc_imager_region(job->imager, &region, t->powers, error))
+        !bc_imager_region(job->imager, &region, job->info.n_bins, t->powers, error))
         return false;
     if (is_cut) {
         snprintf(t->of_cut, sizeof t->of_cut,
@@ -106,7 +106,10 @@ static bool save(table *t, const char *path, bc_error *error)
         return output_open(&out, path, error) &&
                (write_csv(t, out.file), output_close(&out, true, error));
     char level_name[64];
-    snprintf(level_name, sizeof level_name, "%s in each %s", job->unit.name,
+    snprintf(level_name, sizeof level_name, "%s%s in each %s", job->unit.name,
+             job->config.weighting == BC_WEIGHTING_A   ? " (A)"
+             : job->config.weighting == BC_WEIGHTING_C ? " (C)"
+                                                       : "",
              t->thirds.n_bands ? "third octave" : "line");
     job->peak_power = 0;
     const picture of_map = imaging_describe(job, t->whole.period);

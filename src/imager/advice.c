@@ -11,7 +11,8 @@ enum { TONE_BINS = 2, TONE_SURROUND_BINS = 12 }; /* to each side */
 static const double tone_prominence = 30;        /* 15 dB over the median bin around it */
 static const double leakage = 1e-4;              /* a band this far below a tone may be its skirt */
 
-static const double damas_max_pitch_rad = M_PI;
+static const double damas_max_pitch_rad = M_PI, max_shortfall_db = 6;
+static const double mode_prominence = 30; /* 15 dB */
 enum { CAPON_BLOCKS_A_MIC = 10 };
 
 PRINTF_LIKE(2) static void warn(advice *out, const char *format, ...)
@@ -94,9 +95,6 @@ static void check_band(advice *out, const setup *s)
     const bc_config *c = &s->config;
     const double *useful_hz = s->useful_band_hz;
     const double top_hz = setup_top_hz(s);
-    if (s->has_given_bins && c->band == BC_BAND_LINE && fabs(top_hz / c->band_hz[0] - 1) > 0.05)
-        warn(out, "the frequency nearest to line:%g is %g Hz, and that is mapped", c->band_hz[0],
-             top_hz);
     if (!s->has_given_bins && c->band == BC_BAND_RANGE && c->band_hz[1] > c->rate_hz / 2)
         warn(out,
              "the band is cut at half the sample rate, %g Hz; this array's useful band is %.0f to "
@@ -163,36 +161,92 @@ static void check_focus(advice *out, const setup *s)
                   "nothing; move it with --distance");
 }
 
-static void check_method(advice *out, const solver *v, const reading *r)
+/* The median over the bins of how many modes stand far above the middle one. */
+static int count_sources(const setup *s, const reading *r)
 {
-    const setup *s = v->s;
+    int n_bins_with[BC_MAX_MICS] = {0}, count = 0;
+    for (int bin = 0; bin < s->n_bins; bin++) {
+        const float *values = r->eigenvalues + (size_t)bin * s->n_mics;
+        const double least =
+            mode_prominence * fmax(values[(s->n_mics - 1) / 2], MODE_NOISE * values[s->n_mics - 1]);
+        int n_above = 0;
+        while (n_above < s->n_mics - 1 && values[s->n_mics - 1 - n_above] > least)
+            n_above++;
+        n_bins_with[n_above]++;
+    }
+    for (int n_bins = n_bins_with[0]; 2 * n_bins < s->n_bins;)
+        n_bins += n_bins_with[++count];
+    return count;
+}
+
+static void check_modes(advice *out, const setup *s, const reading *r)
+{
     const bc_method chosen = s->config.method;
-    const double n_blocks = round(r->tally.n_even_blocks);
+    const double n_blocks = round(r->tally.n_even_blocks),
+                 shortfall_db = 10 * log10(r->plain_top / r->shown[r->top_pixel]);
     const char *for_more = s->config.average_s > 0 ? "lengthen --average, or shorten --block"
                                                    : "give more sound, or shorten --block";
-    if (v->eigen && r->band_power == 0 && r->stands_out)
+    if (r->band_power == 0 && r->stands_out)
         warn(out, "the matrices' diagonal is 0, and this method needs it: the map means nothing; "
                   "use --method das, clean-sc or damas");
-    if (chosen == BC_METHOD_CAPON && n_blocks > 0 && n_blocks < CAPON_BLOCKS_A_MIC * s->n_mics)
+    else if (chosen == BC_METHOD_CAPON && n_blocks > 0 && n_blocks < CAPON_BLOCKS_A_MIC * s->n_mics)
         warn(out,
              "Capon's levels read low: %d microphones need %d blocks, and the average holds %.0f; "
              "%s",
              s->n_mics, CAPON_BLOCKS_A_MIC * s->n_mics, n_blocks, for_more);
-    if (chosen == BC_METHOD_MUSIC && n_blocks > 0 && n_blocks < s->n_mics)
+    else if (chosen == BC_METHOD_MUSIC && n_blocks > 0 && n_blocks < s->n_mics)
         warn(out,
              "MUSIC's peaks may stray by part of a beam width: %d microphones need as many blocks, "
              "and the average holds %.0f; %s",
              s->n_mics, n_blocks, for_more);
-    if (chosen == BC_METHOD_DAMAS && v->finds.n_rows < v->n_pixels)
+    else if (chosen == BC_METHOD_MUSIC && count_sources(s, r) > s->config.n_sources)
+        warn(out,
+             "the matrices show about %d sources or echoes, and MUSIC was told of %d, so its peaks "
+             "may lie where there is nothing; try --sources %d",
+             count_sources(s, r), s->config.n_sources, count_sources(s, r));
+    else if ((chosen == BC_METHOD_CAPON || chosen == BC_METHOD_FUNCTIONAL) && r->stands_out &&
+             shortfall_db > max_shortfall_db)
+        warn(out,
+             "this method's peak is %.0f dB below that of delay and sum, so do not trust its "
+             "levels: echoes, a coarse --size, or errors in the gains, the positions or the "
+             "distance cancel the source; %s",
+             shortfall_db, chosen == BC_METHOD_CAPON ? "raise --loading" : "lower --gamma");
+}
+
+static void check_damas(advice *out, const solver *v)
+{
+    const double n_beams = v->pitch_rad / (2 * M_PI);
+    if (v->finds.n_rows < v->n_pixels)
         warn(out,
              "DAMAS ran on a coarser grid of %dx%d points, %.2f beam widths apart, and put each "
              "result into the nearest pixel",
-             v->grid->n_cols, v->grid->n_rows, v->pitch_rad / (2 * M_PI));
-    if (chosen == BC_METHOD_DAMAS && v->pitch_rad > damas_max_pitch_rad)
+             v->grid->n_cols, v->grid->n_rows, n_beams);
+    if (v->pitch_rad > damas_max_pitch_rad)
         warn(out,
              "DAMAS's points are %.2f beam widths apart, so a source between them reads low; "
              "narrow the view or lower --band%s",
-             v->pitch_rad / (2 * M_PI), v->n_pixels < DAMAS_MAX_POINTS ? ", or raise --size" : "");
+             n_beams, v->n_pixels < DAMAS_MAX_POINTS ? ", or raise --size" : "");
+}
+
+static void check_given(advice *out, const setup *s)
+{
+    const bc_config *c = &s->config;
+    const double low_hz = s->frequencies_hz[0], top_hz = setup_top_hz(s),
+                 slack_hz = 1.5 * (top_hz - low_hz) / fmax(s->n_bins - 1, 1);
+    if (c->band == BC_BAND_LINE && fabs(top_hz / c->band_hz[0] - 1) > 0.05)
+        warn(out, "the frequency nearest to line:%g is %g Hz, and that is mapped", c->band_hz[0],
+             top_hz);
+    if (c->band == BC_BAND_USEFUL && s->n_bins < c->n_frequencies)
+        warn(out,
+             "only %d of the %d matrices lie in the array's useful band, and are mapped; --band "
+             "chooses others",
+             s->n_bins, c->n_frequencies);
+    if (c->band == BC_BAND_RANGE &&
+        (low_hz - c->band_hz[0] > slack_hz || c->band_hz[1] - top_hz > slack_hz))
+        warn(out,
+             "the matrices cover only %g to %g Hz of the band from %.0f to %.0f Hz, so a level is "
+             "theirs and not the whole band's",
+             low_hz, top_hz, c->band_hz[0], c->band_hz[1]);
 }
 
 static void check_engine(advice *out, const engine *e, const setup *s)
@@ -209,10 +263,15 @@ void advice_gather(advice *out, const solver *v, const reading *r)
     const setup *s = v->s;
     out->count = 0;
     out->list[0] = NULL;
-    if (!s->has_given_bins)
+    if (s->has_given_bins)
+        check_given(out, s);
+    else
         check_tone(out, s, r);
     check_signal(out, s, r);
-    check_method(out, v, r);
+    if (v->eigen)
+        check_modes(out, s, r);
+    if (s->config.method == BC_METHOD_DAMAS)
+        check_damas(out, v);
     check_focus(out, s);
     check_band(out, s);
     check_line(out, s);

@@ -88,7 +88,8 @@ static bool choose_given_bins(setup *s, bc_error *error)
     s->bin_hz = s->first_bin = 1;
     memcpy(s->frequencies_hz, given_hz + s->first_given, s->n_bins * sizeof *given_hz);
     for (int edge = 0; edge < 2; edge++)
-        s->band_hz[edge] = c->band == BC_BAND_LINE ? s->frequencies_hz[0] : band_hz[edge];
+        s->band_hz[edge] =
+            c->band == BC_BAND_RANGE ? band_hz[edge] : s->frequencies_hz[edge ? s->n_bins - 1 : 0];
     return true;
 }
 

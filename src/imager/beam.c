@@ -1,6 +1,6 @@
 /* Delay and sum in time: out(t) = the sum of w_m x_m(t + (r_m - r_0) / c), with level steering's
  * weights, which is the sound that a source at the point causes at the origin. Samples are read
- * between with a windowed sinc, flat to 0.4 of the rate. */
+ * between with a windowed sinc, flat to 0.45 of the rate. */
 #include "kernels/path.h"
 #include "src/imager/setup.h"
 #include "src/sinc.h"
@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* A new aim fades in, since a jump would click. */
-enum { N_TAPS = 32, STRETCH_FRAMES = 256, FADE_FRAMES = 512 };
+enum { N_TAPS = 64, STRETCH_FRAMES = 256, FADE_FRAMES = 512 };
 
 typedef struct {
     int first; /* of the taps, in the microphone's row */

@@ -15,6 +15,7 @@ typedef struct {
 struct bc_imager {
     stages now;
     advice warnings;
+    bool is_updated; /* and nothing has changed since */
 };
 
 /* Destroys the stages that `kept` does not share. */
@@ -66,6 +67,7 @@ static bool replace_stages(bc_imager *imager, stages next, const stages *old, bc
     }
     drop_stages(&imager->now, &next);
     imager->now = next;
+    imager->is_updated = false;
     return true;
 }
 
@@ -109,6 +111,7 @@ void bc_imager_push(bc_imager *imager, const float *samples, size_t n_frames)
 {
     if (imager->now.s->has_given_bins)
         return;
+    imager->is_updated &= n_frames == 0;
     prepare_push(&imager->now, n_frames);
     analysis_push(imager->now.a, samples, n_frames);
 }
@@ -117,6 +120,7 @@ void bc_imager_gap(bc_imager *imager, int64_t n_lost_frames)
 {
     if (imager->now.s->has_given_bins)
         return;
+    imager->is_updated = false;
     prepare_push(&imager->now, 1);
     analysis_gap(imager->now.a, n_lost_frames > 0 ? n_lost_frames : 0);
 }
@@ -127,6 +131,7 @@ bool bc_imager_set_csm(bc_imager *imager, const float *matrices, int64_t n_block
         return FAIL(error, BC_ERROR_SETTING,
                     "given matrices need average_s = 0 and n_blocks >= 0, not %g and %lld",
                     imager->now.s->config.average_s, (long long)n_blocks);
+    imager->is_updated = false;
     return analysis_set_matrices(imager->now.a, matrices, n_blocks, error);
 }
 
@@ -142,6 +147,7 @@ bool bc_imager_update(bc_imager *imager, const bc_scale *scale, bc_error *error)
                     "be above 0, and the others not below it",
                     whole.range_db, whole.top_power, whole.floor_power);
     mapper_run(now->m, now->a, scale ? &whole : NULL);
+    imager->is_updated = true;
     now->r->is_current = now->r->has_spectra = false;
     now->r->tally = analysis_count(now->a);
     return engine_wait(now->e, error);
@@ -161,22 +167,33 @@ const float *bc_imager_map(bc_imager *imager, bc_error *error)
 
 const float *bc_imager_spectrum(bc_imager *imager, bc_error *error)
 {
-    const reading *r = fetch(imager, error);
+    const bool has_spectra =
+        !imager->now.s->has_given_bins ||
+        FAIL(error, BC_ERROR_SETTING,
+             "given frequencies have no spectrum; read the diagonal of bc_imager_csm");
+    const reading *r = has_spectra ? fetch(imager, error) : NULL;
     return r ? r->spectra : NULL;
 }
 
-static bool check_matrices(const setup *s, bc_error *error)
+static bool check_matrices(const bc_imager *imager, int n_bins, bc_error *error)
 {
+    const setup *s = imager->now.s;
+    if (n_bins != s->n_bins)
+        return FAIL(error, BC_ERROR_SETTING, "there is room for %d bins, but the band has %d",
+                    n_bins, s->n_bins);
+    if (!imager->is_updated)
+        return FAIL(error, BC_ERROR_SETTING,
+                    "the sound or the settings have changed; call bc_imager_update first");
     return s->config.average_s == 0 || s->config.keeps_matrices ||
            FAIL(error, BC_ERROR_SETTING,
                 "a running average keeps no matrices; set bc_config.keeps_matrices");
 }
 
-bool bc_imager_csm(bc_imager *imager, float *matrices, bc_error *error)
+bool bc_imager_csm(bc_imager *imager, int n_bins, float *matrices, bc_error *error)
 {
     const stages *now = &imager->now;
     const size_t n_mics = now->s->n_mics, n_rows = now->s->n_bins * n_mics;
-    if (!check_matrices(now->s, error))
+    if (!check_matrices(imager, n_bins, error))
         return false;
     now->e->ops->download(now->e->dev, matrices, analysis_matrices(now->a), 2 * n_rows * n_mics);
     float(*entries)[2] = (float(*)[2])matrices;
@@ -189,11 +206,12 @@ bool bc_imager_csm(bc_imager *imager, float *matrices, bc_error *error)
     return engine_wait(now->e, error);
 }
 
-bool bc_imager_region(bc_imager *imager, const bc_region *region, double *powers, bc_error *error)
+bool bc_imager_region(bc_imager *imager, const bc_region *region, int n_bins, double *powers,
+                      bc_error *error)
 {
     const stages *now = &imager->now;
     const bc_config *c = &now->s->config;
-    bc_region whole = {.size = sizeof whole};
+    bc_region whole = {sizeof whole, -1, -1, -1, -1};
     copy_sized(&whole, region);
     if (whole.first_col < 0 || whole.last_col < whole.first_col || whole.last_col >= c->width ||
         whole.first_row < 0 || whole.last_row < whole.first_row || whole.last_row >= c->height)
@@ -205,7 +223,7 @@ bool bc_imager_region(bc_imager *imager, const bc_region *region, double *powers
         return FAIL(error, BC_ERROR_SETTING,
                     "%s gives ratios, so a region has no level; choose another",
                     c->method == BC_METHOD_MUSIC ? "--method music" : "--weighting phat");
-    if (!check_matrices(now->s, error) || !engine_wait(now->e, error))
+    if (!check_matrices(imager, n_bins, error) || !engine_wait(now->e, error))
         return false;
     const bool is_measured = region_measure(
         now->m->chosen, now->m->weighed ? now->m->weighed : analysis_matrices(now->a), &whole,

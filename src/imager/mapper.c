@@ -118,8 +118,9 @@ void mapper_run(mapper *m, analysis *a, const bc_scale *scale)
         memcpy(values.palette, scale->palette, sizeof values.palette);
     }
     const engine *e = m->chosen->e;
-    e->ops->run(e->dev, &values, &m->frames[f.taken.kind][f.taken.n_blocks][f.with_colours],
-                queue_frame, &f);
+    /* Given bins go one at a time, which would make a long recording that is played only once. */
+    recording **slot = &m->frames[f.taken.kind][f.taken.n_blocks][f.with_colours];
+    e->ops->run(e->dev, &values, m->chosen->s->has_given_bins ? NULL : slot, queue_frame, &f);
 }
 
 void mapper_describe(const mapper *m, bc_info *info)

@@ -22,13 +22,14 @@ reading *reading_create(const solver *v, bc_error *error)
     reading *r = calloc(1, sizeof *r);
     if (r) {
         r->spot_radius = v->spot_radius;
+        r->eigenvalues = malloc(sizeof *r->eigenvalues * s->n_bins * s->n_mics);
         r->map = malloc(sizeof *r->map * v->n_pixels * (v->shown != v->map ? 2 : 1));
         r->shown = r->map && v->shown != v->map ? r->map + v->n_pixels : r->map;
         r->spectra = malloc(sizeof *r->spectra * s->n_mics * count_all_bins(s));
         r->mean_spectrum = malloc(sizeof *r->mean_spectrum * count_all_bins(s));
         r->search = peaks_create(c->width, c->height, c->focus == BC_FOCUS_SPHERE);
     }
-    if (r && r->map && r->spectra && r->mean_spectrum && r->search)
+    if (r && r->map && r->eigenvalues && r->spectra && r->mean_spectrum && r->search)
         return r;
     reading_destroy(r);
     (void)FAIL_MEMORY(error);
@@ -40,6 +41,7 @@ void reading_destroy(reading *r)
     if (!r)
         return;
     free(r->map);
+    free(r->eigenvalues);
     free(r->spectra);
     free(r->mean_spectrum);
     peaks_destroy(r->search);
@@ -135,17 +137,20 @@ bool reading_fetch(reading *r, const engine *e, const setup *s, const analysis *
         return false;
     sum_spectra(r, s);
     r->top_pixel = find_top(r->map, plain->n_pixels);
-    const float plain_top = r->map[r->top_pixel];
+    r->plain_top = r->map[r->top_pixel];
     r->stands_out = passes_noise(r, plain->s);
     if (chosen != plain) {
         e->ops->download(e->dev, r->map, chosen->map, chosen->n_pixels);
+        if (s->config.method == BC_METHOD_MUSIC)
+            e->ops->download(e->dev, r->eigenvalues, chosen->modes.values,
+                             (size_t)s->n_bins * s->n_mics);
         if (r->shown != r->map)
             e->ops->download(e->dev, r->shown, chosen->shown, chosen->n_pixels);
         if (!engine_wait(e, error))
             return false;
         r->top_pixel = find_top(r->shown, chosen->n_pixels);
     }
-    if (!isfinite(plain_top + r->shown[r->top_pixel] + r->band_power))
+    if (!isfinite(r->plain_top + r->shown[r->top_pixel] + r->band_power))
         return FAIL(error, BC_ERROR_INPUT, "the sound's power overflows float32; lower --gain");
     r->is_current = true;
     return true;

@@ -19,6 +19,8 @@ typedef struct {
     int top_pixel;                  /* of `shown` */
     /* Whether some pixel is louder than independent noise at the microphones would make any. */
     bool stands_out;
+    double plain_top;   /* of delay and sum */
+    float *eigenvalues; /* [n_bins][n_mics], for MUSIC alone */
     peak_search *search;
 } reading;
 

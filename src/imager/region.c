@@ -18,6 +18,27 @@ typedef struct {
     float *values, *of_source; /* [n_pixels] */
 } survey;
 
+static bool is_point(const bc_region *region)
+{
+    return region->first_col == region->last_col && region->first_row == region->last_row;
+}
+
+/* DAMAS shares a source among the points round it, and a narrow region would miss some. */
+static bool check_width(const solver *v, const bc_region *region, bc_error *error)
+{
+    const bc_config *c = &v->s->config;
+    const int sizes[2] = {region->last_col - region->first_col + 1,
+                          region->last_row - region->first_row + 1};
+    const int least[2] = {v->grid->n_cols < c->width ? 2 * c->width / v->grid->n_cols : 1,
+                          v->grid->n_rows < c->height ? 2 * c->height / v->grid->n_rows : 1};
+    return c->method != BC_METHOD_DAMAS || is_point(region) ||
+           (sizes[0] >= least[0] && sizes[1] >= least[1]) ||
+           FAIL(error, BC_ERROR_SETTING,
+                "a region of %dx%d pixels could fall between DAMAS's points; widen it to %dx%d, or "
+                "take a point with --at",
+                sizes[0], sizes[1], least[0], least[1]);
+}
+
 static bool sum_finds(const solver *v, const bc_region *region, double *powers, bc_error *error)
 {
     const size_t count = (size_t)v->finds.n_rows * v->finds.n_bins;
@@ -27,12 +48,11 @@ static bool sum_finds(const solver *v, const bc_region *region, double *powers, 
     v->e->ops->download(v->e->dev, pixels, v->finds.pixels, count);
     v->e->ops->download(v->e->dev, found, v->finds.powers, count);
     const bool is_read = engine_wait(v->e, error);
-    const bool is_point =
-        region->first_col == region->last_col && region->first_row == region->last_row;
+
     for (size_t i = 0; is_read && i < count; i++) {
         const int col = (int)pixels[i] % v->s->config.width,
                   row = (int)pixels[i] / v->s->config.width;
-        if (is_point)
+        if (is_point(region))
             powers[i % v->finds.n_bins] +=
                 found[i] *
                 spot_share(v->spot_radius, col - region->first_col, row - region->first_row);
@@ -119,7 +139,7 @@ bool region_measure(const solver *whole, const buffer *matrices, const bc_region
     for (int bin = 0; bin < whole->s->n_bins; bin++)
         powers[bin] = 0;
     if (whole->finds.powers)
-        return sum_finds(whole, region, powers, error);
+        return check_width(whole, region, error) && sum_finds(whole, region, powers, error);
     setup *s = subgrid_copy(whole->s, error);
     if (!s)
         return false;

@@ -31,7 +31,7 @@ static bool prepare_search(solver *v, int n_rows, bc_error *error)
     v->matrices = solver_alloc(v, NULL, solver_matrix_values(v));
     v->heights = solver_alloc(v, NULL, v->s->n_bins);
     v->coarse = subgrid_copy(v->s, error);
-    if (v->coarse && !surface_wants_exact(v->e, v->s))
+    if (v->coarse && v->s->config.sampling != BC_SAMPLING_EXACT)
         subgrid_coarsen(v->coarse, search_pitch_rad, v->n_pixels);
     return v->coarse && make_finds(v, n_rows, NULL, error) &&
            (v->second_plan = surface_plan_pixels(v->e, v->s, v->s->config.remove_diagonal, error));

@@ -3,6 +3,7 @@
 #include "src/aperture.h"
 #include "src/io/array_table.h"
 #include "src/io/text.h"
+#include "src/io/xml.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -97,6 +98,20 @@ static bool place_shape(const char *name, double unit_m, mic_array *array, bc_er
     return true;
 }
 
+static bool read_xml(const char *text, double unit_m, mic_array *array, bc_error *error)
+{
+    double *values = (double *)array->positions_m;
+    array->n_mics = xml_read_items(text, (const char *[]){"x", "y", "z"}, 3, values, error);
+    for (int i = 0; unit_m > 0 && i < 3 * array->n_mics; i++)
+        values[i] *= unit_m;
+    return array->n_mics >= 2 ||
+           (array->n_mics >= 0 &&
+            FAIL(
+                error, BC_ERROR_INPUT,
+                "there are %d <pos> elements; an array needs one for each of 2 or more microphones",
+                array->n_mics));
+}
+
 static bool read_file(const char *path, double *unit_m, mic_array *array, bc_error *error)
 {
     if (access(path, F_OK) != 0)
@@ -108,7 +123,8 @@ static bool read_file(const char *path, double *unit_m, mic_array *array, bc_err
     char *text = text_read(path, error);
     if (!text)
         return false;
-    const bool is_read = array_table_read(text, unit_m, array, error);
+    const bool is_read = xml_is_xml(text) ? read_xml(text, *unit_m, array, error)
+                                          : array_table_read(text, unit_m, array, error);
     if (!is_read)
         error_prefix(error, "%s", path);
     free(text);

@@ -19,21 +19,25 @@ typedef struct {
     const char *wrong_unit; /* in the last heading, or NULL */
 } table;
 
+/* But not as the unit of a number, as in "94 dB". */
 static bool has_word(const char *line, const char *word)
 {
-    for (const char *at = line; (at = strcasestr(at, word)); at++)
-        if ((at == line || !isalpha((unsigned char)at[-1])) &&
+    for (const char *at = line; (at = strcasestr(at, word)); at++) {
+        const char *before = at > line + 1 && at[-1] == ' ' ? at - 2 : at - 1;
+        if ((at == line || (!isalpha((unsigned char)at[-1]) && !isdigit((unsigned char)*before))) &&
             !isalpha((unsigned char)at[strlen(word)]))
             return true;
+    }
     return false;
 }
 
 /* Data sheets give decibels or volts for a pascal, which would be wrong by a plausible amount. */
 static void note_heading(table *t, const char *line)
 {
-    static const char *const units[] = {"dB", "dBV", "dBFS", "mV", "V/Pa", "sensitivity"};
-    t->wrong_unit = NULL;
-    for (size_t i = 0; i < sizeof units / sizeof *units && !has_word(line, "factor"); i++)
+    static const char *const units[] = {"sensitivity", "dB", "dBV", "dBFS", "mV", "V/Pa"};
+    if (has_word(line, "factor"))
+        t->wrong_unit = NULL;
+    for (size_t i = has_word(line, "factor"); i < sizeof units / sizeof *units; i++)
         if (has_word(line, units[i]))
             t->wrong_unit = units[i];
 }
@@ -76,6 +80,8 @@ static bool read_rows(char *text, bool has_decimal_commas, table *t, bc_error *e
 {
     char *line;
     for (int number = 1; (line = text_next_line(&text)); number++) {
+        if (t->count == 0 && line[strspn(line, " \t")] == '#')
+            note_heading(t, line);
         line[strcspn(line, "#")] = '\0';
         line = text_trim(line);
         const bool is_like_decimal = is_digits_and_commas(line);
@@ -89,7 +95,8 @@ static bool read_rows(char *text, bool has_decimal_commas, table *t, bc_error *e
             continue;
         const bool ends_in_number =
             row.n_cells <= ROW_MAX_CELLS && !isnan(row.numbers[row.n_cells - 1]);
-        if (t->count == 0 && (!ends_in_number || row.n_cells > row.n_numbers + 1))
+        if (t->count == 0 && isnan(row.numbers[0]) &&
+            (!ends_in_number || row.n_cells > row.n_numbers + 1))
             note_heading(t, heading);
         else if (!(ends_in_number
                        ? add_row(t, &row, is_like_decimal, error)
@@ -151,6 +158,13 @@ static bool read_table(const char *text, calibration *cal, bc_error *error)
 
 static bool check_factors(const calibration *cal, bc_error *error)
 {
+    bool only_counts = cal->n_channels > 2;
+    for (int channel = 0; channel < cal->n_channels; channel++)
+        only_counts &= cal->factors[channel] == channel + 1;
+    if (only_counts)
+        return FAIL(error, BC_ERROR_INPUT,
+                    "the rows only count the channels, from 1 to %d; fill in a factor after each",
+                    cal->n_channels);
     for (int channel = 0; channel < cal->n_channels; channel++)
         if (!(cal->factors[channel] >= 1e-9 && cal->factors[channel] <= 1e9))
             return FAIL(error, BC_ERROR_INPUT,
@@ -167,6 +181,10 @@ bool calibration_load(const char *path, calibration *cal, bc_error *error)
     char *text = text_read(path, error);
     if (!text)
         return false;
+    const char *gain = strstr(text, CALIBRATION_GAIN_MARK);
+    if (!gain || !text_take(&gain, CALIBRATION_GAIN_MARK) ||
+        !text_take_number(&gain, &cal->gain_pa))
+        cal->gain_pa = 0;
     bool is_read = xml_is_xml(text)
                        ? (cal->n_channels = xml_read_items(text, (const char *[]){"factor"}, 1,
                                                            cal->factors, error)) >= 0

@@ -197,7 +197,7 @@ bool matrices_save(const char *path, const bc_config *config, bc_imager *imager,
     bc_info info;
     output out;
     float complex *matrices = alloc_band(imager, &info, error);
-    if (!matrices || !bc_imager_csm(imager, (float *)matrices, error) ||
+    if (!matrices || !bc_imager_csm(imager, info.n_bins, (float *)matrices, error) ||
         !output_open(&out, path, error)) {
         free(matrices);
         return false;

@@ -96,7 +96,8 @@ static bool check_header(reader *r, SF_INFO info, sound_facts *facts, bc_error *
         return true;
     info.format = SF_FORMAT_RAW | SF_ENDIAN_LITTLE | (info.format & SF_FORMAT_SUBMASK);
     return open_as(r, &info, error) &&
-           (sf_command(r->file, SFC_SET_RAW_START_OFFSET, &offset, sizeof offset) == 0 ||
+           ((sf_command(r->file, SFC_SET_RAW_START_OFFSET, &offset, sizeof offset) == 0 &&
+             sf_seek(r->file, 0, SEEK_SET) == 0) ||
             FAIL(error, BC_ERROR_INPUT, "cannot read %s: %s", facts->name, sf_strerror(r->file)));
 }
 

@@ -12,6 +12,8 @@
 enum { TONE_BINS = 4 }; /* to each side: the window's main lobe */
 static const double block_s = 0.1, least_visit_s = 0.4, lowest_hz = 80;
 static const double purity = 0.8, leakage = 0.05 /* 13 dB */, steady = 1.035 /* 0.15 dB */;
+/* Of the power. IEC 60942 allows a calibrator a third of this, so more is an overloaded input. */
+static const double distortion = 0.0025;
 static const float clipping = 0.999F;
 
 typedef struct {
@@ -47,10 +49,17 @@ static visit measure_block(finder *f, int channel)
         all += find_power(f, k);
         top = find_power(f, k) > find_power(f, top) ? k : top;
     }
+    double overtones = 0;
     for (int k = top - TONE_BINS; k <= top + TONE_BINS && k <= last; k++)
         tone += find_power(f, k), moment += k * find_power(f, k);
-    if (tone > purity * all && top >= first + TONE_BINS)
-        heard.power = tone, heard.tone_hz = moment / tone * bin_hz;
+    if (!(tone > purity * all) || top < first + TONE_BINS)
+        return heard;
+    heard.power = tone, heard.tone_hz = moment / tone * bin_hz;
+    for (int order = 2; order <= 3; order++)
+        for (int k = (int)(order * moment / tone) - TONE_BINS;
+             k <= (int)(order * moment / tone) + TONE_BINS && k <= last; k++)
+            overtones += find_power(f, k);
+    heard.is_clipped |= overtones > distortion * tone;
     return heard;
 }
 

@@ -1,14 +1,15 @@
 """Times beamcam beside its peers, on this machine and in one run.
 
 usage: compare.py BEAMCAM [PART...]
-The parts are own, acoular, command, methods, torch, scaling and window; and endurance, which takes
-ten minutes and runs only when named.
+The parts are own, acoular, command, methods, long, torch, scaling and window; and endurance, which
+takes ten minutes and runs only when named.
 """
 
 import importlib.util
 import json
 import os
 import statistics
+import struct
 import subprocess
 import sys
 import tempfile
@@ -101,6 +102,41 @@ def show_methods(beamcam: str) -> None:
         print(f"damas       cpu, the whole process: {damas_s:.2f} s, {damas_mb:.0f} MB")
 
 
+def write_long_take(path: Path, source: Path, duration_s: int) -> None:
+    """A 16-bit WAV whose size may wrap, with a hole for all but the source's sound at its end."""
+    raw = subprocess.run(
+        ["ffmpeg", "-v", "error", "-i", source, "-f", "s16le", "-"],
+        check=True,
+        stdout=subprocess.PIPE,
+    ).stdout
+    n_bytes = duration_s * 48000 * 64
+    layout = struct.pack("<IHHIIHH", 16, 1, 32, 48000, 48000 * 64, 64, 16)
+    with path.open("wb") as file:
+        file.write(b"RIFF" + struct.pack("<I", (n_bytes + 36) % 2**32) + b"WAVEfmt " + layout)
+        file.write(b"data" + struct.pack("<I", n_bytes % 2**32))
+        file.seek(44 + n_bytes - len(raw))
+        file.write(raw)
+
+
+def show_long(beamcam: str) -> None:
+    """Long recordings of spiral32: whole processes against real time"""
+    view = [*SPIRAL32, "--band", "2k:8k", "--distance", "1"]
+    with tempfile.TemporaryDirectory() as folder:
+        wav, long = Path(folder, "take.wav"), Path(folder, "long.wav")
+        scene = ["--source", "-0.4,0.1,1,to=0.4:0.1:1", "--noise", "50", "--duration", "60"]
+        output_of(beamcam, "simulate", *SPIRAL32, *scene, "-o", wav)
+        for backend in ["cpu", "cuda"] if has_gpu(beamcam) else ["cpu"]:
+            for duration_s in (60, 3600):
+                write_long_take(long, wav, duration_s)
+                options = [*view, "--backend", backend, "-o", str(Path(folder, "map.png"))]
+                took_s, mb = time_process(beamcam, "map", long, *options)
+                print(f"map   {backend:4} {duration_s:4} s: {duration_s / took_s:5.0f}x", end="")
+                print(f" real time, {mb:.0f} MB, a file of {long.stat().st_size / 1e9:.1f} GB")
+            options = [*view, "--backend", backend, "-o", str(Path(folder, "film.mp4"))]
+            took_s, _ = time_process(beamcam, "video", wav, *options)
+            print(f"video {backend:4}   60 s: {60 / took_s:5.1f}x real time", flush=True)
+
+
 def show_torch(beamcam: str) -> None:
     """Steering spiral32 at every pixel on the GPU, beside PyTorch with cuBLAS"""
     if not has_gpu(beamcam) or not importlib.util.find_spec("torch"):
@@ -133,6 +169,7 @@ PARTS: dict[str, Callable[[str], None]] = {
     "acoular": show_acoular,
     "command": show_command,
     "methods": show_methods,
+    "long": show_long,
     "torch": show_torch,
     "scaling": show_scaling,
     "window": show_window,

@@ -115,6 +115,12 @@ double read_cell(const char *csv, int row, int col)
     return strchr(",\n", *csv) ? NAN : strtod(csv, NULL);
 }
 
+void require_program(const char *name)
+{
+    if (run("command -v %s", name).status != 0)
+        check_skip(scratch_text("%s is not installed", name));
+}
+
 /* Where there is a driver, a plug-in that does not start is a failure and no reason to skip. */
 void require_backend(const char *name)
 {

@@ -51,6 +51,9 @@ FORMAT_FIRST findings map(const char *format, ...);
 /* Row 0 is the heading. An empty cell is NaN. */
 double read_cell(const char *csv, int row, int col);
 
+/* Skips the test if it is not installed. */
+void require_program(const char *name);
+
 /* Skips the test if a back end cannot start here. */
 void require_backend(const char *name);
 

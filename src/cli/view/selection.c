@@ -66,7 +66,7 @@ void selection_update(viewer *v)
     double powers[BC_MAX_BINS];
     bc_error error;
     blank(&v->board, v->job->unit.is_relative ? "ratios have no level" : "no level");
-    if (bc_imager_region(v->job->imager, &v->board.region, powers, &error))
+    if (bc_imager_region(v->job->imager, &v->board.region, v->job->info.n_bins, powers, &error))
         show_powers(v, powers);
     else if (error.status != BC_ERROR_SETTING)
         viewer_notify(v, "%s", error.message);
