@@ -3,6 +3,7 @@
 #include "display/sheet.h"
 #include "src/cli/progress.h"
 #include "src/cli/report.h"
+#include "src/cli/survey.h"
 #include "src/io/export.h"
 
 #include <assert.h>
@@ -26,6 +27,7 @@ typedef struct {
     bc_spot peaks[SERIES_MAX_BANDS][MARKED_PEAKS];
     char titles[SERIES_MAX_BANDS][32], caption[sizeof((imaging){0}.caption)];
     warning_kinds warned;
+    char of_outside[SURVEY_WARNING_SIZE];
     const char *warnings[MAX_KINDS + 1];
     char texts[MAX_KINDS][WARNING_SIZE];
 } book;
@@ -53,7 +55,7 @@ static bool map_band(book *b, const series_band *band, bc_error *error)
     return imaging_reconfigure(job, error) &&
            bc_imager_set_csm(job->imager, b->matrices + band->first_bin * bin_size, b->n_blocks,
                              error) &&
-           imaging_update(job, error);
+           survey_outside(job, b->of_outside, error) && imaging_update(job, error);
 }
 
 static bool keep_band(book *b, int index, bc_error *error)
@@ -69,11 +71,14 @@ static bool keep_band(book *b, int index, bc_error *error)
     const bool is_high = band->nominal_hz >= 1000;
     snprintf(b->titles[index], sizeof *b->titles, "%g %s", band->nominal_hz / (is_high ? 1000 : 1),
              is_high ? "kHz" : "Hz");
+    imaging_warn(job, job->peak_power > 0 ? b->of_outside : "");
     gather_warnings(b, b->titles[index]);
     picture *tile = &b->tiles[index];
     *tile = imaging_describe(job, "");
     scenery_lay_under(b->behind, job, tile);
     tile->title = b->titles[index];
+    tile->remark =
+        *tile->remark || !*b->of_outside ? tile->remark : "may be ghosts from outside the view";
     tile->n_peaks = tile->n_peaks < MARKED_PEAKS ? tile->n_peaks : MARKED_PEAKS;
     tile->peaks = memcpy(b->peaks[index], tile->peaks, tile->n_peaks * sizeof *tile->peaks);
     if (tile->layer)

@@ -2,11 +2,13 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <unistd.h>
 
+/* On a terminal, a progress bar may be in the way. */
 void report_warning(const char *text)
 {
     if (*text)
-        fprintf(stderr, "beamcam: warning: %s\n", text);
+        fprintf(stderr, "%sbeamcam: warning: %s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", text);
 }
 
 void report_rig(const rig *r, const sound *input)

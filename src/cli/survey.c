@@ -39,6 +39,7 @@ static int find_peaks(imaging *job, bc_config config, bc_spot peaks[N_PEAKS], bc
 bool survey_outside(imaging *job, char warning[SURVEY_WARNING_SIZE], bc_error *error)
 {
     const bc_info view = job->info;
+    warning[0] = '\0';
     if (view.focus == BC_FOCUS_SPHERE || view.distance_m < view.aperture_m ||
         view.n_mics > MAX_MICS)
         return true;

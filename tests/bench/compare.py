@@ -102,20 +102,16 @@ def show_methods(beamcam: str) -> None:
         print(f"damas       cpu, the whole process: {damas_s:.2f} s, {damas_mb:.0f} MB")
 
 
-def write_long_take(path: Path, source: Path, duration_s: int) -> None:
-    """A 16-bit WAV whose size may wrap, with a hole for all but the source's sound at its end."""
-    raw = subprocess.run(
-        ["ffmpeg", "-v", "error", "-i", source, "-f", "s16le", "-"],
-        check=True,
-        stdout=subprocess.PIPE,
-    ).stdout
+def write_long_take(path: Path, minute: Path, duration_s: int) -> None:
+    """A 16-bit WAV whose size may wrap, with a hole for all but a minute of sound at its end."""
     n_bytes = duration_s * 48000 * 64
     layout = struct.pack("<IHHIIHH", 16, 1, 32, 48000, 48000 * 64, 64, 16)
     with path.open("wb") as file:
         file.write(b"RIFF" + struct.pack("<I", (n_bytes + 36) % 2**32) + b"WAVEfmt " + layout)
         file.write(b"data" + struct.pack("<I", n_bytes % 2**32))
-        file.seek(44 + n_bytes - len(raw))
-        file.write(raw)
+        file.seek(44 + n_bytes - 60 * 48000 * 64)
+        decode = ["ffmpeg", "-v", "error", "-i", str(minute), "-f", "s16le", "-"]
+        subprocess.run(decode, check=True, stdout=file)
 
 
 def show_long(beamcam: str) -> None:
