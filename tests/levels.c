@@ -70,8 +70,8 @@ static void calibration_files_are_read_as_users_save_them(void **state)
         "0\t1.5\n1\t2\n2\t0.25\n",
         "left,1.5\nMic 2,2\nright,0.25\n",
         "1.5,\n2,\n0.25,\n",
-        "<?xml version=\"1.1\"?>\n<Calib name=\"x\"><pos Name=\"Point 1\" factor=\"\t1.5 \"/><pos "
-        "factor=\"2\"/><pos Factor=\"0,25\"/></Calib>",
+        ("<?xml version=\"1.1\"?>\n<Calib name=\"x\"><pos Name=\"Point 1\" factor=\"\t1.5 \"/><pos "
+         "factor=\"2\"/><pos Factor=\"0,25\"/></Calib>"),
     };
     for (int i = 0; i < COUNT(alike); i++) {
         calibration cal;

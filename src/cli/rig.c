@@ -103,7 +103,7 @@ static void check_calibration(rig *r, const options *opts)
                  "the calibration was made with --gain %g, and is used with %g, which shifts the "
                  "levels by %+.1f dB",
                  mics->cal.gain_pa, gain_pa, 20 * log10(gain_pa / mics->cal.gain_pa));
-    else if (mics->cal.gain_pa == 0 && gain_pa != 1 && !opts->calibration != !opts->gain_pa)
+    else if (mics->cal.gain_pa == 0 && gain_pa != 1 && !opts->calibration != (opts->gain_pa == 0))
         snprintf(r->warning, sizeof r->warning,
                  "the %s stored in the recording is applied as well as --%s; %s leaves it out",
                  opts->calibration ? "gain" : "calibration",

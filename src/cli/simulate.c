@@ -62,7 +62,7 @@ bool command_simulate(options *opts, bc_error *error)
     spec.speed_m_s = opts->config.speed_m_s;
     memcpy(spec.mach, opts->config.mach, sizeof spec.mach);
     rig r;
-    int n_channels = 0;
+    int n_channels = 1;
     if (!rig_load(&r, opts, error) || !count_channels(&r.mics, &n_channels, error) ||
         !options_check_outputs(opts, error))
         return false;

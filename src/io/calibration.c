@@ -8,6 +8,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -87,8 +88,8 @@ static bool read_rows(char *text, bool has_decimal_commas, table *t, bc_error *e
         const bool is_like_decimal = is_digits_and_commas(line);
         if (has_decimal_commas && strchr(line, ',') && is_like_decimal)
             *strchr(line, ',') = '.';
-        char heading[256] = "";
-        strncat(heading, line, sizeof heading - 1);
+        char heading[256];
+        snprintf(heading, sizeof heading, "%s", line);
         table_row row;
         row_split(line, &row);
         if (row.n_cells == 0)

@@ -173,7 +173,7 @@ static float complex *alloc_band(const bc_imager *imager, bc_info *info, bc_erro
 bool matrices_give(const matrix_file *given, const bc_config *config, bc_imager *imager,
                    bc_error *error)
 {
-    int mics[BC_MAX_MICS], channels[BC_MAX_MICS];
+    int mics[BC_MAX_MICS], channels[BC_MAX_MICS] = {0};
     const int count = list_in_use(config, mics);
     for (int i = 0; i < count; i++)
         channels[i] = config->channels ? config->channels[mics[i]] : mics[i];
