@@ -11,9 +11,9 @@ HDF5 ?= 1
 FONT ?= /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf
 
 PACKAGES = build-essential pkg-config libsndfile1-dev libfftw3-dev libsdl2-dev libsdl2-ttf-dev \
-	liblapacke-dev libpng-dev libjansson-dev libexpat1-dev libasound2-dev ffmpeg fonts-dejavu-core \
-	$(if $(filter 1,$(HDF5)),libhdf5-dev) libcmocka-dev parallel xvfb xdotool x11-apps python3-venv
-MODULES = sndfile sdl2 SDL2_ttf libpng jansson expat alsa $(if $(filter 1,$(HDF5)),hdf5)
+	liblapacke-dev libpng-dev libjansson-dev libexpat1-dev libconfig-dev libasound2-dev ffmpeg \
+	fonts-dejavu-core $(if $(filter 1,$(HDF5)),libhdf5-dev) libcmocka-dev parallel xvfb xdotool x11-apps python3-venv
+MODULES = sndfile sdl2 SDL2_ttf libpng jansson expat libconfig alsa $(if $(filter 1,$(HDF5)),hdf5)
 
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wfloat-conversion -Wno-missing-field-initializers $(if $(WERROR),-Werror)
@@ -42,9 +42,12 @@ LIBRARY := $(COMMON) $(VECTORS) $(filter-out %/vector.c.o, \
 PROGRAM := $(COMMON) $(call objects,src/io/*.c src/live/*.c src/cli/*.c src/cli/view/*.c display/*.c)
 PLUGIN := $(call objects,kernels/cuda/*.cu)
 CARD := $(call objects,tests/card/*.c)
-TESTS := $(call objects,tests/*.c tests/support/*.c tests/trials/*.c)
+TESTS := $(call objects,tests/*.c tests/support/*.c tests/trials/*.c tests/fuzz/targets.c)
+PARSERS := $(call objects,src/io/*.c src/cli/option*.c)
+FUZZER := $(call objects,tests/fuzz/*.c)
+FAILING := $(call objects,tests/failing/*.c)
 
-.PHONY: all deps demo test bench lint clean help
+.PHONY: all deps demo test fuzz bench lint clean help
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/beamcam $(if $(NVCC),$(BUILD)/libbeamcam-cuda.so) ## build the library and the program
@@ -65,8 +68,13 @@ demo: all ## simulate a moving scene and show it; with no display, write a pictu
 		echo "There is no display, so the scene's first moment is in $(BUILD)/demo.png"; \
 	fi
 
-test: all $(BUILD)/beamcam-tests $(BUILD)/paced-card.so ## run the tests; ONLY=group runs some
+test: all $(addprefix $(BUILD)/,beamcam-tests beamcam-failing paced-card.so) ## run the tests; ONLY=group runs some
 	$(BUILD)/beamcam-tests $(ONLY)
+
+fuzz: ## run libFuzzer on each parser; ONLY=name runs some, SECONDS=600 each (needs clang)
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CODE="-fopenmp -Wno-pass-failed" $(BUILD)/fuzz/beamcam-fuzz \
+		CFLAGS='-O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all'
+	tests/fuzz/run $(BUILD)/fuzz $(or $(SECONDS),600) $(ONLY)
 
 bench: all $(BUILD)/paced-card.so $(BUILD)/venv/ready ## time beamcam beside its peers; ONLY=part runs some
 	$(BUILD)/venv/bin/python tests/bench/compare.py $(BUILD)/beamcam $(ONLY)
@@ -116,10 +124,21 @@ $(BUILD)/beamcam: $(PROGRAM) $(BUILD)/libbeamcam.so
 		$(PROGRAM_LIBS)
 
 # The tests hold the library's objects, and find the plug-in through the same $ORIGIN.
-$(BUILD)/beamcam-tests: $(TESTS) $(LIBRARY) $(call objects,src/io/*.c display/lens.c)
+$(BUILD)/beamcam-tests: $(TESTS) $(LIBRARY) $(PARSERS) $(call objects,display/lens.c)
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) -o $@ $^ -Wl,-rpath,'$$ORIGIN' -lcmocka \
 		$(PROGRAM_LIBS) $(LIBRARY_LIBS)
+
+$(BUILD)/beamcam-fuzz: $(FUZZER) $(LIBRARY) $(PARSERS)
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(PROGRAM_LIBS) $(LIBRARY_LIBS)
+
+# The whole program again, with each of its own allocations going through tests/failing.
+WRAPPED = main malloc calloc realloc posix_memalign strdup asprintf open_memstream free
+$(BUILD)/beamcam-failing: $(FAILING) $(sort $(PROGRAM) $(LIBRARY))
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) $(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ $(PROGRAM_LIBS) \
+		$(LIBRARY_LIBS)
 
 $(BUILD)/paced-card.so: $(CARD)
 	@echo "LINK $@"
@@ -148,7 +167,7 @@ $(BUILD)/venv/ready: tests/bench/requirements.txt
 	$(@D)/bin/pip install -q -r $<
 	touch $@
 
-$(LIBRARY) $(PROGRAM) $(PLUGIN) $(TESTS) $(CARD) $(TIDIED) $(BUILD)/venv/ready: \
+$(LIBRARY) $(PROGRAM) $(PLUGIN) $(TESTS) $(CARD) $(FAILING) $(TIDIED) $(BUILD)/venv/ready: \
 	| $(filter deps,$(MAKECMDGOALS))
 
--include $(patsubst %.o,%.d,$(LIBRARY) $(PROGRAM) $(TESTS))
+-include $(patsubst %.o,%.d,$(LIBRARY) $(PROGRAM) $(TESTS) $(FAILING))

@@ -108,12 +108,6 @@ static float *make_map(bc_config config, bc_sampling sampling, const float *soun
     return copy;
 }
 
-static int count_draws(void)
-{
-    const char *asked = getenv("BEAMCAM_TEST_DRAWS");
-    return asked ? (int)strtol(asked, NULL, 10) : 48;
-}
-
 static const mic_array *draw_setup(dice *rng, const char *backend_name, bc_config *config)
 {
     mic_array *array = scratch(sizeof *array);

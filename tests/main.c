@@ -1,4 +1,4 @@
-/* Runs all the groups of tests, or those that are named, in a temporary folder. */
+/* Runs all the groups of tests, or those that are named, each in a temporary folder. */
 #include "tests/groups.h"
 #include "tests/support/check.h"
 
@@ -11,13 +11,13 @@ static const struct {
     const char *name;
     test_group *run;
 } groups[] = {
-    {"backends", test_backends}, {"imager", test_imager},         {"peaks", test_peaks},
-    {"lattice", test_lattice},   {"arrays", test_arrays},         {"options", test_options},
-    {"maps", test_maps},         {"methods", test_methods},       {"matrices", test_matrices},
-    {"levels", test_levels},     {"inputs", test_inputs},         {"offline", test_offline},
-    {"faults", test_faults},     {"outputs", test_outputs},       {"simulate", test_simulate},
-    {"data", test_data},         {"capture", test_capture},       {"takes", test_takes},
-    {"window", test_window},     {"instrument", test_instrument},
+    {"backends", test_backends}, {"imager", test_imager},   {"peaks", test_peaks},
+    {"lattice", test_lattice},   {"arrays", test_arrays},   {"options", test_options},
+    {"maps", test_maps},         {"methods", test_methods}, {"matrices", test_matrices},
+    {"levels", test_levels},     {"inputs", test_inputs},   {"parsers", test_parsers},
+    {"offline", test_offline},   {"faults", test_faults},   {"outputs", test_outputs},
+    {"simulate", test_simulate}, {"data", test_data},       {"capture", test_capture},
+    {"takes", test_takes},       {"window", test_window},   {"instrument", test_instrument},
 };
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *where)
@@ -53,7 +53,11 @@ int main(int argc, char **argv)
         bool is_chosen = argc == 1;
         for (int word = 1; word < argc; word++)
             is_chosen |= strcmp(argv[word], groups[i].name) == 0;
-        n_failed += is_chosen ? groups[i].run() : 0;
+        if (is_chosen)
+            n_failed +=
+                chdir(folder) == 0 && mkdir(groups[i].name, 0700) == 0 && chdir(groups[i].name) == 0
+                    ? groups[i].run()
+                    : 1;
         n_groups_run += is_chosen;
         scratch_release();
     }

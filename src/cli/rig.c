@@ -149,7 +149,7 @@ static bool connect_channels(rig *r, const options *opts, int n_channels, bc_err
     if (!r->has_channels && n_channels == mics->array.n_channels) {
         r->has_channels = true;
         for (int m = 0; m < n_mics; m++)
-            mics->channels[m] = mics->array.first_channel + m;
+            mics->channels[m] = mics->array.own_channels[m];
     }
     for (int i = 0; i < opts->excluded.count; i++) {
         int m = 0;

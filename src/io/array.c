@@ -2,6 +2,7 @@
 
 #include "src/aperture.h"
 #include "src/io/array_table.h"
+#include "src/io/odas.h"
 #include "src/io/text.h"
 #include "src/io/xml.h"
 
@@ -58,7 +59,8 @@ static void place_preset(const preset *known, mic_array *array)
 {
     array->n_mics = known->n_mics;
     array->n_channels = known->n_channels;
-    array->first_channel = known->first_channel;
+    for (int m = 0; m < known->n_mics; m++)
+        array->own_channels[m] = known->first_channel + m;
     for (int m = 0; m < known->n_mics; m++)
         for (int axis = 0; axis < 2; axis++)
             array->positions_m[m][axis] = known->xy_mm[m][axis] / 1000;
@@ -98,18 +100,27 @@ static bool place_shape(const char *name, double unit_m, mic_array *array, bc_er
     return true;
 }
 
-static bool read_xml(const char *text, double unit_m, mic_array *array, bc_error *error)
+/* Those two formats have no lines to name, and no unit. */
+static bool read_listed(const char *text, double unit_m, mic_array *array, bc_error *error)
 {
     double *values = (double *)array->positions_m;
-    array->n_mics = xml_read_items(text, (const char *[]){"x", "y", "z"}, 3, values, error);
+    if (xml_is_xml(text) ? (array->n_mics = xml_read_items(text, (const char *[]){"x", "y", "z"}, 3,
+                                                           values, error)) < 0
+                         : !odas_read(text, array, error))
+        return false;
+    if (array->n_mics < 2)
+        return FAIL(
+            error, BC_ERROR_INPUT,
+            "there are %d <pos> elements; an array needs one for each of 2 or more microphones",
+            array->n_mics);
     for (int i = 0; unit_m > 0 && i < 3 * array->n_mics; i++)
         values[i] *= unit_m;
-    return array->n_mics >= 2 ||
-           (array->n_mics >= 0 &&
-            FAIL(
-                error, BC_ERROR_INPUT,
-                "there are %d <pos> elements; an array needs one for each of 2 or more microphones",
-                array->n_mics));
+    mic_pair closest, widest;
+    aperture_find_pairs(values, array->n_mics, &closest, &widest);
+    return closest.distance >= APERTURE_SAME_PLACE_M ||
+           FAIL(error, BC_ERROR_INPUT,
+                "microphones %d and %d are at one place; correct one of them", closest.first + 1,
+                closest.second + 1);
 }
 
 static bool read_file(const char *path, double *unit_m, mic_array *array, bc_error *error)
@@ -123,8 +134,9 @@ static bool read_file(const char *path, double *unit_m, mic_array *array, bc_err
     char *text = text_read(path, error);
     if (!text)
         return false;
-    const bool is_read = xml_is_xml(text) ? read_xml(text, *unit_m, array, error)
-                                          : array_table_read(text, unit_m, array, error);
+    const bool is_read = xml_is_xml(text) || odas_is_odas(text)
+                             ? read_listed(text, *unit_m, array, error)
+                             : array_table_read(text, unit_m, array, error);
     if (!is_read)
         error_prefix(error, "%s", path);
     free(text);

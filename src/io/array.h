@@ -1,4 +1,5 @@
-/* Microphone arrays: presets, generated shapes and text files. */
+/* Microphone arrays: presets, generated shapes, and files: tables, Acoular's XML and ODAS's
+ * configurations. */
 #ifndef BEAMCAM_ARRAY_H
 #define BEAMCAM_ARRAY_H
 
@@ -14,8 +15,9 @@ typedef struct {
 typedef struct {
     int n_mics;
     double positions_m[BC_MAX_MICS][3];
-    /* A preset whose device gives n_channels has its microphones from first_channel on; else 0. */
-    int n_channels, first_channel;
+    /* Where the array knows its device, which gives n_channels, the microphones are on these; else
+     * 0. */
+    int n_channels, own_channels[BC_MAX_MICS];
     int listed_channels[BC_MAX_MICS]; /* a file's column of channels, if has_listed */
     bool has_listed;
     char warning[256]; /* or "" */

@@ -58,6 +58,10 @@ static char *find_separator(char *at, char separator)
 
 static char choose_separator(char *line)
 {
+    /* Numbers that were lined up by hand have spaces here and tabs there. */
+    for (char *at = line;
+         !line[strspn(line, "0123456789+-.eE \t")] && strchr(line, ' ') && (at = strchr(at, '\t'));)
+        *at = ' ';
     if (*find_separator(line, ';'))
         return ';';
     if (*find_separator(line, '\t') && !strstr(line, ",\t"))

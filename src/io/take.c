@@ -22,7 +22,8 @@ struct take_writer {
 /* Microns, and no spaces, keep the largest array within what libsndfile lets a header hold. */
 char *take_encode_rig(const take_rig *mics)
 {
-    json_t *positions = json_array(), *channels = json_array(), *excluded = json_array();
+    json_t *positions = json_array(), *channels = json_array(), *excluded = json_array(),
+           *inverted = json_array();
     for (int m = 0; m < mics->array.n_mics; m++) {
         const double *at = mics->array.positions_m[m];
         json_array_append_new(positions, json_pack("[fff]", round(at[0] * 1e6) / 1e6 + 0,
@@ -31,10 +32,12 @@ char *take_encode_rig(const take_rig *mics)
         json_array_append_new(channels, json_integer(mics->channels[m] + 1));
         if (mics->is_excluded[m])
             json_array_append_new(excluded, json_integer(mics->channels[m] + 1));
+        if (mics->is_inverted[m])
+            json_array_append_new(inverted, json_integer(mics->channels[m] + 1));
     }
     json_t *whole =
-        json_pack("{si so so so so sb sf}", "version", VERSION, "positions_m", positions,
-                  "channels", channels, "excluded", excluded, "gain_pa",
+        json_pack("{si so so so so so sb sf}", "version", VERSION, "positions_m", positions,
+                  "channels", channels, "excluded", excluded, "inverted", inverted, "gain_pa",
                   mics->gain_pa > 0 ? json_real(mics->gain_pa) : json_null(), "mirrored",
                   mics->is_mirrored, "rotated_deg", to_degrees(mics->rotate_rad));
     json_t *factors = mics->cal.n_channels > 0 ? json_array() : NULL;
@@ -60,6 +63,14 @@ char *take_read_rig(SNDFILE *file)
     return chunk.data;
 }
 
+static bool lists(const json_t *channels, json_int_t channel)
+{
+    for (size_t i = 0; i < json_array_size(channels); i++)
+        if (json_integer_value(json_array_get(channels, i)) == channel)
+            return true;
+    return false;
+}
+
 static bool unpack_rig(json_t *whole, take_rig *mics)
 {
     json_t *positions, *channels, *excluded, *gain;
@@ -81,8 +92,8 @@ static bool unpack_rig(json_t *whole, take_rig *mics)
             channel < 1 || channel > BC_MAX_MICS)
             return false;
         mics->channels[m] = (int)channel - 1;
-        for (size_t i = 0; i < json_array_size(excluded); i++)
-            mics->is_excluded[m] |= json_integer_value(json_array_get(excluded, i)) == channel;
+        mics->is_excluded[m] = lists(excluded, channel);
+        mics->is_inverted[m] = lists(json_object_get(whole, "inverted"), channel);
     }
     const json_t *factors = json_object_get(whole, "calibration");
     for (size_t i = 0; i < json_array_size(factors); i++)

@@ -13,7 +13,7 @@ typedef struct {
     bool is_mirrored;
     double rotate_rad;
     int channels[BC_MAX_MICS]; /* from 0 */
-    bool is_excluded[BC_MAX_MICS];
+    bool is_excluded[BC_MAX_MICS], is_inverted[BC_MAX_MICS];
     double gain_pa; /* 0: none */
     calibration cal;
 } take_rig;

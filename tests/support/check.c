@@ -99,3 +99,9 @@ float *dice_floats(dice *rng, size_t count, double magnitude)
         values[i] = (float)dice_uniform(rng, -magnitude, magnitude);
     return values;
 }
+
+int count_draws(void)
+{
+    const char *asked = getenv("BEAMCAM_TEST_DRAWS");
+    return asked ? (int)strtol(asked, NULL, 10) : 48;
+}

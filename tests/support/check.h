@@ -49,4 +49,7 @@ double dice_logarithmic(dice *rng, double low, double high);
 int dice_pick(dice *rng, int count);
 float *dice_floats(dice *rng, size_t count, double magnitude); /* in scratch memory */
 
+/* Of a seeded property: BEAMCAM_TEST_DRAWS, or 48. */
+int count_draws(void);
+
 #endif

@@ -1,0 +1,129 @@
+#include "tests/fuzz/targets.h"
+
+#include "src/cli/options.h"
+#include "src/io/matrices.h"
+#include "src/io/take.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define HOLD(condition)                                                                            \
+    ((condition) ? (void)0 : (fprintf(stderr, "%s is false\n", #condition), abort()))
+
+static bool judge(bool is_taken, const bc_error *error)
+{
+    HOLD(is_taken || (error->status != BC_OK && error->message[0]));
+    return is_taken;
+}
+
+static void hold_array(const mic_array *array)
+{
+    HOLD(array->n_mics >= 0 && array->n_mics <= BC_MAX_MICS);
+    for (int m = 0; m < array->n_mics; m++)
+        HOLD(isfinite(array->positions_m[m][0]) && isfinite(array->positions_m[m][1]) &&
+             isfinite(array->positions_m[m][2]) && array->own_channels[m] >= 0 &&
+             array->own_channels[m] < BC_MAX_MICS);
+}
+
+static bool read_array(const char *path)
+{
+    mic_array array;
+    bc_error error = {BC_OK, ""};
+    if (!judge(array_load(&(array_spec){path}, &array, &error), &error))
+        return false;
+    hold_array(&array);
+    HOLD(array.n_mics >= 2);
+    return true;
+}
+
+static bool read_calibration(const char *path)
+{
+    calibration cal;
+    bc_error error = {BC_OK, ""};
+    if (!judge(calibration_load(path, &cal, &error), &error))
+        return false;
+    HOLD(cal.n_channels >= 1 && cal.n_channels <= BC_MAX_MICS);
+    for (int channel = 0; channel < cal.n_channels; channel++)
+        HOLD(cal.factors[channel] > 0 && isfinite(cal.factors[channel]));
+    return true;
+}
+
+/* As if for all commands at once, so that no option is passed over. A shape is parsed on loading.
+ */
+static bool read_options(const char *path)
+{
+    char word[64];
+    snprintf(word, sizeof word, "@%s", path);
+    bc_error error = {BC_OK, ""};
+    options *opts = options_read((command_id)~0U, "map", 1, (char *[]){word}, &error);
+    if (!judge(opts != NULL, &error))
+        return false;
+    mic_array array;
+    if (opts->array.name && array_is_built_in(opts->array.name) &&
+        judge(array_load(&opts->array, &array, &error), &error))
+        hold_array(&array);
+    free(options_write(opts, true));
+    options_destroy(opts);
+    return true;
+}
+
+static bool read_matrices(const char *path)
+{
+    bc_error error = {BC_OK, ""};
+    matrix_file *given = matrices_open(path, "1k:2k", &error);
+    if (!judge(given != NULL, &error))
+        return false;
+    bc_config config;
+    bc_config_init(&config, sizeof config);
+    config.n_mics = 2, config.n_channels = given->n_channels;
+    config.positions_m = (const double[]){0, 0, 0, 0.1, 0, 0};
+    config.gains = (const double[]){1, 1};
+    config.channels = (const int[]){0, given->n_channels - 1};
+    config.frequencies_hz = given->frequencies_hz, config.n_frequencies = given->n_frequencies;
+    config.band = BC_BAND_LINE, config.band_hz[0] = 2000;
+    config.backend = BC_BACKEND_REFERENCE, config.sampling = BC_SAMPLING_EXACT;
+    config.width = config.height = 1;
+    bc_imager *imager = bc_imager_create(&config, &error);
+    const bool is_taken = judge(imager && matrices_give(given, &config, imager, &error), &error);
+    bc_imager_destroy(imager);
+    matrices_close(given);
+    return is_taken;
+}
+
+/* A WAV's header, and the rig in it. */
+static bool read_take(const char *path)
+{
+    bc_error error = {BC_OK, ""};
+    sound *input = sound_open(&(sound_spec){&path, 1, 0, INFINITY}, &error);
+    if (!judge(input != NULL, &error))
+        return false;
+    const sound_facts *facts = sound_describe(input);
+    HOLD(facts->n_channels >= 1 && facts->n_channels <= BC_MAX_MICS && facts->n_frames >= 0);
+    take_rig stored;
+    if (facts->stored_rig && judge(take_decode_rig(facts->stored_rig, &stored, &error), &error))
+        hold_array(&stored.array);
+    sound_piece piece;
+    const bool is_taken = judge(sound_read(input, 64, &piece, &error), &error);
+    sound_close(input);
+    return is_taken;
+}
+
+const fuzz_target fuzz_targets[] = {
+    {"array", read_array},     {"calibration", read_calibration},
+    {"options", read_options}, {"matrices", read_matrices},
+    {"take", read_take},       {NULL},
+};
+
+bool fuzz_try(const fuzz_target *target, const void *bytes, size_t size)
+{
+    char path[32];
+    const int file = memfd_create("input", 0);
+    HOLD(file >= 0 && write(file, bytes, size) == (ssize_t)size);
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    const bool is_taken = target->read(path);
+    close(file);
+    return is_taken;
+}
