@@ -39,7 +39,7 @@ COMMON := $(call objects,src/*.c)
 VECTORS := $(INSTRUCTION_SETS:%=$(BUILD)/obj/kernels/cpu/vector-%.o)
 LIBRARY := $(COMMON) $(VECTORS) $(filter-out %/vector.c.o, \
 	$(call objects,src/imager/*.c kernels/*.c kernels/cpu/*.c kernels/reference/*.c))
-PROGRAM := $(COMMON) $(call objects,src/io/*.c src/live/*.c src/cli/*.c src/cli/view/*.c display/*.c)
+PROGRAM := $(COMMON) $(call objects,src/io/*.c src/live/*.c src/check/*.c src/cli/*.c src/cli/view/*.c display/*.c)
 PLUGIN := $(call objects,kernels/cuda/*.cu)
 CARD := $(call objects,tests/card/*.c)
 TESTS := $(call objects,tests/*.c tests/support/*.c tests/trials/*.c tests/fuzz/targets.c)
@@ -124,7 +124,7 @@ $(BUILD)/beamcam: $(PROGRAM) $(BUILD)/libbeamcam.so
 		$(PROGRAM_LIBS)
 
 # The tests hold the library's objects, and find the plug-in through the same $ORIGIN.
-$(BUILD)/beamcam-tests: $(TESTS) $(LIBRARY) $(PARSERS) $(call objects,display/lens.c)
+$(BUILD)/beamcam-tests: $(TESTS) $(LIBRARY) $(PARSERS) $(call objects,display/lens.c src/check/health.c)
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) -o $@ $^ -Wl,-rpath,'$$ORIGIN' -lcmocka \
 		$(PROGRAM_LIBS) $(LIBRARY_LIBS)

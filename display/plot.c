@@ -25,7 +25,7 @@ enum { N_COLOURS = sizeof colours / sizeof *colours };
 static const uint32_t rule = 0xFFE4E4E4;
 
 /* Once the colours are used up, they come again, paler. */
-static uint32_t choose_colour(int curve)
+uint32_t plot_colour(int curve)
 {
     const uint32_t alpha = 0xFF / (1 + curve / N_COLOURS);
     return alpha << 24 | (colours[curve % N_COLOURS] & 0xFFFFFF);
@@ -39,35 +39,38 @@ static void find_span(const plot *content, double span_db[2])
         if (isfinite(level_db))
             least = fmin(least, level_db), most = fmax(most, level_db);
     }
-    span_db[1] = isfinite(most) ? 5 * ceil((most + 1) / 5) : 0;
-    span_db[0] = fmax(fmin(5 * floor((least - 1) / 5), span_db[1] - least_span_db),
-                      span_db[1] - most_span_db);
+    span_db[1] = isfinite(most) ? 5 * ceil((most + 1) / 5) : 5;
+    span_db[0] = content->starts_at_zero
+                     ? 0
+                     : fmax(fmin(5 * floor((least - 1) / 5), span_db[1] - least_span_db),
+                            span_db[1] - most_span_db);
 }
 
-static double find_x(const plot *content, int row)
+static double find_x(box area, const plot *content, int row)
 {
     const double *frequencies_hz = content->frequencies_hz;
     if (content->has_bands || content->n_rows == 1)
-        return LEFT + WIDTH * (row + 0.5) / content->n_rows;
-    return LEFT + (WIDTH - 1) * (frequencies_hz[row] - frequencies_hz[0]) /
-                      (frequencies_hz[content->n_rows - 1] - frequencies_hz[0]);
+        return area.x + area.width * (row + 0.5) / content->n_rows;
+    return area.x + (area.width - 1) * (frequencies_hz[row] - frequencies_hz[0]) /
+                        (frequencies_hz[content->n_rows - 1] - frequencies_hz[0]);
 }
 
 /* What is too quiet for the plot, or has no power, leaves a gap. */
-static void draw_curve(canvas *sheet, const plot *content, int index, const double span_db[2])
+static void draw_curve(canvas *sheet, box area, const plot *content, int index,
+                       const double span_db[2])
 {
     const double half =
-        content->has_bands || content->n_rows == 1 ? (WIDTH - 1) / 2.0 / content->n_rows : 0;
+        content->has_bands || content->n_rows == 1 ? (area.width - 1) / 2.0 / content->n_rows : 0;
     double last_x = 0, last_y = NAN;
     for (int row = 0; row < content->n_rows; row++) {
         const double share =
             (content->curves[index].levels_db[row] - span_db[0]) / (span_db[1] - span_db[0]);
-        const double x = find_x(content, row),
-                     y = share >= 0 ? TOP + (HEIGHT - 1) * (1 - share) : NAN;
+        const double x = find_x(area, content, row),
+                     y = share >= 0 ? area.y + (area.height - 1) * (1 - share) : NAN;
         if (isfinite(y + last_y))
-            canvas_line(sheet, last_x, last_y, x - half, y, choose_colour(index));
+            canvas_line(sheet, last_x, last_y, x - half, y, plot_colour(index));
         if (isfinite(y))
-            canvas_line(sheet, x - half, y, x + half, y, choose_colour(index));
+            canvas_line(sheet, x - half, y, x + half, y, plot_colour(index));
         last_x = x + half, last_y = y;
     }
 }
@@ -82,14 +85,36 @@ static void draw_frequencies(canvas *sheet, box area, const plot *content)
                   on_paper.ink);
         return;
     }
-    for (int row = 0; row < content->n_rows; row += 1 + content->n_rows / 19) {
+    for (int row = 0; row < content->n_rows; row += 1 + 38 * content->n_rows / area.width) {
         char label[NUMBER_SIZE];
         snprintf(label, sizeof label, frequencies_hz[row] < 1000 ? "%g" : "%gk",
                  frequencies_hz[row] / (frequencies_hz[row] < 1000 ? 1 : 1000));
-        axis_draw_tick(sheet, area, SIDE_BOTTOM, find_x(content, row) - LEFT, label, on_paper.ink);
+        axis_draw_tick(sheet, area, SIDE_BOTTOM, find_x(area, content, row) - area.x, label,
+                       on_paper.ink);
     }
-    canvas_text(sheet, LEFT + WIDTH / 2, TOP + HEIGHT + 24,
+    canvas_text(sheet, area.x + area.width / 2, area.y + area.height + 24,
                 (text_style){FONT_BODY, on_paper.ink, 0.5, 0, false}, "band (Hz)");
+}
+
+void plot_draw_curves(canvas *sheet, box area, const plot *content)
+{
+    double span_db[2];
+    find_span(content, span_db);
+    const double rule_db = span_db[1] - span_db[0] > most_span_db ? 20 : 5;
+    for (int step = 1; span_db[0] + rule_db * step < span_db[1]; step++)
+        canvas_fill(sheet,
+                    (box){area.x,
+                          area.y + area.height - 1 -
+                              (int)(area.height * rule_db * step / (span_db[1] - span_db[0])),
+                          area.width, 1},
+                    rule);
+    for (int i = content->n_curves - 1; i >= 0; i--)
+        draw_curve(sheet, area, content, i, span_db);
+    canvas_frame(sheet, area, on_paper.ink);
+    axis_draw(sheet, area,
+              (axis){SIDE_LEFT, AXIS_LINEAR, span_db[0], span_db[1], 0, content->level_name},
+              on_paper.ink);
+    draw_frequencies(sheet, area, content);
 }
 
 static void draw_legend(canvas *sheet, const plot *content, int x, int right)
@@ -100,7 +125,7 @@ static void draw_legend(canvas *sheet, const plot *content, int x, int right)
     for (int i = 0, y = TOP + ROW + 4; i < content->n_curves; i++, y += ROW) {
         const plot_curve *curve = &content->curves[i];
         char total[NUMBER_SIZE];
-        canvas_fill(sheet, (box){x, y + 7, SWATCH - 6, 3}, choose_colour(i));
+        canvas_fill(sheet, (box){x, y + 7, SWATCH - 6, 3}, plot_colour(i));
         canvas_text(sheet, x + SWATCH, y, (text_style){FONT_BODY, on_paper.ink, 0, 0, false},
                     curve->name);
         canvas_text(sheet, right, y, (text_style){FONT_BODY, on_paper.ink, 1, 0, false},
@@ -123,21 +148,7 @@ bool plot_draw(canvas *sheet, const plot *content, bc_error *error)
         right + PAGE_EDGE, TOP + (int)fmax(HEIGHT + BOTTOM, (content->n_curves + 2) * ROW)};
     if (!page_start(sheet, &frame, error))
         return false;
-    double span_db[2];
-    find_span(content, span_db);
-    for (int step = 1; span_db[0] + 5 * step < span_db[1]; step++)
-        canvas_fill(sheet,
-                    (box){LEFT,
-                          TOP + HEIGHT - 1 - (int)(HEIGHT * 5 * step / (span_db[1] - span_db[0])),
-                          WIDTH, 1},
-                    rule);
-    for (int i = content->n_curves - 1; i >= 0; i--)
-        draw_curve(sheet, content, i, span_db);
-    canvas_frame(sheet, area, on_paper.ink);
-    axis_draw(sheet, area,
-              (axis){SIDE_LEFT, AXIS_LINEAR, span_db[0], span_db[1], 0, content->level_name},
-              on_paper.ink);
-    draw_frequencies(sheet, area, content);
+    plot_draw_curves(sheet, area, content);
     draw_legend(sheet, content, LEFT + WIDTH + GAP, right);
     return true;
 }

@@ -19,9 +19,14 @@ typedef struct {
     const double *frequencies_hz;
     int n_curves;
     const plot_curve *curves;
+    bool starts_at_zero; /* the values are no levels, and all are shown */
 } plot;
 
 /* Gives the canvas its size too. */
 bool plot_draw(canvas *sheet, const plot *content, bc_error *error);
+
+/* Its parts, for other figures: the curves with their axes, and the colour of each. */
+void plot_draw_curves(canvas *sheet, box area, const plot *content);
+uint32_t plot_colour(int curve);
 
 #endif

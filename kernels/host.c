@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { ALIGNMENT = 64 };
@@ -17,6 +18,9 @@ device *host_open(device_facts *facts, char *why)
     *facts = (device_facts){
         .memory_bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE),
     };
+    struct rlimit cap;
+    if (getrlimit(RLIMIT_AS, &cap) == 0 && (double)cap.rlim_cur < facts->memory_bytes)
+        facts->memory_bytes = (double)cap.rlim_cur;
     return dev;
 }
 

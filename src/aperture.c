@@ -17,3 +17,13 @@ void aperture_find_pairs(const double *positions, int n_mics, mic_pair *closest,
                 *widest = pair;
         }
 }
+
+bool aperture_is_line(const double *positions, int n_mics, mic_pair widest)
+{
+    const double *first = positions + (size_t)3 * widest.first,
+                 *last = positions + (size_t)3 * widest.second;
+    for (const double *at = positions; at < positions + (size_t)3 * n_mics; at += 3)
+        if (aperture_distance(first, at) + aperture_distance(at, last) > 1.0002 * widest.distance)
+            return false;
+    return true;
+}

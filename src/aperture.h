@@ -3,6 +3,7 @@
 #define BEAMCAM_APERTURE_H
 
 #include <math.h>
+#include <stdbool.h>
 
 /* Closer microphones count as being at one place. */
 #define APERTURE_SAME_PLACE_M 1e-5
@@ -20,5 +21,8 @@ static inline double aperture_distance(const double a[3], const double b[3])
 
 /* Of two or more positions (x, y, z each). The widest pair's distance is the aperture. */
 void aperture_find_pairs(const double *positions, int n_mics, mic_pair *closest, mic_pair *widest);
+
+/* Whether all lie on the line through the widest pair. */
+bool aperture_is_line(const double *positions, int n_mics, mic_pair widest);
 
 #endif

@@ -215,9 +215,9 @@ BC_API void bc_imager_destroy(bc_imager *imager); /* accepts NULL */
 
 /* Changes any setting; after a failure the imager is as it was. While the rate and the channel
  * count stay, a running average is rebuilt from the sound just heard, so the next update is not
- * blank. With average_s = 0, what was heard is kept only if average_s, the microphones in use,
- * their gains, the blocks, the band, `backend` and n_threads all stay. An imager whose device has
- * failed can only be destroyed. */
+ * blank. With average_s = 0, what was heard is kept only if average_s, the gains, the blocks, the
+ * band's bins, `backend` and n_threads all stay; microphones may be left out, but not added. An
+ * imager whose device has failed can only be destroyed. */
 BC_CHECKED bool bc_imager_configure(bc_imager *imager, const bc_config *config, bc_error *error);
 
 /* Takes any number of frames, each of n_channels samples. A block is left out, with a warning,

@@ -5,12 +5,18 @@
 
 enum { STRETCH_FRAMES = 1 << 13 };
 
-static bool hear_all(imaging *job, average *result, bc_error *error)
+bool average_hear(imaging *job, average *result, bc_error *error)
 {
+    *result = (average){""};
     if (job->given) {
         snprintf(result->period, sizeof result->period, "%d given matri%s", job->info.n_bins,
                  job->info.n_bins == 1 ? "x" : "ces");
-        return matrices_give(job->given, &job->config, job->imager, error);
+        if (!matrices_give(job->given, &job->config, job->imager, error))
+            return false;
+        for (int m = 0; m < job->config.n_mics; m++)
+            job->channels.verdicts[m].power =
+                matrices_find_power(job->given, &job->info, job->microphones.mics.channels[m]);
+        return true;
     }
     player_state heard;
     progress bar = progress_start("reading");
@@ -30,9 +36,9 @@ static bool hear_all(imaging *job, average *result, bc_error *error)
 
 bool average_make(imaging *job, average *result, bc_error *error)
 {
-    *result = (average){""};
-    if (!hear_all(job, result, error) || !imaging_focus(job, error) ||
-        !survey_outside(job, result->of_outside, error) || !imaging_update(job, error))
+    if (!average_hear(job, result, error) || !imaging_screen(job, error) ||
+        !imaging_focus(job, error) || !survey_outside(job, result->of_outside, error) ||
+        !imaging_update(job, error))
         return false;
     imaging_warn(job, job->peak_power > 0 ? result->of_outside : "");
     imaging_warn(job, result->of_loss);

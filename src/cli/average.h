@@ -11,6 +11,9 @@ typedef struct {
     char of_outside[SURVEY_WARNING_SIZE];
 } average;
 
+/* Only takes in the whole input. */
+bool average_hear(imaging *job, average *result, bc_error *error);
+
 /* Takes in the whole input, updates the job, and prints its warnings, which borrow from `result`.
  */
 bool average_make(imaging *job, average *result, bc_error *error);

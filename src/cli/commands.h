@@ -8,6 +8,6 @@ typedef bool command_function(options *opts, bc_error *error);
 
 command_function command_map, command_view, command_track, command_record, command_devices,
     command_simulate, command_bench, command_spectrum, command_calibrate, command_video,
-    command_listen;
+    command_listen, command_check, command_array;
 
 #endif

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const double screening_memory_s = 0.25;
+
 bool imaging_check_length(const imaging *job, int64_t n_frames, bc_error *error)
 {
     const options *opts = job->opts;
@@ -52,7 +54,10 @@ static bool start(imaging *job, options *opts, bc_error *error)
         bc_imager_info(job->imager, &job->info);
     else if (error->status == BC_ERROR_INPUT)
         error_prefix(error, "%s", job->name);
-    return job->imager != NULL;
+    return job->imager &&
+           screening_start(&job->channels, &job->microphones, opts,
+                           job->input ? sound_describe(job->input) : NULL,
+                           job->config.average_s > 0 ? screening_memory_s : 0, error);
 }
 
 imaging *imaging_create(options *opts, bc_error *error)
@@ -70,6 +75,7 @@ void imaging_destroy(imaging *job)
         return;
     bc_imager_destroy(job->imager);
     player_destroy(job->place);
+    screening_end(&job->channels);
     sound_close(job->input);
     matrices_close(job->given);
     free(job);
@@ -115,6 +121,7 @@ int64_t imaging_listen(imaging *job, int64_t max_frames, bc_error *error)
         if (piece.n_lost > 0)
             bc_imager_gap(job->imager, piece.n_lost);
         bc_imager_push(job->imager, piece.samples, piece.n_frames);
+        health_hear(job->channels.samples, piece.first_frame, piece.samples, piece.n_frames);
         if (job->tap)
             job->tap(job->tap_context, &piece);
     }
@@ -149,6 +156,9 @@ static bool gather_warnings(imaging *job, bc_error *error)
     memset(job->warnings, 0, sizeof job->warnings);
     for (int i = 0; of_map && of_map[i] && i < MAX_WARNINGS; i++)
         job->warnings[i] = of_map[i];
+    /* The imager names the samples that are not finite. */
+    for (int kind = FINDING_CLIPPED; kind >= 0; kind--)
+        imaging_warn(job, job->channels.warnings[kind]);
     imaging_warn(job, job->microphones.mics.array.warning);
     imaging_warn(job, job->microphones.warning);
     imaging_warn(job, job->depth_warning);
@@ -191,6 +201,21 @@ static bool update_map(imaging *job, bc_error *error)
            ((isinf(job->opts->max_db) && isinf(job->opts->floor_db)) || update_in_unit(job, error));
 }
 
+/* The useful band follows the microphones, and an average of the whole input cannot. */
+bool imaging_screen(imaging *job, bc_error *error)
+{
+    bc_config *wanted = &job->opts->config;
+    screening_judge(&job->channels);
+    if (!job->channels.has_changed)
+        return true;
+    job->channels.has_changed = false;
+    if (wanted->average_s == 0 && wanted->band == BC_BAND_USEFUL) {
+        wanted->band = BC_BAND_RANGE;
+        memcpy(wanted->band_hz, job->info.useful_band_hz, sizeof wanted->band_hz);
+    }
+    return imaging_reconfigure(job, error);
+}
+
 /* The distance that is found takes the place of the option, so that it is saved too. */
 bool imaging_focus(imaging *job, bc_error *error)
 {
@@ -212,7 +237,8 @@ bool imaging_update(imaging *job, bc_error *error)
     const double heard_s =
         (double)job->info.n_blocks * config->block * (1 - config->overlap) / config->rate_hz;
     const bool can_focus = job->peak_power > 0 && heard_s >= fmin(config->average_s, 0.25);
-    return (!can_focus || imaging_focus(job, error)) && update_map(job, error);
+    return imaging_screen(job, error) && (!can_focus || imaging_focus(job, error)) &&
+           update_map(job, error);
 }
 
 const char *imaging_name_method(const imaging *job, char text[METHOD_TEXT_SIZE])

@@ -3,14 +3,15 @@
 #define BEAMCAM_IMAGING_H
 
 #include "display/picture.h"
-#include "src/cli/rig.h"
+#include "src/cli/screening.h"
 #include "src/live/player.h"
 
-enum { MAX_WARNINGS = 24 };
+enum { MAX_WARNINGS = 28 };
 
 typedef struct {
     options *opts;
     rig microphones;
+    screening channels;
     const char *name; /* of the input */
     sound *input;     /* these two are NULL for an input of matrices */
     player *place;
@@ -54,6 +55,9 @@ int64_t imaging_listen(imaging *job, int64_t max_frames, bc_error *error);
 
 /* Refuses an input of so many frames if they make no block. */
 bool imaging_check_length(const imaging *job, int64_t n_frames, bc_error *error);
+
+/* Leaves out the channels that have turned out dead or noisy. An update does it too. */
+bool imaging_screen(imaging *job, bc_error *error);
 
 /* Settles --distance auto, if that is still to do. An update does it too, once an earlier one has
  * found a source in enough sound. */

@@ -3,10 +3,12 @@
 #include "src/cli/option_table.h"
 
 #include <errno.h>
+#include <jansson.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE };
+enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_FAULT };
 enum { HELP_INDENT = 26, HELP_WIDTH = 96 };
 
 typedef struct {
@@ -32,6 +34,10 @@ static const command commands[] = {
      "the sound of one point"},
     {"record", RECORD, command_record, "INPUT --array ARRAY -o FILE.wav",
      "store every channel unchanged, with the array inside"},
+    {"check", CHECK_SETUP, command_check, "INPUT --array ARRAY [--aim X,Y,Z]",
+     "find dead, inverted and swapped channels, and a mirrored or wrong array"},
+    {"array", ARRAY, command_array, "ARRAY [-o FILE.png]",
+     "what an array looks like, and what it can resolve"},
     {"calibrate", CALIBRATE, command_calibrate, "INPUT -o FILE",
      "make a calibration file from a take in which a calibrator visits each microphone"},
     {"devices", DEVICES, command_devices, "", "list sound cards, cameras and GPUs"},
@@ -94,7 +100,7 @@ static void print_options(const command *chosen)
          "Seen from behind the array, x is right, y is up and z is ahead.");
 }
 
-static bool run(const char *name, int n_words, char **words, bc_error *error)
+static bool run(const char *name, int n_words, char **words, bool *has_found_fault, bc_error *error)
 {
     const command *chosen = commands;
     while (chosen < commands + N_COMMANDS && strcmp(chosen->name, name) != 0)
@@ -106,8 +112,20 @@ static bool run(const char *name, int n_words, char **words, bc_error *error)
     if (opts && opts->wants_help)
         print_options(chosen);
     const bool is_done = opts && (opts->wants_help || chosen->run(opts, error));
+    *has_found_fault = is_done && opts->has_found_fault;
     options_destroy(opts);
     return is_done;
+}
+
+/* jansson would go on without the value, and a report would lack a peak or a fault. No output file
+ * is open while JSON is built. */
+static void *allocate_for_json(size_t n_bytes)
+{
+    void *memory = malloc(n_bytes);
+    if (memory)
+        return memory;
+    fputs("beamcam: error: out of memory\n", stderr);
+    _Exit(EXIT_FAILED);
 }
 
 int main(int argc, char **argv)
@@ -120,11 +138,13 @@ int main(int argc, char **argv)
         print_commands(stdout);
         return EXIT_DONE;
     }
+    json_set_alloc_funcs(allocate_for_json, free);
     bc_error error = {BC_OK, ""};
-    if (run(argv[1], argc - 2, argv + 2, &error) &&
+    bool has_found_fault;
+    if (run(argv[1], argc - 2, argv + 2, &has_found_fault, &error) &&
         ((fflush(stdout) == 0 && !ferror(stdout)) ||
          FAIL(&error, BC_ERROR_SYSTEM, "cannot write to standard output: %s", strerror(errno))))
-        return EXIT_DONE;
+        return has_found_fault ? EXIT_FAULT : EXIT_DONE;
     fprintf(stderr, "beamcam: error: %s\n", error.message);
     return error.status == BC_ERROR_SETTING ? EXIT_USAGE : EXIT_FAILED;
 }

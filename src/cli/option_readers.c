@@ -187,6 +187,13 @@ bool read_flow(const option *row, const char *text, options *to)
     return take_numbers(&text, ",", 3, to->config.mach) && !*text;
 }
 
+bool read_aim(const option *row, const char *text, options *to)
+{
+    (void)row;
+    return take_numbers(&text, ",", 3, to->aim_m) && !*text &&
+           hypot(hypot(to->aim_m[0], to->aim_m[1]), to->aim_m[2]) > 0;
+}
+
 bool read_diagonal(const option *row, const char *text, options *to)
 {
     const int index = text_find_choice(row->form, text);

@@ -11,6 +11,6 @@ option_reader read_switch, read_text, read_choice, read_integer, read_number, re
 /* Particular to one option. */
 option_reader read_output, read_unit, read_band, read_size, read_fov, read_plane, read_sphere,
     read_flow, read_diagonal, read_exact, read_source, read_seed, read_raw, read_offset, read_turn,
-    read_distance, read_temperature, read_region, read_point;
+    read_distance, read_temperature, read_aim, read_region, read_point;
 
 #endif

@@ -196,9 +196,11 @@ static bool read_option(options *opts, char ***at, char **end, bc_error *error)
 
 static bool take_input(options *opts, const char *word, bc_error *error)
 {
+    if (opts->command == ARRAY && opts->n_inputs++ == 0)
+        return options_set(opts, "array", word, error);
     if (!(opts->command & LISTENING))
-        return FAIL(error, BC_ERROR_SETTING, "%s takes no input, but got '%s'", opts->command_name,
-                    word);
+        return FAIL(error, BC_ERROR_SETTING, "%s takes no %sinput, but got '%s'",
+                    opts->command_name, opts->command == ARRAY ? "further " : "", word);
     const char *dot = strrchr(word, '.');
     if (opts->n_inputs > 0 && dot &&
         text_find_choice(".png|.npy|.csv|.mp4|.webm|.txt|.xml", dot) >= 0)
@@ -344,7 +346,7 @@ bool options_check_outputs(const options *opts, bc_error *error)
         inputs[n_inputs++] = opts->calibration;
     if (opts->background)
         inputs[n_inputs++] = opts->background;
-    for (int i = 0; i < opts->n_inputs; i++)
+    for (int i = 0; i < opts->n_inputs && opts->inputs[i]; i++)
         inputs[n_inputs++] = strcmp(opts->inputs[i], "-") == 0 ? "/dev/stdin" : opts->inputs[i];
     if (opts->array.name && !array_is_built_in(opts->array.name))
         inputs[n_inputs++] = opts->array.name;

@@ -23,7 +23,9 @@ typedef enum {
     SPECTRUM = 128,
     CALIBRATE = 256,
     VIDEO = 512,
-    LISTEN = 1024
+    LISTEN = 1024,
+    CHECK_SETUP = 2048,
+    ARRAY = 4096
 } command_id;
 enum {
     PICTURING = MAP | VIEW | VIDEO,
@@ -31,7 +33,7 @@ enum {
     AVERAGING = MAP | SPECTRUM, /* over the whole input */
     IMAGING = PICTURING | TRACK | SPECTRUM,
     FOCUSING = IMAGING | LISTEN,
-    RIGGED = FOCUSING | RECORD, /* they join an array to an input */
+    RIGGED = FOCUSING | RECORD | CHECK_SETUP, /* they join an array to an input */
     LISTENING = RIGGED | CALIBRATE
 };
 
@@ -59,6 +61,7 @@ typedef struct {
     command_id command;
     const char *command_name;
     bool wants_help;
+    bool has_found_fault; /* set by a command that ran well and must say so in its exit status */
     int n_inputs;
     const char *inputs[BC_MAX_MICS]; /* the first is NULL if there is none */
     raw_format raw;
@@ -68,7 +71,9 @@ typedef struct {
     const char *csm_output;
 
     array_spec array;
-    channel_list channels, excluded;
+    channel_list channels, excluded, inverted;
+    bool keeps_bad_channels;
+    double aim_m[3];
     double gain_pa; /* 0: not given */
     const char *calibration;
     double calibrator_db;

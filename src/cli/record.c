@@ -5,14 +5,46 @@
 #include "src/clock.h"
 #include "src/live/recorder.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 /* How long the disk may stall. */
 static const double history_s = 30;
+static const double screening_memory_s = 1;
 
-static bool record_feed(feed *sounds, const char *path, const take_rig *mics, bc_error *error)
+/* The recorder's thread has this to itself until it is finished. */
+typedef struct {
+    const sound_facts *facts;
+    screening channels;
+    warning_kinds warned;
+    int64_t n_heard, n_judged;
+    float samples[SOUND_CHUNK_SAMPLES];
+} watch;
+
+static void warn(watch *w)
 {
-    recorder *rec = recorder_start(sounds, 0, path, mics, error);
+    screening_judge(&w->channels);
+    for (finding_kind kind = 0; kind < N_FINDINGS; kind++)
+        if (*w->channels.warnings[kind] && report_is_new(&w->warned, w->channels.warnings[kind]))
+            report_warning(w->channels.warnings[kind]);
+    w->n_judged = w->n_heard;
+}
+
+/* A bad channel is named while there is still time to mend it. */
+static void hear(void *context, const sample *samples, int64_t n_frames)
+{
+    watch *w = context;
+    samples_to_float(w->facts->kind, samples, n_frames * w->facts->n_channels, w->samples);
+    health_hear(w->channels.samples, w->n_heard, w->samples, n_frames);
+    w->n_heard += n_frames;
+    if ((double)(w->n_heard - w->n_judged) > screening_memory_s * w->facts->rate_hz)
+        warn(w);
+}
+
+static bool record_feed(feed *sounds, const char *path, watch *w, bc_error *error)
+{
+    recorder *rec = recorder_start(sounds, 0, path, &w->channels.microphones->mics,
+                                   (recorder_tap){hear, w}, error);
     if (!rec)
         return false;
     const bool has_terminal = isatty(STDERR_FILENO);
@@ -26,6 +58,7 @@ static bool record_feed(feed *sounds, const char *path, const take_rig *mics, bc
         fputc('\n', stderr);
     if (!recorder_finish(rec, &state, error))
         return false;
+    warn(w);
     const sound_facts *facts = feed_describe(sounds);
     if (state.lost_s > 0)
         fprintf(stderr,
@@ -37,18 +70,6 @@ static bool record_feed(feed *sounds, const char *path, const take_rig *mics, bc
     return error->status == BC_OK;
 }
 
-/* A take whose rig does not fit its sound would be found out only after the event. */
-static bool check_rig(bc_config config, bc_error *error)
-{
-    config.backend = BC_BACKEND_CPU;
-    config.width = config.height = 1;
-    config.band = BC_BAND_LINE;
-    config.band_hz[0] = config.rate_hz / 4;
-    bc_imager *imager = bc_imager_create(&config, error);
-    bc_imager_destroy(imager);
-    return imager != NULL;
-}
-
 bool command_record(options *opts, bc_error *error)
 {
     if (opts->n_outputs != 1 || !has_extension(opts->outputs[0], ".wav"))
@@ -57,13 +78,20 @@ bool command_record(options *opts, bc_error *error)
     bc_config config;
     sound *input = rig_open(&r, opts, &config, error);
     feed *sounds = NULL;
-    if (input && check_rig(config, error)) {
+    watch *w = calloc(1, sizeof *w);
+    if (input && (w || FAIL_MEMORY(error)) && rig_check(config, NULL, error) &&
+        screening_start(&w->channels, &r, opts, sound_describe(input), screening_memory_s, error)) {
+        w->facts = sound_describe(input);
+        w->channels.may_leave_out = false;
         report_rig(&r, input);
         interrupt_catch();
         sounds = feed_create(input, history_s, true, error);
     }
-    const bool is_done = sounds && record_feed(sounds, opts->outputs[0], &r.mics, error);
+    const bool is_done = sounds && record_feed(sounds, opts->outputs[0], w, error);
     feed_destroy(sounds);
+    if (w)
+        screening_end(&w->channels);
+    free(w);
     sound_close(input);
     return is_done;
 }

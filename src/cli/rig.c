@@ -57,10 +57,14 @@ static bool merge_stored(rig *r, const options *opts, const take_rig *stored, bc
         r->has_channels = true;
         memcpy(mics->channels, stored->channels, sizeof mics->channels);
     }
-    for (int m = 0; m < mics->array.n_mics && !options_has(opts, "exclude"); m++)
-        for (int old = 0; old < stored->array.n_mics; old++)
+    for (int m = 0; m < mics->array.n_mics; m++)
+        for (int old = 0; old < stored->array.n_mics; old++) {
+            const bool is_same = stored->channels[old] == mics->channels[m];
             mics->is_excluded[m] |=
-                stored->is_excluded[old] && stored->channels[old] == mics->channels[m];
+                is_same && stored->is_excluded[old] && !options_has(opts, "exclude");
+            mics->is_inverted[m] |=
+                is_same && stored->is_inverted[old] && !options_has(opts, "invert");
+        }
     return true;
 }
 
@@ -135,10 +139,29 @@ static bool calibrate(rig *r, const options *opts, int n_channels, bc_error *err
     for (int m = 0; m < mics->array.n_mics; m++) {
         const double factor =
             mics->channels[m] < mics->cal.n_channels ? mics->cal.factors[mics->channels[m]] : 1;
-        r->gains[m] = mics->is_excluded[m] ? 0 : factor * (mics->gain_pa > 0 ? mics->gain_pa : 1);
+        r->gains[m] = mics->is_excluded[m] ? 0
+                                           : (mics->is_inverted[m] ? -factor : factor) *
+                                                 (mics->gain_pa > 0 ? mics->gain_pa : 1);
     }
     if (mics->cal.n_channels > 0)
         check_calibration(r, opts);
+    return true;
+}
+
+static bool mark_mics(const take_rig *mics, const channel_list *list, const char *option,
+                      bool *is_marked, bc_error *error)
+{
+    for (int i = 0; i < list->count; i++) {
+        int m = 0;
+        while (m < mics->array.n_mics && mics->channels[m] != list->channels[i])
+            m++;
+        if (m == mics->array.n_mics)
+            return FAIL(error, BC_ERROR_SETTING,
+                        "%s names channel %d, which none of the %d microphones is on; count the "
+                        "input's channels, from 1",
+                        option, list->channels[i] + 1, mics->array.n_mics);
+        is_marked[m] = true;
+    }
     return true;
 }
 
@@ -151,19 +174,10 @@ static bool connect_channels(rig *r, const options *opts, int n_channels, bc_err
         for (int m = 0; m < n_mics; m++)
             mics->channels[m] = mics->array.own_channels[m];
     }
-    for (int i = 0; i < opts->excluded.count; i++) {
-        int m = 0;
-        while (m < n_mics && mics->channels[m] != opts->excluded.channels[i])
-            m++;
-        if (m == n_mics)
-            return FAIL(error, BC_ERROR_SETTING,
-                        "--exclude names channel %d, which none of the %d microphones is on; count "
-                        "the input's channels, from 1",
-                        opts->excluded.channels[i] + 1, n_mics);
-        mics->is_excluded[m] = true;
-    }
     check_listed(mics);
-    return calibrate(r, opts, n_channels, error);
+    return mark_mics(mics, &opts->excluded, "--exclude", mics->is_excluded, error) &&
+           mark_mics(mics, &opts->inverted, "--invert", mics->is_inverted, error) &&
+           calibrate(r, opts, n_channels, error);
 }
 
 static int count_channels_needed(const rig *r)
@@ -246,15 +260,31 @@ matrix_file *rig_open_matrices(rig *r, const options *opts, bc_config *config, b
         matrices_close(given);
         return NULL;
     }
-    if (!r->warning[0] && (opts->channels.count > 0 || r->mics.cal.n_channels > 0 ||
-                           (opts->gain_pa > 0 && opts->gain_pa != 1)))
+    if (!r->warning[0] && (opts->channels.count > 0 || opts->inverted.count > 0 ||
+                           r->mics.cal.n_channels > 0 || (opts->gain_pa > 0 && opts->gain_pa != 1)))
         snprintf(r->warning, sizeof r->warning,
-                 "--gain, --calibration and --channels are applied to the matrices; those from "
+                 "--gain, --calibration, --invert and --channels are applied to the matrices; "
+                 "those from "
                  "--save-csm have had them already");
     point_config(r, opts, given->n_channels, config);
     config->frequencies_hz = given->frequencies_hz;
     config->n_frequencies = given->n_frequencies;
     return given;
+}
+
+bool rig_check(bc_config config, bc_info *info, bc_error *error)
+{
+    config.backend = BC_BACKEND_CPU;
+    config.width = config.height = 1;
+    config.band = BC_BAND_LINE;
+    config.band_hz[0] = config.rate_hz / 4;
+    bc_imager *imager = bc_imager_create(&config, error);
+    if (imager && info) {
+        info->size = sizeof *info;
+        bc_imager_info(imager, info);
+    }
+    bc_imager_destroy(imager);
+    return imager != NULL;
 }
 
 bool rig_check_end(const options *opts, bc_error *error)

@@ -26,6 +26,10 @@ matrix_file *rig_open_matrices(rig *r, const options *opts, bc_config *config, b
 /* Opens the input alone. A card is asked for so many channels. */
 sound *rig_open_sound(const options *opts, int n_channels, bc_error *error);
 
+/* Whether the rig fits its sound, for a command that makes no imager. `info` may be NULL; only
+ * what it says of the array counts. */
+bool rig_check(bc_config config, bc_info *info, bc_error *error);
+
 /* Refuses a card that would be heard for ever. */
 bool rig_check_end(const options *opts, bc_error *error);
 

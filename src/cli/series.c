@@ -10,7 +10,7 @@ static double find_frequency_hz(double third)
     return pow(10, third / 10);
 }
 
-static double find_nominal_hz(int third)
+double series_nominal_hz(int third)
 {
     static const double preferred[] = {1, 1.25, 1.6, 2, 2.5, 3.15, 4, 5, 6.3, 8};
     return preferred[third % 10] * pow(10, floor(third / 10.0));
@@ -22,7 +22,7 @@ static void count_bins(series *list, const bc_info *info, int first, int last, i
     double few_hz = 0;
     for (int third = first; third <= last && list->n_bands < SERIES_MAX_BANDS; third += n_thirds) {
         series_band band = {
-            find_nominal_hz(third),
+            series_nominal_hz(third),
             {find_frequency_hz(third - n_thirds / 2.0), find_frequency_hz(third + n_thirds / 2.0)},
             bin};
         for (;
@@ -55,7 +55,7 @@ bool series_choose(series *list, imaging *job, int n_thirds, bc_error *error)
         return FAIL(
             error, BC_ERROR_INPUT,
             "the %s at %g Hz reaches above half the sample rate, %g Hz; give a lower --band",
-            n_thirds == 1 ? "third octave" : "octave", find_nominal_hz(first), top_hz);
+            n_thirds == 1 ? "third octave" : "octave", series_nominal_hz(first), top_hz);
     bc_config *config = &job->opts->config;
     config->band = BC_BAND_RANGE;
     config->band_hz[0] = find_frequency_hz(first - n_thirds / 2.0);

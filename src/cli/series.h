@@ -22,4 +22,7 @@ typedef struct {
  * middle. Before the job hears anything, this moves its band to their outer edges. */
 bool series_choose(series *list, imaging *job, int n_thirds, bc_error *error);
 
+/* Of a third octave, counted from 1 Hz. */
+double series_nominal_hz(int third);
+
 #endif

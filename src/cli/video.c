@@ -21,7 +21,6 @@ static const double fall_db = 0.5;
 typedef struct {
     imaging *job;
     double fps, slow, step_frames;
-    int channel;
     canvas *sheet;
     scenery behind;
     char *settings;
@@ -103,15 +102,9 @@ static bool preview(shoot *s, bc_error *error)
     }
     progress_end(&s->bar);
     job->config.width = whole.width, job->config.height = whole.height;
+    health_forget(job->channels.samples);
     return is_fine && choose_top(s, error) && bc_imager_reset(job->imager, error) &&
            imaging_reconfigure(job, error) && player_seek(job->place, 0, error);
-}
-
-static void take_sound(void *context, const player_piece *piece)
-{
-    const shoot *s = context;
-    film_add_sound(s->reel, piece->samples + s->channel, piece->n_frames,
-                   s->job->config.n_channels);
 }
 
 static int choose_channel(const rig *r)
@@ -125,6 +118,14 @@ static int choose_channel(const rig *r)
                                 aperture_distance(array->positions_m[nearest], origin)))
             nearest = m;
     return r->mics.channels[nearest];
+}
+
+static void take_sound(void *context, const player_piece *piece)
+{
+    const shoot *s = context;
+    screening_judge(&s->job->channels);
+    film_add_sound(s->reel, piece->samples + choose_channel(&s->job->microphones), piece->n_frames,
+                   s->job->config.n_channels);
 }
 
 static bool draw(shoot *s, int64_t frame, bc_error *error)
@@ -170,7 +171,6 @@ static bool start_film(shoot *s, bc_error *error)
                             imaging_title(job),
                             s->settings};
     s->reel = film_create(&spec, error);
-    s->channel = choose_channel(&job->microphones);
     job->tap = take_sound, job->tap_context = s;
     return s->reel != NULL;
 }

@@ -122,11 +122,8 @@ static void check_line(advice *out, const setup *s)
 {
     const double *first = s->mics_m[s->widest.first], *last = s->mics_m[s->widest.second];
     const double length_m = s->widest.distance;
-    for (int m = 0; m < s->n_mics; m++) {
-        const double *at = s->mics_m[m];
-        if (aperture_distance(first, at) + aperture_distance(at, last) > 1.0002 * length_m)
-            return;
-    }
+    if (!aperture_is_line((const double *)s->mics_m, s->n_mics, s->widest))
+        return;
     const bool is_level = fabs(last[0] - first[0]) > 0.99 * length_m;
     const bool is_upright = fabs(last[1] - first[1]) > 0.99 * length_m;
     if ((is_level && s->config.height == 1) || (is_upright && s->config.width == 1))

@@ -185,18 +185,28 @@ news analysis_take(analysis *a, frame_values *values)
     return taken;
 }
 
-static void queue_full_batch(void *context)
+typedef struct {
+    analysis *a;
+    news blocks;
+} batch;
+
+static void queue_batch(void *context)
 {
-    analysis *a = context;
-    analysis_queue(a, &(news){.kind = NEWS_MATRICES, .n_blocks = a->spec.max_blocks});
+    const batch *b = context;
+    analysis_queue(b->a, &b->blocks);
 }
 
-static void run_full_batch(analysis *a)
+/* Takes the waiting blocks into the matrices. Only a full batch comes often enough to be recorded.
+ */
+static void run_batch(analysis *a)
 {
     frame_values values = {0};
+    batch b = {a, {.kind = NEWS_MATRICES, .n_blocks = a->n_waiting}};
     weigh_blocks(a, &values);
     a->has_unseen = true;
-    a->e->ops->run(a->e->dev, &values, &a->full_batch, queue_full_batch, a);
+    a->e->ops->run(a->e->dev, &values,
+                   b.blocks.n_blocks == a->spec.max_blocks ? &a->full_batch : NULL, queue_batch,
+                   &b);
 }
 
 /* Returns whether every sample can be used. */
@@ -258,7 +268,7 @@ static void write_frames(analysis *a, const float *samples, size_t n_frames, boo
     const stft_spec *spec = &a->spec;
     while (n_frames > 0) {
         if (a->n_waiting == spec->max_blocks)
-            run_full_batch(a);
+            run_batch(a);
         const size_t at = a->n_frames % spec->ring_frames, n_channels = spec->n_channels;
         size_t count = block_start(a, spec->max_blocks - 1) + spec->block - a->n_frames;
         count = count < n_frames ? count : n_frames;
@@ -311,6 +321,35 @@ void analysis_rehear(analysis *a, const analysis *old)
     }
     write_frames(a, old->ring + at * old->spec.n_channels, before_wrap, false);
     write_frames(a, old->ring, count - before_wrap, false);
+}
+
+/* What is kept lies no later than it did, so both can be thinned in place. */
+bool analysis_inherit(analysis *a, analysis *old, const int *mics, bc_error *error)
+{
+    const engine *e = a->e;
+    const size_t n_mics = a->spec.n_mics, n_old = old->spec.n_mics,
+                 n_all_bins = a->spec.block / 2 + 1, n_bins = a->spec.n_bins;
+    float *values = malloc(sizeof *values * (2 * n_bins * n_old * n_old + power_size(old))),
+          *to = values;
+    if (!values)
+        return FAIL_MEMORY(error);
+    run_batch(old);
+    e->ops->download(e->dev, values, old->matrices, 2 * n_bins * n_old * n_old);
+    for (size_t row = 0; row < n_bins * n_mics; row++)
+        for (size_t n = 0; n < n_mics; n++, to += 2)
+            memmove(to,
+                    values + 2 * ((row / n_mics * n_old + mics[row % n_mics]) * n_old + mics[n]),
+                    sizeof(float[2]));
+    e->ops->upload(e->dev, a->matrices, values, to - values);
+    e->ops->download(e->dev, values, old->power, power_size(old));
+    for (size_t m = 0; m < n_mics; m++)
+        memmove(values + m * n_all_bins, values + mics[m] * n_all_bins,
+                n_all_bins * sizeof *values);
+    e->ops->upload(e->dev, a->power, values, power_size(a));
+    free(values);
+    a->weight = old->weight, a->weight_squares = old->weight_squares, a->tally = old->tally;
+    a->frames_before = old->frames_before + old->n_frames;
+    return engine_wait(e, error);
 }
 
 bool analysis_set_matrices(analysis *a, const float *matrices, int64_t n_blocks, bc_error *error)

@@ -46,6 +46,8 @@ void analysis_gap(analysis *a, int64_t n_lost_frames);
 bool analysis_would_transform(const analysis *a, size_t n_frames);
 /* Pushes the sound that `old` heard last, which has the same rate and channels. */
 void analysis_rehear(analysis *a, const analysis *old);
+/* Takes over the average of all the sound that `old` has heard, for some of its microphones. */
+bool analysis_inherit(analysis *a, analysis *old, const int *mics, bc_error *error);
 bool analysis_set_matrices(analysis *a, const float *matrices, int64_t n_blocks, bc_error *error);
 
 /* Hands the waiting blocks to a frame, and sets their weights in `values`. The frame must then

@@ -66,13 +66,17 @@ bool engine_check_memory(const engine *e, const setup *s, bc_error *error)
      * that; a pixel has a few layers. */
     const double per_bin = (s->config.method == BC_METHOD_DAS ? 5.5 : 22) * s->n_mics * s->n_mics,
                  per_pixel = 8;
+    const double of_damas = s->config.method == BC_METHOD_DAMAS
+                                ? DAMAS_MAX_POINTS * (2.0 * s->n_bins + DAMAS_MAX_POINTS)
+                                : 0;
     const double needed_bytes =
-        (per_bin * s->n_bins + per_pixel * s->config.width * s->config.height) *
+        (per_bin * s->n_bins + per_pixel * s->config.width * s->config.height + of_damas) *
         e->facts.value_bytes;
     return needed_bytes <= e->facts.memory_bytes ||
            FAIL(error, BC_ERROR_SYSTEM,
-                "%d bins of %d microphones need up to %.1f GB, and the %s back end has %.1f GB; "
-                "narrow --band or shorten --block",
-                s->n_bins, s->n_mics, needed_bytes / 1e9, e->ops->name,
-                e->facts.memory_bytes / 1e9);
+                "%d bins of %d microphones at %dx%d pixels need up to %.1f GB, and the %s back end "
+                "has %.1f GB; "
+                "narrow --band, shorten --block or lower --size",
+                s->n_bins, s->n_mics, s->config.width, s->config.height, needed_bytes / 1e9,
+                e->ops->name, e->facts.memory_bytes / 1e9);
 }

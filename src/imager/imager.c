@@ -39,7 +39,9 @@ static bool build_stages(stages *next, const stages *old, bc_error *error)
     const bc_config *c = &next->s->config, *was = old ? &old->s->config : NULL;
     if (was && c->backend == was->backend && c->n_threads == was->n_threads)
         next->e = old->e;
-    if (old && next->e && setup_hears_alike(next->s, old->s) && !setup_averages_steered(next->s) &&
+    int mics[BC_MAX_MICS];
+    const bool hears_part = old && next->e && setup_hears_part(next->s, old->s, mics);
+    if (hears_part && next->s->n_mics == old->s->n_mics && !setup_averages_steered(next->s) &&
         !setup_averages_steered(old->s))
         next->a = old->a;
     if (!next->e)
@@ -48,7 +50,10 @@ static bool build_stages(stages *next, const stages *old, bc_error *error)
         return false;
     if (!next->a) {
         next->a = analysis_create(next->e, next->s, error);
-        if (next->a && was && c->rate_hz == was->rate_hz && c->n_channels == was->n_channels)
+        if (next->a && hears_part && c->average_s == 0) {
+            if (!analysis_inherit(next->a, old->a, mics, error))
+                return false;
+        } else if (next->a && was && c->rate_hz == was->rate_hz && c->n_channels == was->n_channels)
             analysis_rehear(next->a, old->a);
     }
     next->m = next->a ? mapper_create(next->e, next->s, error) : NULL;

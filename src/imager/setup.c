@@ -293,15 +293,19 @@ bool setup_averages_steered(const setup *s)
            !c->keeps_matrices && !setup_clips_bins(s);
 }
 
-bool setup_hears_alike(const setup *a, const setup *b)
+bool setup_hears_part(const setup *part, const setup *whole, int *mics)
 {
-    const bc_config *c = &a->config, *d = &b->config;
-    bool alike = c->n_channels == d->n_channels && c->rate_hz == d->rate_hz &&
-                 c->block == d->block && c->window == d->window && c->average_s == d->average_s &&
-                 a->hop == b->hop && a->first_bin == b->first_bin && a->n_bins == b->n_bins &&
-                 a->n_mics == b->n_mics && a->has_given_bins == b->has_given_bins &&
-                 memcmp(a->frequencies_hz, b->frequencies_hz, a->n_bins * sizeof(double)) == 0;
-    for (int m = 0; alike && m < a->n_mics; m++)
-        alike = a->channels[m] == b->channels[m] && a->gains[m] == b->gains[m];
+    const bc_config *c = &part->config, *d = &whole->config;
+    bool alike =
+        c->n_channels == d->n_channels && c->rate_hz == d->rate_hz && c->block == d->block &&
+        c->window == d->window && c->average_s == d->average_s && part->hop == whole->hop &&
+        part->first_bin == whole->first_bin && part->n_bins == whole->n_bins &&
+        part->has_given_bins == whole->has_given_bins &&
+        memcmp(part->frequencies_hz, whole->frequencies_hz, part->n_bins * sizeof(double)) == 0;
+    for (int m = 0, old = 0; alike && m < part->n_mics; mics[m++] = old++) {
+        while (old < whole->n_mics && whole->channels[old] != part->channels[m])
+            old++;
+        alike = old < whole->n_mics && whole->gains[old] == part->gains[m];
+    }
     return alike;
 }

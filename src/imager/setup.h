@@ -48,8 +48,9 @@ bool setup_clips_bins(const setup *s);
  * frame steer its few new blocks alone. */
 bool setup_averages_steered(const setup *s);
 
-/* Whether the same sound gives the same matrices under both. */
-bool setup_hears_alike(const setup *a, const setup *b);
+/* Whether the same sound gives `part` the matrices of `whole`, or some of their rows and columns.
+ * Those are then listed in `mics`. */
+bool setup_hears_part(const setup *part, const setup *whole, int *mics);
 
 /* Copies one public struct to another, where either may be of an older release. */
 void copy_sized(void *to, const void *from);

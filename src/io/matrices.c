@@ -150,6 +150,14 @@ static bool check_matrix(const matrix_file *given, int k, const int *channels, i
     return true;
 }
 
+double matrices_find_power(const matrix_file *given, const bc_info *info, int channel)
+{
+    double power = 0;
+    for (int k = info->first_bin; k < info->first_bin + info->n_bins; k++)
+        power += creal(read_entry(given, k, channel, channel));
+    return fmax(power, 0);
+}
+
 /* The microphones that have a gain. Returns their count. */
 static int list_in_use(const bc_config *config, int *mics)
 {

@@ -20,6 +20,9 @@ void matrices_close(matrix_file *given);
 bool matrices_give(const matrix_file *given, const bc_config *config, bc_imager *imager,
                    bc_error *error);
 
+/* A channel's diagonal, summed over the band. */
+double matrices_find_power(const matrix_file *given, const bc_info *info, int channel);
+
 /* Writes the band's matrices, with zeros for a microphone that is left out. */
 bool matrices_save(const char *path, const bc_config *config, bc_imager *imager, bc_error *error);
 

@@ -94,7 +94,8 @@ bool player_take(player *p, int64_t max_frames, player_piece *piece, bc_error *e
     p->position += got.n_frames;
     p->has_ended = got.is_last;
     samples_to_float(p->facts->kind, got.samples, got.n_frames * p->facts->n_channels, p->samples);
-    *piece = (player_piece){p->samples, got.n_frames, got.n_lost};
+    *piece = (player_piece){p->samples, got.n_frames, got.n_lost,
+                            p->position + p->n_lost - got.n_frames};
     return true;
 }
 

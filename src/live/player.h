@@ -8,9 +8,10 @@
 typedef struct player player;
 
 typedef struct {
-    const float *samples; /* valid until the next call */
+    const float *samples; /* valid until the next take */
     int64_t n_frames;
-    int64_t n_lost; /* just before them */
+    int64_t n_lost;      /* before these */
+    int64_t first_frame; /* from the start, with all that was lost */
 } player_piece;
 
 typedef struct {

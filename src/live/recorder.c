@@ -7,6 +7,7 @@
 struct recorder {
     feed *sounds;
     take_writer *take;
+    recorder_tap tap;
     int64_t first_frame, n_lost_before;
     pthread_t thread;
     bc_error failure;
@@ -31,6 +32,8 @@ static void *record(void *context)
                       (double)(position - rec->first_frame) / rate_hz);
         else if (take_write(rec->take, rec->chunk, count, &rec->failure))
             position += count;
+        if (count > 0 && rec->tap.hear)
+            rec->tap.hear(rec->tap.context, rec->chunk, count);
         feed_release(rec->sounds, position);
         pthread_mutex_lock(&rec->lock);
         end_frame = rec->end_frame;
@@ -45,7 +48,7 @@ static void *record(void *context)
 }
 
 recorder *recorder_start(feed *sounds, int64_t first_frame, const char *path, const take_rig *mics,
-                         bc_error *error)
+                         recorder_tap tap, bc_error *error)
 {
     recorder *rec = calloc(1, sizeof *rec);
     if (!rec) {
@@ -53,6 +56,7 @@ recorder *recorder_start(feed *sounds, int64_t first_frame, const char *path, co
         return NULL;
     }
     rec->sounds = sounds;
+    rec->tap = tap;
     rec->first_frame = first_frame;
     rec->end_frame = INT64_MAX;
     rec->n_lost_before = feed_count_lost(sounds, first_frame, &(int64_t){0});

@@ -12,9 +12,15 @@ typedef struct {
     bool is_done;              /* the feed has ended, or writing has failed */
 } recorder_state;
 
+/* If there is one, it is shown what has been written, on the recorder's thread. */
+typedef struct {
+    void (*hear)(void *context, const sample *samples, int64_t n_frames);
+    void *context;
+} recorder_tap;
+
 /* Records from a frame on. Borrows the feed until finished. */
 recorder *recorder_start(feed *sounds, int64_t first_frame, const char *path, const take_rig *mics,
-                         bc_error *error);
+                         recorder_tap tap, bc_error *error);
 
 recorder_state recorder_look(recorder *rec);
 

@@ -1,14 +1,8 @@
-/* The spectrum, the spectrogram and the channels' meters, from the imager's own spectra. */
+/* The spectrum and the spectrogram, from the imager's own spectra, and the channels' meters. */
 #include "src/cli/view/viewer.h"
-#include "src/clock.h"
-#include "src/sort.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-/* Healthy channels of real arrays lie up to 16 dB from the median. */
-static const double dead_db = -30, noisy_db = 25;
-static const float clipping = 0.999F;
 static const double clip_memory_s = 2, base_db = -200;
 
 void gauges_start(viewer *v)
@@ -16,54 +10,24 @@ void gauges_start(viewer *v)
     const bc_info *info = &v->job->info;
     v->board.top_hz =
         fmin(v->job->config.rate_hz / 2, fmax(2 * info->useful_band_hz[1], 1.2 * info->band_hz[1]));
-    for (int channel = 0; channel < BC_MAX_MICS; channel++)
-        v->levels.clipped_s[channel] = -INFINITY;
 }
 
-/* Float samples have no full scale. */
-void gauges_hear(viewer *v, const player_piece *piece)
+static void read_meters(viewer *v, double time_s)
 {
-    const sound_facts *facts = sound_describe(v->job->input);
-    int may_clip = 0;
-    for (int64_t i = 0; facts->kind != SAMPLES_FLOAT && i < piece->n_frames * facts->n_channels;
-         i++)
-        may_clip |= fabsf(piece->samples[i]) >= clipping;
-    const double now_s = clock_now_s();
-    for (int64_t i = 0; may_clip && i < piece->n_frames * facts->n_channels; i++)
-        if (fabsf(piece->samples[i]) >= clipping)
-            v->levels.clipped_s[i % facts->n_channels] = now_s;
-}
-
-/* Bins 0 and 1 are left out: they hold an offset, which is no sound. */
-static void read_meters(viewer *v, const float *spectra, int n_bins)
-{
-    const rig *r = &v->job->microphones;
-    double sorted_db[BC_MAX_MICS];
-    int n_used = 0;
-    v->board.n_meters = r->mics.array.n_mics;
+    const take_rig *mics = &v->job->microphones.mics;
+    const screening *channels = &v->job->channels;
+    v->board.n_meters = mics->array.n_mics;
     for (int m = 0; m < v->board.n_meters; m++) {
-        meter *gauge = &v->board.meters[m];
-        *gauge = (meter){r->mics.channels[m] + 1, -INFINITY, METER_EXCLUDED};
-        if (r->mics.is_excluded[m])
-            continue;
-        double power = 0;
-        for (int k = 2; k < n_bins; k++)
-            power += spectra[n_used * n_bins + k];
-        gauge->level_db = sorted_db[n_used++] =
-            level_from_power(LEVEL_FS, power / (r->gains[m] * r->gains[m]));
-    }
-    sort_ascending(sorted_db, n_used);
-    const double median_db = sorted_db[n_used / 2], now_s = clock_now_s();
-    for (int m = 0; m < v->board.n_meters; m++) {
-        meter *gauge = &v->board.meters[m];
-        if (!r->mics.is_excluded[m])
-            gauge->state =
-                now_s - v->levels.clipped_s[gauge->channel - 1] < clip_memory_s ? METER_CLIPPED
-                : gauge->level_db < median_db + dead_db ||
-                        (isinf(gauge->level_db) && isfinite(sorted_db[n_used - 1]))
-                    ? METER_DEAD
-                : gauge->level_db > median_db + noisy_db && isfinite(median_db) ? METER_NOISY
-                                                                                : METER_GOOD;
+        const channel_health *verdict = &channels->verdicts[m];
+        const bool clips = screening_finds(channels, FINDING_CLIPPED, m) &&
+                           fabs(time_s - verdict->last_clip_s) < clip_memory_s;
+        v->board.meters[m] =
+            (meter){mics->channels[m] + 1, level_from_power(LEVEL_FS, verdict->power),
+                    mics->is_excluded[m]              ? METER_EXCLUDED
+                    : verdict->state == CHANNEL_DEAD  ? METER_DEAD
+                    : verdict->state == CHANNEL_NOISY ? METER_NOISY
+                    : clips                           ? METER_CLIPPED
+                                                      : METER_GOOD};
     }
 }
 
@@ -129,7 +93,7 @@ bool gauges_update(viewer *v, bc_error *error)
         v->board.top_hz = fmin(rate_hz / 2, 2 * v->job->info.band_hz[1]);
         memset(v->board.spectrogram, 0, sizeof v->board.spectrogram);
     }
-    read_meters(v, spectra, n_bins);
+    read_meters(v, now.time_s);
     read_spectrum(v, spectra, n_bins, column);
     transport_span(v, span);
     const double per_frame = (PANEL_COLUMNS - 1.0) / (double)(span[1] - span[0]);

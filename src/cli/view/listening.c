@@ -27,6 +27,15 @@ void listening_toggle(viewer *v)
     *ear = (listening){0};
 }
 
+void listening_renew(viewer *v)
+{
+    bc_error error;
+    bc_beam *beam = v->ear.beam ? bc_beam_create(&v->job->config, &error) : NULL;
+    const bool is_aimed = beam && bc_beam_aim(beam, v->ear.aim_m, &error);
+    bc_beam_destroy(is_aimed ? v->ear.beam : beam);
+    v->ear.beam = is_aimed ? beam : v->ear.beam;
+}
+
 void listening_aim(viewer *v, int col, int row)
 {
     bc_error error;

@@ -94,7 +94,7 @@ void saving_toggle_recording(viewer *v)
         name_file(take->path, ".wav");
         take->rec =
             recorder_start(player_feed(v->job->place), now.is_frozen ? now.first : now.position,
-                           take->path, &v->job->microphones.mics, &error);
+                           take->path, &v->job->microphones.mics, (recorder_tap){0}, &error);
         if (take->rec)
             viewer_notify(v, "%s %s", now.is_frozen ? "Saving" : "Recording; R stops:", take->path);
         else

@@ -21,6 +21,7 @@ static int64_t count_history(const viewer *v)
 static bool rehear(viewer *v, int64_t n_frames, bc_error *error)
 {
     v->time.is_rehearing = true;
+    health_forget(v->job->channels.samples);
     const bool is_heard =
         bc_imager_reset(v->job->imager, error) && imaging_listen(v->job, n_frames, error) >= 0;
     v->time.is_rehearing = false;

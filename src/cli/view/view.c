@@ -33,10 +33,8 @@ void viewer_notify(viewer *v, const char *format, ...)
 static void hear(void *context, const player_piece *piece)
 {
     viewer *v = context;
-    if (v->time.is_rehearing)
-        return;
-    gauges_hear(v, piece);
-    listening_hear(v, piece);
+    if (!v->time.is_rehearing)
+        listening_hear(v, piece);
 }
 
 static void hold_loudest(viewer *v, picture *content)
@@ -135,11 +133,14 @@ static void fill_status(viewer *v, const player_state *now, const pace *run)
 static bool show(viewer *v, const pace *run, bc_error *error)
 {
     const double distance_m = v->job->info.distance_m;
+    const int n_mics = v->job->info.n_mics;
     if (!imaging_update(v->job, error) || !gauges_update(v, error))
         return false;
     selection_update(v);
     if (v->job->info.distance_m != distance_m)
         v->photo.has_moved = true, v->held.power = 0;
+    if (v->job->info.n_mics != n_mics)
+        listening_renew(v);
     const player_state now = player_look(v->job->place);
     char period[64];
     snprintf(period, sizeof period, "%.2f s", v->opts->start_s + now.time_s);

@@ -24,9 +24,9 @@ typedef struct {
 } transport;
 
 typedef struct {
-    int64_t last_column;           /* counted from the start of the input */
-    double clipped_s[BC_MAX_MICS]; /* by channel: when, on the clock */
-    double region_due_s;           /* on the clock */
+    int64_t last_column; /* counted from the start of the input */
+
+    double region_due_s; /* on the clock */
 } gauges;
 
 typedef struct {
@@ -97,7 +97,7 @@ bool actions_obey(viewer *v, bc_error *error);
 
 /* gauges.c: fills the dashboard's spectra and meters. */
 void gauges_start(viewer *v);
-void gauges_hear(viewer *v, const player_piece *piece);
+
 bool gauges_update(viewer *v, bc_error *error);
 
 /* The bins that a row of the spectrum stands for: from the first to before the second. */
@@ -110,6 +110,8 @@ void selection_update(viewer *v);
 
 /* listening.c */
 void listening_toggle(viewer *v);
+/* Takes over a change in which microphones are left out. */
+void listening_renew(viewer *v);
 void listening_aim(viewer *v, int col, int row);
 void listening_hear(viewer *v, const player_piece *piece);
 

@@ -1,0 +1,99 @@
+#include "src/cli/screening.h"
+
+#include "src/check/findings.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { CHANNELS_TEXT_SIZE = 96 };
+
+bool screening_start(screening *s, rig *microphones, const options *opts, const sound_facts *facts,
+                     double memory_s, bc_error *error)
+{
+    s->microphones = microphones;
+    s->start_s = opts->start_s;
+    s->may_leave_out = !opts->keeps_bad_channels;
+    memcpy(s->gains, microphones->gains, sizeof s->gains);
+    return !facts || (s->samples = health_create(facts, memory_s, error));
+}
+
+void screening_end(screening *s)
+{
+    health_destroy(s->samples);
+}
+
+bool screening_finds(const screening *s, finding_kind kind, int mic)
+{
+    const channel_health *verdict = &s->verdicts[mic];
+    const bool finds[N_FINDINGS] = {
+        verdict->state == CHANNEL_DEAD && verdict->n_bad == 0, verdict->state == CHANNEL_NOISY,
+        verdict->is_clipped && verdict->state == CHANNEL_GOOD, verdict->n_bad > 0};
+    return finds[kind];
+}
+
+/* Each begins with words of its own, by which its kind is known. */
+static void word(screening *s, finding_kind kind, bool leaves_out)
+{
+    int channels[BC_MAX_MICS], count = 0;
+    const channel_health *first = NULL;
+    for (int m = s->microphones->mics.array.n_mics - 1; m >= 0; m--)
+        first = screening_finds(s, kind, m) ? &s->verdicts[m] : first;
+    for (int m = 0; m < s->microphones->mics.array.n_mics; m++)
+        if (screening_finds(s, kind, m))
+            channels[count++] = s->microphones->mics.channels[m];
+    char list[CHANNELS_TEXT_SIZE], *text = s->findings[kind], *warning = s->warnings[kind];
+    text[0] = warning[0] = '\0';
+    if (!first)
+        return;
+    findings_list_channels(channels, count, list, sizeof list);
+    const int length = snprintf(text, sizeof *s->findings, "channel%s %s %s ", count > 1 ? "s" : "",
+                                list, count > 1 ? "are" : "is");
+    const size_t size = sizeof *s->findings - length;
+    if (kind == FINDING_DEAD && isinf(first->against_db))
+        snprintf(text + length, size, "dead (silent or stuck)");
+    else if (kind == FINDING_DEAD)
+        snprintf(text + length, size, "dead (silent or stuck, %.0f dB below the median)",
+                 -first->against_db);
+    else if (kind == FINDING_NOISY)
+        snprintf(text + length, size, "noisy (louder than the median by %.0f dB)",
+                 first->against_db);
+    else if (kind == FINDING_CLIPPED)
+        snprintf(text + length, size,
+                 "clipped, first at %.3f s, which lowers levels and adds overtones; lower the "
+                 "recorder's gain",
+                 s->start_s + first->first_clip_s);
+    else
+        snprintf(text + length, size, "not finite or too large in places, first at %.3f s",
+                 s->start_s + first->first_bad_s);
+    if (leaves_out && kind <= FINDING_NOISY)
+        snprintf(warning, sizeof *s->warnings,
+                 "%s, and left out as by --exclude %s; --keep-bad-channels overrides that", text,
+                 list);
+    else
+        snprintf(warning, sizeof *s->warnings, "%s; --exclude %s leaves %s out", text, list,
+                 count > 1 ? "them" : "it");
+}
+
+void screening_judge(screening *s)
+{
+    rig *r = s->microphones;
+    const int n_mics = r->mics.array.n_mics;
+    if (s->samples)
+        health_judge(s->samples, n_mics, r->mics.channels, s->gains, s->verdicts);
+    else
+        health_compare(n_mics, s->gains, s->verdicts);
+    bool is_bad[BC_MAX_MICS];
+    int n_good = 0;
+    for (int m = 0; m < n_mics; m++) {
+        is_bad[m] = screening_finds(s, FINDING_DEAD, m) || screening_finds(s, FINDING_NOISY, m);
+        n_good += s->gains[m] != 0 && !is_bad[m];
+    }
+    const bool leaves_out = s->may_leave_out && n_good >= 2;
+    for (int m = 0; m < n_mics; m++) {
+        const double gain = leaves_out && is_bad[m] ? 0 : s->gains[m];
+        s->has_changed |= gain != r->gains[m];
+        r->gains[m] = gain;
+    }
+    for (finding_kind kind = 0; kind < N_FINDINGS; kind++)
+        word(s, kind, leaves_out);
+}

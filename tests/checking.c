@@ -1,0 +1,373 @@
+/* `beamcam check` and `beamcam array`. BEAMCAM_TEST_DRAWS sets the count of seeded scenes. */
+#include "tests/groups.h"
+#include "tests/support/card.h"
+#include "tests/support/room.h"
+
+#include <sndfile.h>
+
+typedef struct {
+    int status;
+    const char *faults; /* such as "dead[5]swapped[2,9]" */
+    const char *remedy; /* of the first */
+    const char *whole;
+} verdict;
+
+FORMAT_FIRST static verdict check(const char *format, ...)
+{
+    char arguments[1024];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(arguments, sizeof arguments, format, args);
+    va_end(args);
+    const outcome result = run("beamcam check %s --json", arguments);
+    json_t *report = json_loads(result.out, 0, NULL), *faults = json_object_get(report, "faults");
+    REQUIRE(faults, "%s", result.err);
+    const char *remedy = json_string_value(json_object_get(json_array_get(faults, 0), "remedy"));
+    verdict found = {result.status, "", scratch_text("%s", remedy ? remedy : ""), result.out};
+    for (size_t i = 0; i < json_array_size(faults); i++) {
+        char *channels =
+            json_dumps(json_object_get(json_array_get(faults, i), "channels"), JSON_COMPACT);
+        found.faults = scratch_text(
+            "%s%s%s", found.faults,
+            json_string_value(json_object_get(json_array_get(faults, i), "kind")), channels);
+        free(channels);
+    }
+    json_decref(report);
+    CHECK((found.status == 3) == (*found.faults != '\0'));
+    return found;
+}
+
+typedef enum { DEAD, NOISY, CLIPPED, INVERTED, SWAPPED, PICKUP, MIRRORED, N_KINDS } kind;
+static const char *const names[N_KINDS] = {"dead",    "noisy",  "clipped", "inverted",
+                                           "swapped", "pickup", "mirrored"};
+
+/* Spoils a sound of this root mean square. `strength` runs from 0 to 1. */
+static void spoil(sound_file take, kind what, int channel, int other, double rms, double strength)
+{
+    dice rng = {7};
+    for (int frame = 0; frame < take.n_frames; frame++) {
+        float *x = take.samples + (size_t)frame * take.n_channels, was = x[channel];
+        const double limit = rms * (1 + 1.5 * strength);
+        if (what == DEAD)
+            x[channel] = strength < 0.5 ? 0 : 0.01F;
+        else if (what == NOISY)
+            x[channel] += (float)(rms * (50 + 150 * strength) * dice_uniform(&rng, -1, 1));
+        else if (what == CLIPPED)
+            x[channel] = (float)fmax(-limit, fmin(was, limit));
+        else if (what == INVERTED)
+            x[channel] = -was;
+        else if (what == SWAPPED)
+            x[channel] = x[other], x[other] = was;
+        const float tone =
+            what == PICKUP
+                ? (float)(rms *
+                          (0.5 + sin(2 * M_PI * (1000 + 6000 * strength) * frame / take.rate_hz)))
+                : 0;
+        for (int c = 0; what == PICKUP && c < take.n_channels; c++)
+            x[c] += tone;
+    }
+}
+
+/* Half the sources are white, and the others fall off and have a narrower band. */
+static room draw_room(dice *rng)
+{
+    const double distance_m = dice_uniform(rng, 1, 4),
+                 azimuth = dice_uniform(rng, 0.15, 0.7) * (dice_pick(rng, 2) ? 1 : -1),
+                 elevation = dice_uniform(rng, -0.4, 0.4);
+    room scene = {16 + dice_pick(rng, 49), .band_hz = {20, 22000}, .gain_spread_db = 2};
+    scene.diameter_m = dice_logarithmic(rng, 0.15, 1);
+    scene.source_m[0] = distance_m * cos(elevation) * sin(azimuth),
+    scene.source_m[1] = distance_m * sin(elevation),
+    scene.source_m[2] = distance_m * cos(elevation) * cos(azimuth);
+    scene.floor_m = fmax(-scene.source_m[1], 0) + dice_uniform(rng, 0.6, 1.5);
+    scene.echo = dice_uniform(rng, 0.3, 0.9);
+    scene.snr_db = dice_uniform(rng, 10, 25);
+    if (dice_pick(rng, 2)) {
+        scene.slope = dice_uniform(rng, -0.5, 0);
+        scene.band_hz[0] = dice_uniform(rng, 200, 2000);
+        scene.band_hz[1] = dice_uniform(rng, 8000, 16000);
+    }
+    return scene;
+}
+
+static void draw_pair(dice *rng, const room *scene, int pair[2])
+{
+    double at[2][3];
+    do {
+        pair[0] = dice_pick(rng, scene->n_mics - 1);
+        pair[1] = pair[0] + 1 + dice_pick(rng, scene->n_mics - 1 - pair[0]);
+        room_locate(scene, pair[0], at[0]);
+        room_locate(scene, pair[1], at[1]);
+    } while (hypot(at[0][0] - at[1][0], at[0][1] - at[1][1]) < scene->diameter_m / 3);
+}
+
+/* Each scene is checked as it is, and with one fault. The aim is up to 3 degrees out each way. */
+static void faults_are_named_and_healthy_scenes_pass(void **state)
+{
+    (void)state;
+    const int n_draws = count_draws();
+    int n_flagged = 0, n_missed = 0;
+    for (int draw = 0; draw < n_draws; draw++) {
+        dice rng = {draw + 1};
+        const room scene = draw_room(&rng);
+        const sound_file take = room_record(&scene, &rng);
+        const kind what = draw % N_KINDS;
+        const double *at = scene.source_m,
+                     aim_x_m = at[0] + at[2] * dice_uniform(&rng, -0.05, 0.05),
+                     aim_y_m = at[1] + at[2] * dice_uniform(&rng, -0.05, 0.05);
+        const char *options = scratch_text("take.wav --array spiral:%d:%.17g --aim %g,%g,%g",
+                                           scene.n_mics, scene.diameter_m, aim_x_m, aim_y_m, at[2]);
+        write_sound("take.wav", take, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
+        const verdict healthy = check("%s", options);
+        int pair[2];
+        draw_pair(&rng, &scene, pair);
+        spoil(take, what, pair[0], pair[1], 0.03, dice_uniform(&rng, 0, 1));
+        write_sound("take.wav", take, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
+        const verdict spoilt = check("%s%s", options, what == MIRRORED ? " --mirror" : "");
+        const char *channels = what == MIRRORED  ? "]"
+                               : what == PICKUP  ? "1,2,"
+                               : what == SWAPPED ? scratch_text("%d,%d]", pair[0] + 1, pair[1] + 1)
+                                                 : scratch_text("%d]", pair[0] + 1);
+        const char *wanted = scratch_text("%s[%s", names[what], channels);
+        const bool is_named = what == PICKUP
+                                  ? strncmp(spoilt.faults, wanted, strlen(wanted)) == 0 &&
+                                        strchr(spoilt.faults, ']')[1] == '\0'
+                                  : strcmp(spoilt.faults, wanted) == 0;
+        if (healthy.status != 0 || !is_named)
+            print_message("draw %d: healthy gives '%s', and %s gives '%s'\n", draw, healthy.faults,
+                          wanted, spoilt.faults);
+        n_flagged += healthy.status != 0, n_missed += !is_named;
+        scratch_release();
+    }
+    print_message(
+        "of %d scenes, %d healthy ones were flagged, and %d faults were not named exactly\n",
+        n_draws, n_flagged, n_missed);
+    CHECK(100 * n_flagged <= n_draws && 20 * n_missed <= n_draws);
+}
+
+#define TAKE "take.wav --array uma16 "
+
+static sound_file simulate(const char *scene)
+{
+    run_well("beamcam simulate --array uma16 --noise 55 --duration 0.5 %s -o take.wav", scene);
+    return read_sound("take.wav");
+}
+
+static void several_faults_are_named_and_their_remedies_work(void **state)
+{
+    require_backend(*state);
+    const sound_file take = simulate("--source 0.8,0.3,2");
+    spoil(take, INVERTED, 4, 0, 0.06, 0);
+    spoil(take, SWAPPED, 1, 10, 0.06, 0);
+    spoil(take, DEAD, 6, 0, 0.06, 1);
+    write_sound("take.wav", take, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
+    const verdict found =
+        check(TAKE "--exclude 16 --aim 0.8,0.3,2 --backend %s", (const char *)*state);
+    assert_string_equal(found.faults, "dead[7]inverted[5]swapped[2,11]");
+    const char *remedies = run_well("beamcam check " TAKE
+                                    "--exclude 16 | sed -n 's/.*mend it with //p' | xargs echo -n");
+    assert_string_equal(remedies, "--exclude 7,16 --invert 5 --channels 1,11,3-10,2,12-16");
+    assert_int_equal(check(TAKE "%s --aim 0.8,0.3,2", remedies).status, 0);
+    run_well("beamcam record " TAKE "%s --gain 1 -o mended.wav", remedies);
+    CHECK_NEAR(map("mended.wav --band 100:21k --size 161x121").peaks[0].level_db, 69.6, 0.2);
+}
+
+static void shifted_channels_do_not_fit_the_array(void **state)
+{
+    (void)state;
+    simulate("--source 0.8,0.3,2");
+    const verdict found = check(TAKE "--channels 3-16,1,2");
+    assert_string_equal(found.faults, "mismatch[]");
+    CHECK_HOLDS(found.whole, "does not fit the array");
+    run_well("beamcam simulate --array spiral:32:0.3 --noise 55 --duration 0.5 --source 0.8,0.3,2 "
+             "-o take.wav");
+    CHECK_HOLDS(check("take.wav --array spiral:32:0.3 --channels 3-32,1,2").faults, "mismatch");
+}
+
+static void an_aim_finds_a_mirrored_or_turned_array(void **state)
+{
+    (void)state;
+    simulate("--source 1.2,0.4,2");
+    static const char *const cases[][2] = {{"--mirror", "mirrored[]"},
+                                           {"--rotate 90", "rotated[]"},
+                                           {"--rotate 180", "rotated[]"},
+                                           {"--mirror --rotate 180", "mirrored[]"},
+                                           {"--rotate -62", "rotated[]"}};
+    for (int i = 0; i < COUNT(cases); i++) {
+        const verdict found = check(TAKE "%s --aim 1.2,0.4,2", cases[i][0]);
+        assert_string_equal(found.faults, cases[i][1]);
+        CHECK_NEAR(map(TAKE "--fov 90 --size 81x61 %s %s", cases[i][0], found.remedy).peaks[0].x_m,
+                   1.2, 0.05);
+    }
+    CHECK_HOLDS(check(TAKE "--aim 0,0,2").whole, "no mirror or turn explains");
+    CHECK_HOLDS(check(TAKE "--mirror").whole, "--aim X,Y,Z");
+    CHECK_REFUSED(2, "beamcam check " TAKE "--aim 1,2", "X,Y,Z");
+}
+
+static void what_cannot_be_judged_is_said(void **state)
+{
+    (void)state;
+    static const char *const unjudged[][2] = {
+        {"", "too weak or too diffuse"}, {"--source 0.8,0.3,2,tone=3k", "too narrow in pitch"}};
+    for (int i = 0; i < COUNT(unjudged); i++) {
+        simulate(unjudged[i][0]);
+        const verdict found = check(TAKE "--invert 3");
+        CHECK(found.status == 1 && strstr(found.whole, "\"judged\": false"));
+        CHECK_HOLDS(found.whole, unjudged[i][1]);
+    }
+    simulate("--source 0,0,9");
+    const verdict ahead = check(TAKE "--aim 0,0,9");
+    assert_int_equal(ahead.status, 0);
+    CHECK_HOLDS(ahead.whole, "a swap could not be seen");
+    CHECK_HOLDS(ahead.whole, "too near the x or the y axis");
+    char *all_round = "";
+    for (int i = 0; i < 40; i++)
+        all_round = scratch_text("%s --source %.3f,%.3f,%.3f", all_round,
+                                 3 * cos(2.4 * i) * sqrt(1 - pow(i / 40.0, 2)),
+                                 3 * sin(2.4 * i) * sqrt(1 - pow(i / 40.0, 2)), 3 * i / 40.0);
+    simulate(scratch_text("--rate 16k %s", all_round));
+    const verdict diffuse = check(TAKE "--aim 0.8,0.3,2");
+    assert_string_equal(diffuse.faults, "");
+    CHECK_HOLDS(diffuse.whole, "too diffuse");
+}
+
+static void an_offset_has_no_effect_and_a_shared_tone_is_suspected(void **state)
+{
+    (void)state;
+    const sound_file take = simulate("--source 0.8,0.3,2");
+    map(TAKE "--size 64x48 -o plain.npy");
+    for (int i = 0; i < 16 * take.n_frames; i++)
+        take.samples[i] += 0.4F;
+    write_sound("take.wav", take, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
+    assert_string_equal(map(TAKE "--size 64x48 -o offset.npy").warnings, "");
+    CHECK_NEAR(worst_error(read_npy("offset.npy").values, read_npy("plain.npy").values,
+                           (size_t)64 * 48, 0),
+               0, 1e-4);
+    assert_int_equal(check(TAKE).status, 0);
+    spoil(take, PICKUP, 0, 0, 0.06, 5.8 / 6);
+    write_sound("take.wav", take, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
+    const verdict found = check(TAKE);
+    CHECK_HOLDS(found.faults, "pickup[1,");
+    CHECK_HOLDS(found.whole, "near 6797 Hz");
+}
+
+static void a_card_is_checked_for_a_few_seconds(void **state)
+{
+    (void)state;
+    const sound_file take = simulate("--rate 16k --duration 3.5 --source 0.8,0.3,2");
+    spoil(take, INVERTED, 8, 0, 0.06, 0);
+    card_play(take);
+    assert_string_equal(check("alsa:test --array uma16 --rate 16k").faults, "inverted[9]");
+}
+
+static void real_recordings_pass_and_their_faults_are_named(void **state)
+{
+    (void)state;
+    static const char *const folders[] = {"uma16_room", "kinect4", "sphere86", "sphere110"};
+    for (int i = 0; i < COUNT(folders); i++) {
+        const char *folder = find_data(scratch_text("real/%s", folders[i])),
+                   *options = scratch_text("'%s'/*.wav --array '%s/array.csv'", folder, folder);
+        CHECK(!strstr(map("%s --size 8x6", options).warnings, "channel"));
+        if (i < 2)
+            assert_int_equal(check("%s", options).status, 0);
+    }
+    static const kind kinds[] = {DEAD, INVERTED, NOISY};
+    for (int i = 0; i < 16 * COUNT(kinds); i++) {
+        const sound_file take = read_sound(find_data("real/uma16_room/take2.wav"));
+        spoil(take, kinds[i / 16], i % 16, 0, 0.001, 0.6 * (i % 2));
+        write_sound("take.wav", take, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
+        assert_string_equal(check(TAKE).faults,
+                            scratch_text("%s[%d]", names[kinds[i / 16]], i % 16 + 1));
+        scratch_release();
+    }
+}
+
+/* Four microphones a pitch d apart are 3 dB down at sin(angle) = 0.1139 wavelengths / d, and have a
+ * side lobe of -11.3 dB. */
+static void an_array_is_described(void **state)
+{
+    (void)state;
+    json_t *report = json_loads(run_well("beamcam array uma16 --json -o array.png"), 0, NULL);
+    double aperture_m, x_m, y_m, z_m, band_hz[2], frequency_hz, widths_deg[2], side_lobe_db;
+    int n_mics;
+    CHECK(json_unpack(report, "{si sF s[[FFF]] s[FF]}", "microphones", &n_mics, "aperture_m",
+                      &aperture_m, "positions_m", &x_m, &y_m, &z_m, "useful_band_hz", &band_hz[0],
+                      &band_hz[1]) == 0);
+    CHECK(json_unpack(json_array_get(json_object_get(report, "beams"), 6), "{sF s[FF] sF}",
+                      "frequency_hz", &frequency_hz, "beam_width_deg", &widths_deg[0],
+                      &widths_deg[1], "side_lobe_db", &side_lobe_db) == 0);
+    json_decref(report);
+    CHECK(n_mics == 16 && x_m == 0.021 && y_m == -0.063 && frequency_hz == 4000 &&
+          round(band_hz[0]) == 1925 && round(band_hz[1]) == 8167);
+    CHECK_NEAR(aperture_m, 0.1782, 1e-4);
+    CHECK_NEAR(widths_deg[1], 2 * asin(0.1139 * 343 / 4000 / 0.042) * 180 / M_PI, 0.05);
+    CHECK_NEAR(side_lobe_db, -11.3, 0.1);
+    CHECK(count_colour(read_png("array.png"), (region){84, 84, 644, 644}, 0x0072B2) > 16 * 10);
+    CHECK_HOLDS(run_well("beamcam array uma16 | tr -s ' \\n' ' '"),
+                " 9 10 7 8 11 12 5 6 13 14 3 4 15 16 1 2 ");
+    CHECK_HOLDS(run_well("beamcam array respeaker4 --mirror | tr -s ' \\n' ' '"), " 5 2 4 3 ");
+    CHECK_HOLDS(run_well("beamcam array grid:4x1:0.04 --json"), "null]");
+    CHECK_REFUSED(2, "beamcam array uma16 uma8", "'uma8'");
+}
+
+static void array_files_have_their_counts_and_apertures(void **state)
+{
+    (void)state;
+    CHECK_HOLDS(run_well("beamcam array \"$RECORDINGS/../tests/fuzz/samples/array.cfg\" --json"),
+                "[[-0.021, 0.063, 0.0], [0.021, 0.063, 0.0], [0.0, -0.04, 0.002]], \"channels\": "
+                "[4, 2, 3]");
+    CHECK_HOLDS(run_well("beamcam array \"$RECORDINGS/../tests/fuzz/samples/array.xml\" --json"),
+                "[[-0.021, 0.063, 0.0], [0.021, 0.063, 0.0], [0.0, -0.04, 0.002]]");
+    static const struct {
+        const char *name;
+        int n_mics;
+        double aperture_m;
+    } files[] = {
+        {"spectacoular_minidsp_uma16.xml", 16, 0.1782},
+        {"uav_uma16.xml", 16, 0.1782},
+        {"spectacoular_transit_vogel_array75_2021.xml", 75, 4.3354},
+        {"workshop_umbracoular16.xml", 16, 1.7442},
+        {"odas_matrix_creator.cfg", 8, 0.1050},
+        {"odas_respeaker_usb_4_mic_array.cfg", 4, 0.0640},
+        {"odas_azimut_cma.cfg", 16, 0.3233},
+        {"spiral96_mm.csv", 96, 0.3},
+        {"tumbler16_mm.txt --unit mm", 16, 0.0808},
+    };
+    for (int i = 0; i < COUNT(files); i++) {
+        json_t *report = json_loads(
+            run_well("cd '%s'; beamcam array %s --json", find_data("arrays"), files[i].name), 0,
+            NULL);
+        assert_int_equal(json_integer_value(json_object_get(report, "microphones")),
+                         files[i].n_mics);
+        CHECK_NEAR(json_number_value(json_object_get(report, "aperture_m")), files[i].aperture_m,
+                   6e-5);
+        json_decref(report);
+    }
+    run_well("beamcam simulate --array respeaker4 --channels 2-5 --source 0.6,0.3,2 --duration 0.1 "
+             "-o five.wav");
+    write_sound("one.wav", (sound_file){1, 48000, 4800, scratch(sizeof(float[4800]))},
+                SF_FORMAT_WAV | SF_FORMAT_FLOAT);
+    CHECK_NEAR(
+        map("five.wav one.wav --array '%s/odas_respeaker_usb_4_mic_array.cfg' --steering location",
+            find_data("arrays"))
+            .peaks[0]
+            .x_m,
+        0.6, 0.02);
+}
+
+int test_checking(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(faults_are_named_and_healthy_scenes_pass),
+        ON_TUNED_BACKENDS(several_faults_are_named_and_their_remedies_work),
+        cmocka_unit_test(shifted_channels_do_not_fit_the_array),
+        cmocka_unit_test(an_aim_finds_a_mirrored_or_turned_array),
+        cmocka_unit_test(what_cannot_be_judged_is_said),
+        cmocka_unit_test(an_offset_has_no_effect_and_a_shared_tone_is_suspected),
+        cmocka_unit_test(a_card_is_checked_for_a_few_seconds),
+        cmocka_unit_test(real_recordings_pass_and_their_faults_are_named),
+        cmocka_unit_test(an_array_is_described),
+        cmocka_unit_test(array_files_have_their_counts_and_apertures),
+    };
+    return cmocka_run_group_tests_name("checking", tests, NULL, NULL);
+}
