@@ -40,6 +40,7 @@ static void every_way_of_saving_gives_the_same_array(void **state)
         "x,y\nmm,mm\n21,-63\n63,21\n-500,0\n",
         "y in mm\tname\tx in mm\n-63\tMic 1\t21\n21\tMic 2\t63\n0\tMic 3\t-500\n",
         ",x,y,z\n0,0.021,-0.063,0\n1,0.063,0.021,0\n2,-0.5,0,0\n",
+        "Mic #,X (mm),Y (mm)\n1,21,-63\n2,63,21\n3,-500,0\n",
         "#,x_mm,y_mm\n1,21,-63\n2,63,21\n3,-500,0\n",
         "1 0.021 -0.063 0\n2 0.063 0.021 0\n3 -0.5 0 0\n",
         "Mic 1,0.021,-0.063\nMic 2,0.063,0.021\nMic 3,-0.5,0\n",
@@ -74,6 +75,8 @@ static void what_could_be_misread_is_refused(void **state)
         {"0.1,0.2\nx,y\n0.3,0.1\n0,0\n", "line 2 is a header"},
         {"north,east\n0.1,0.2\n0.3,0.1\n", "line 1 looks like a header"},
         {"name,x,y\nch2,0.1,0\nch1,0.2,0\nch3,0,0.1\n", "line 3 has microphone 1 after 2"},
+        {"x,y\n0.1,0\n#REF!,0.1\n0,0.2\n", "line 3 has '#REF!'"},
+        {"x,y\n0.1,0\n0,0.2\n#N/A,0.1\n", "line 4 has '#N/A'"},
         {"", "no positions"},
     };
     for (int i = 0; i < COUNT(cases); i++) {

@@ -85,6 +85,43 @@ static void a_channel_that_recovers_is_used_again(void **state)
                     cases[i][1]);
 }
 
+static void a_channel_that_drops_out_is_named_whatever_else_is_wrong(void **state)
+{
+    (void)state;
+    write_spoilt(false, 0.5, 2);
+    const findings found = map("bad.wav " RIG " --exclude 9");
+    CHECK_HOLDS(found.warnings, "channel 5 is dead (silent or stuck for 74 % of the time), and "
+                                "left out as by --exclude 5,9");
+    CHECK_NEAR(found.peaks[0].level_db, map("good.wav " RIG " --exclude 5,9").peaks[0].level_db,
+               0.002);
+    write_spoilt(false, 0, 2);
+    const sound_file take = read_sound("bad.wav");
+    take.samples[16 * 8000 + 4] = NAN;
+    write_sound("bad.wav", take, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
+    CHECK_HOLDS(map("bad.wav " RIG).warnings, "channel 5 is dead (silent or stuck), and left out");
+    write_spoilt(true, 0.2, 0.4);
+    const sound_file twice = read_sound("bad.wav");
+    for (size_t frame = 0; frame < 3200; frame++)
+        twice.samples[16 * (frame + 28000) + 8] = twice.samples[16 * (frame + 3200) + 4];
+    write_sound("bad.wav", twice, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
+    CHECK_HOLDS(run("beamcam track bad.wav " RIG).err, "channel 9 is noisy");
+}
+
+static void with_half_the_channels_bad_the_good_ones_stay_in(void **state)
+{
+    (void)state;
+    const sound_file take = simulate();
+    dice rng = {1};
+    for (int i = 0; i < 16 * take.n_frames; i++)
+        take.samples[i] = i % 16 < 9 ? (float)dice_uniform(&rng, -1e-4, 1e-4) : take.samples[i];
+    write_sound("bad.wav", take, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
+    const findings found = map("bad.wav " RIG);
+    CHECK_HOLDS(found.warnings, "channels 10-16 are the only healthy ones, or else noisy");
+    CHECK(!strstr(found.warnings, "left out"));
+    const outcome checked = run("beamcam check bad.wav --array uma16");
+    CHECK(checked.status == 3 && !strstr(checked.out, "--exclude 10"));
+}
+
 static void a_clipped_channel_is_named_with_the_time(void **state)
 {
     (void)state;
@@ -95,6 +132,7 @@ static void a_clipped_channel_is_named_with_the_time(void **state)
         for (size_t frame = 19200; frame < 20800; frame++)
             take.samples[16 * frame + 2] =
                 fmaxf(-limit, fminf(20 * take.samples[16 * frame + 2], limit));
+        take.samples[16 * 30000 + 2] = encodings[i] == SF_FORMAT_FLOAT ? 0.41F : 0;
         write_sound("bad.wav", take, SF_FORMAT_WAV | encodings[i]);
         const findings found = map("bad.wav " RIG " --start 0.5");
         CHECK_HOLDS(found.warnings, "channel 3 is clipped, first at 1.20");
@@ -158,6 +196,8 @@ int test_channels(void)
         ON_EACH_BACKEND(a_dead_or_noisy_channel_is_named_and_left_out),
         cmocka_unit_test(every_command_names_it),
         cmocka_unit_test(a_channel_that_recovers_is_used_again),
+        cmocka_unit_test(a_channel_that_drops_out_is_named_whatever_else_is_wrong),
+        cmocka_unit_test(with_half_the_channels_bad_the_good_ones_stay_in),
         cmocka_unit_test(a_clipped_channel_is_named_with_the_time),
         cmocka_unit_test(a_steady_or_a_quiet_sound_is_not_taken_for_clipped),
         cmocka_unit_test(a_sample_that_is_not_finite_is_named_and_passes),

@@ -202,6 +202,33 @@ static void an_aim_finds_a_mirrored_or_turned_array(void **state)
     CHECK_HOLDS(check(TAKE "--aim 0,0,2").whole, "no mirror or turn explains");
     CHECK_HOLDS(check(TAKE "--mirror").whole, "--aim X,Y,Z");
     CHECK_REFUSED(2, "beamcam check " TAKE "--aim 1,2", "X,Y,Z");
+    CHECK_HOLDS(check(TAKE "--rotate 55 --aim 1.2,0.4,2").whole, "--rotate 0 is the right one");
+}
+
+static void a_flat_array_may_lie_in_any_plane(void **state)
+{
+    (void)state;
+    run_well("beamcam array spiral:16:0.3 --json | grep -o '[-0-9.e]*, [-0-9.e]*, 0.0]' | awk -F, "
+             "'{print $1, 0, $2}' >table.txt");
+    static const char *const places[] = {"0.5,0.5,1", "-0.4,-0.6,0.8", "0.5,-0.5,1"};
+    for (int i = 0; i < COUNT(places); i++) {
+        run_well(
+            "beamcam simulate --array table.txt --noise 50 --duration 0.5 --source %s -o take.wav",
+            places[i]);
+        assert_int_equal(check("take.wav --array table.txt --aim %s", places[i]).status, 0);
+    }
+}
+
+static void a_pass_says_what_it_leaves_open(void **state)
+{
+    (void)state;
+    const sound_file take = simulate("--source 1,1,2");
+    CHECK_HOLDS(check(TAKE "--mirror --rotate -90 --aim 1,1,2").whole, "or a diagonal");
+    CHECK_HOLDS(check(TAKE "--aim 0.65,0.65,2").whole, "of another size");
+    for (int frame = 0; frame < take.n_frames; frame++)
+        take.samples[16 * frame + 4] *= 10;
+    write_sound("take.wav", take, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
+    CHECK_HOLDS(check(TAKE).whole, "the gain of channel 5, up to +20 dB");
 }
 
 static void what_cannot_be_judged_is_said(void **state)
@@ -362,6 +389,8 @@ int test_checking(void)
         ON_TUNED_BACKENDS(several_faults_are_named_and_their_remedies_work),
         cmocka_unit_test(shifted_channels_do_not_fit_the_array),
         cmocka_unit_test(an_aim_finds_a_mirrored_or_turned_array),
+        cmocka_unit_test(a_flat_array_may_lie_in_any_plane),
+        cmocka_unit_test(a_pass_says_what_it_leaves_open),
         cmocka_unit_test(what_cannot_be_judged_is_said),
         cmocka_unit_test(an_offset_has_no_effect_and_a_shared_tone_is_suspected),
         cmocka_unit_test(a_card_is_checked_for_a_few_seconds),

@@ -93,6 +93,7 @@ static void calibration_files_are_read_as_users_save_them(void **state)
         {"1.5\nn/a\n2\n", "line 2"},
         {"", "no factor"},
         {"channel,factor\n1,\n2,\n3,\n", "only count"},
+        {"channel,factor\n1,\n3,\n2,\n", "only count"},
         {"# correction in dB\n0.5\n1.5\n", "'dB'"},
         {"1,1.5,left\n2,2.5,right\n", "line 1"},
         {"<Calib><pos factor=\"1\"></Calib>", "damaged"},

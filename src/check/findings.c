@@ -46,3 +46,13 @@ const char *findings_list_channels(const int *channels, int count, char *text, s
     }
     return text;
 }
+
+int findings_list_exclusions(const take_rig *mics, const bool *must_go, char *text, size_t size)
+{
+    int channels[BC_MAX_MICS], count = 0;
+    for (int m = 0; m < mics->array.n_mics; m++)
+        if (must_go[m] || mics->is_excluded[m])
+            channels[count++] = mics->channels[m];
+    findings_list_channels(channels, count, text, size);
+    return count;
+}

@@ -48,6 +48,11 @@ PRINTF_LIKE(2) void findings_doubt(fault_list *list, const char *format, ...);
  * in "...". Returns `text`. */
 const char *findings_list_channels(const int *channels, int count, char *text, size_t size);
 
+/* The same for the microphones that must go and those that the rig leaves out already, since a
+ * later
+ * --exclude takes the place of an earlier one. Returns their count. */
+int findings_list_exclusions(const take_rig *mics, const bool *must_go, char *text, size_t size);
+
 /* What the other files of this folder look at. Row m of the spectra is the rig's microphone
  * mics[m]. */
 typedef struct {

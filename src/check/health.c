@@ -1,4 +1,5 @@
-/* A channel is dead or noisy by its level against the median of all.
+/* A channel is dead or noisy by its level against the median of all, and dead too if it is stuck
+ * for longer than most.
  *
  * It is clipped where its greatest magnitude recurs exactly, and more often than all the values
  * just below. That finds a converter's full scale, and as well a limit anywhere in a float file.
@@ -16,6 +17,7 @@ enum { STRETCH_FRAMES = 256, IRREGULAR_GAPS = 5, FLAT_SAMPLES = 3 };
 /* Healthy channels of real arrays lie up to 16 dB from the median. One that has been left out must
  * come nearer than it was before it counts again. */
 static const double dead_db = -30, noisy_db = 25, hysteresis_db = 5;
+static const double stuck_share = 0.1, least_stuck_s = 0.05;
 static const float full_scale = 0.999F, nearly = 0.97F, fine_steps = 1000, max_sample = 1e12F;
 
 typedef struct {
@@ -32,8 +34,9 @@ struct health {
     double weight, squares[BC_MAX_MICS],
         steps[BC_MAX_MICS]; /* sums of squares, and of squared steps */
     double offsets[BC_MAX_MICS];
-
+    double stuck[BC_MAX_MICS]; /* frames in which nothing moved */
     crest crests[BC_MAX_MICS];
+    crest clipped[BC_MAX_MICS]; /* the first crest that was clipped and then overtopped */
     int64_t n_bad[BC_MAX_MICS], first_bad[BC_MAX_MICS];
 };
 
@@ -61,7 +64,7 @@ void health_forget(health *h)
     h->has_heard = false;
     h->weight = 0;
     for (int c = 0; c < h->n_channels; c++)
-        h->squares[c] = h->steps[c] = 0, h->crests[c] = (crest){0};
+        h->squares[c] = h->steps[c] = h->stuck[c] = 0, h->crests[c] = h->clipped[c] = (crest){0};
 }
 
 static void note_hit(crest *c, int64_t frame)
@@ -92,6 +95,16 @@ static void watch_crest(crest *c, float top, int64_t first_frame, const float *x
         if (magnitude == top)
             note_hit(c, first_frame + i);
     }
+}
+
+static bool is_clipped(const health *h, const crest *c)
+{
+    const bool is_at_full_scale = c->top >= full_scale && c->top <= 1;
+    if (is_at_full_scale && h->has_full_scale && c->longest_run > 1)
+        return true;
+    return 2 * c->n_hits > c->n_near &&
+           (c->n_gaps == IRREGULAR_GAPS || c->longest_run >= FLAT_SAMPLES) &&
+           (is_at_full_scale || c->top > fine_steps * c->least_step);
 }
 
 static void note_bad(health *h, int channel, int64_t first_frame, const float *x, int n_frames)
@@ -130,6 +143,9 @@ static void hear_stretch(health *h, int64_t first_frame, const float *restrict s
                         fmax(squares[c] - (double)sums[c] * sums[c] / n_frames, 0) +
                         (squares[c] > 0 || n_frames == 1 ? n_frames * drift * drift : 0);
         h->steps[c] = keep * h->steps[c] + steps[c];
+        h->stuck[c] = keep * h->stuck[c] + (squares[c] == 0 ? n_frames : 0);
+        if (tops[c] > h->crests[c].top && h->clipped[c].n_hits == 0 && is_clipped(h, &h->crests[c]))
+            h->clipped[c] = h->crests[c];
         if (tops[c] >= h->crests[c].top && squares[c] > 0)
             watch_crest(&h->crests[c], tops[c], first_frame, samples + c, n_frames, n_channels);
     }
@@ -141,16 +157,6 @@ void health_hear(health *h, int64_t first_frame, const float *samples, int64_t n
     for (int64_t at = 0; at < n_frames; at += STRETCH_FRAMES)
         hear_stretch(h, first_frame + at, samples + at * h->n_channels,
                      n_frames - at < STRETCH_FRAMES ? (int)(n_frames - at) : STRETCH_FRAMES);
-}
-
-static bool is_clipped(const health *h, const crest *c)
-{
-    const bool is_at_full_scale = c->top >= full_scale && c->top <= 1;
-    if (is_at_full_scale && h->has_full_scale && c->longest_run > 1)
-        return true;
-    return 2 * c->n_hits > c->n_near &&
-           (c->n_gaps == IRREGULAR_GAPS || c->longest_run >= FLAT_SAMPLES) &&
-           (is_at_full_scale || c->top > fine_steps * c->least_step);
 }
 
 /* Against the median of those that are not silent. */
@@ -188,6 +194,31 @@ void health_compare(int n_mics, const double *gains, channel_health *verdicts)
         decide(&verdicts[m], against_db[m], -INFINITY);
 }
 
+/* A loose cable leaves a channel's mean level nearly right. One that has no finite stretch at all
+ * is not called dead, since that would hide the cause. */
+static void judge_gaps(const health *h, int n_mics, const int *channels, const double *gains,
+                       channel_health *verdicts)
+{
+    double sorted[BC_MAX_MICS] = {0};
+    int count = 0;
+    for (int m = 0; m < n_mics; m++)
+        if (gains[m] != 0)
+            sorted[count++] = h->stuck[channels[m]];
+    sort_ascending(sorted, count);
+    const double most =
+        sorted[count / 4] + fmax(stuck_share * h->weight, least_stuck_s * h->rate_hz);
+    for (int m = 0; m < n_mics; m++) {
+        channel_health *verdict = &verdicts[m];
+        const double stuck = h->stuck[channels[m]];
+        verdict->stuck_share =
+            gains[m] != 0 && stuck > most && verdict->state == CHANNEL_GOOD ? stuck / h->weight : 0;
+        if (verdict->stuck_share > 0)
+            verdict->state = CHANNEL_DEAD;
+        else if (verdict->n_bad > 0 && verdict->power == 0 && stuck == 0)
+            verdict->state = CHANNEL_GOOD;
+    }
+}
+
 /* Rumble that all channels share would hide one's own hiss, so the steps are compared too. */
 void health_judge(const health *h, int n_mics, const int *channels, const double *gains,
                   channel_health *verdicts)
@@ -199,9 +230,12 @@ void health_judge(const health *h, int n_mics, const int *channels, const double
         channel_health *verdict = &verdicts[m];
         steps[m] = h->steps[c];
         powers[m] = verdict->power = h->weight > 0 ? h->squares[c] / h->weight : 0;
-        verdict->is_clipped = gains[m] != 0 && is_clipped(h, &h->crests[c]);
-        verdict->first_clip_s = (double)h->crests[c].first_hit / h->rate_hz;
-        verdict->last_clip_s = (double)h->crests[c].last_hit / h->rate_hz;
+        const crest *top = &h->crests[c], *earlier = &h->clipped[c];
+        const bool is_top_clipped = is_clipped(h, top);
+        verdict->is_clipped = gains[m] != 0 && (is_top_clipped || earlier->n_hits > 0);
+        verdict->first_clip_s =
+            (double)(earlier->n_hits > 0 ? earlier : top)->first_hit / h->rate_hz;
+        verdict->last_clip_s = (double)(is_top_clipped ? top : earlier)->last_hit / h->rate_hz;
         verdict->n_bad = gains[m] != 0 ? h->n_bad[c] : 0;
         verdict->first_bad_s = (double)h->first_bad[c] / h->rate_hz;
     }
@@ -209,4 +243,5 @@ void health_judge(const health *h, int n_mics, const int *channels, const double
     compare(n_mics, gains, steps, of_steps_db);
     for (int m = 0; m < n_mics; m++)
         decide(&verdicts[m], against_db[m], of_steps_db[m]);
+    judge_gaps(h, n_mics, channels, gains, verdicts);
 }

@@ -8,8 +8,9 @@ typedef enum { CHANNEL_GOOD, CHANNEL_DEAD, CHANNEL_NOISY } channel_state;
 
 typedef struct {
     channel_state state;
-    double power;      /* of the samples, without their offset */
-    double against_db; /* the median; -INFINITY for one that is silent or stuck */
+    double power;       /* of the samples, without their offset */
+    double against_db;  /* the median; -INFINITY for one that is silent or stuck */
+    double stuck_share; /* of the time, where that alone makes it dead; else 0 */
     bool is_clipped;
     double first_clip_s, last_clip_s;
     int64_t n_bad; /* samples that are not finite */

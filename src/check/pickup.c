@@ -71,11 +71,14 @@ void findings_seek_pickup(fault_list *list, const evidence *heard)
     int channels[BC_MAX_MICS];
     for (int m = 0; m < spectra->n_mics; m++)
         channels[m] = heard->rig->channels[heard->mics[m]];
+    const bool is_lowest = tone_hz == spectra->first_hz;
     if (tone_hz > 0)
         findings_add(
             list, FAULT_PICKUP, channels, spectra->n_mics,
-            "a tone near %.0f Hz, %.0f dB above its surroundings, has the same phase on every "
-            "channel: unless its source is straight ahead, it is electrical pick-up, and draws a "
-            "false source there; check the power supply and the earthing, or keep it out of --band",
-            tone_hz, 10 * log10(best));
+            "a tone %s %.0f Hz, %.0f dB above its surroundings, has the same phase on every "
+            "channel: unless its source is straight ahead, it is electrical pick-up, and a map "
+            "whose --band holds it or its overtones "
+            "shows a false source there; check the power supply and the earthing",
+            is_lowest ? "such as mains hum, below" : "near",
+            tone_hz + (is_lowest ? spectra->bin_hz / 2 : 0), 10 * log10(best));
 }

@@ -33,21 +33,27 @@ static double find_misfit_m(const inquiry *q, int m)
     return q->measured.paths_m[m] - q->wave.paths_m[m];
 }
 
-static void name_unlike(fault_list *list, inquiry *q)
+static void name_unlike(fault_list *list, inquiry *q, fault_kind kind)
 {
-    double mean_power = 0;
+    double mean_power = 0, least_share = 1;
     for (int m = 0; m < q->n_mics; m++)
         mean_power += q->powers[m] / q->n_mics;
+    int channels[BC_MAX_MICS], count = 0;
     for (int m = 0; m < q->n_mics; m++) {
         const double share = fabs(q->delays.arrivals[m].likeness) / q->delays.likeness;
-        const bool is_quiet = q->powers[m] < much_quieter * mean_power;
         q->is_explained[m] = share < unlike_share;
-        if (q->is_explained[m])
-            findings_add(list, is_quiet ? FAULT_DEAD : FAULT_NOISY, &q->channels[m], 1,
-                         "channel %d is %s: it hears only %.0f %% as much of the source as the "
-                         "others do, and the rest is its own noise",
-                         q->channels[m] + 1, is_quiet ? "dead" : "noisy", 100 * share);
+        if (q->is_explained[m] &&
+            (q->powers[m] < much_quieter * mean_power) == (kind == FAULT_DEAD))
+            channels[count++] = q->channels[m], least_share = fmin(least_share, share);
     }
+    char text[LIST_SIZE];
+    if (count > 0)
+        findings_add(
+            list, kind, channels, count,
+            "channel%s %s %s %s: only %.0f %% as coherent with the source as the others, and the "
+            "rest is noise",
+            count > 1 ? "s" : "", findings_list_channels(channels, count, text, sizeof text),
+            count > 1 ? "are" : "is", kind == FAULT_DEAD ? "dead" : "noisy", 100 * least_share);
 }
 
 /* The remedy takes the place of an --invert that is given already. */
@@ -130,7 +136,8 @@ static void name_misfits(fault_list *list, const inquiry *q, double tolerance_m)
     findings_add(
         list, FAULT_MISMATCH, channels, count,
         "the sound does not fit the array on channel%s %s, by paths of up to %.0f mm; check those "
-        "positions, and whether all the channels are shifted, which --channels mends",
+        "positions, whether one channel is a copy of another, and whether all are shifted, which "
+        "--channels mends",
         count > 1 ? "s" : "", findings_list_channels(channels, count, text, sizeof text),
         1e3 * worst_m);
 }
@@ -228,7 +235,8 @@ bool findings_seek_wiring(fault_list *list, const evidence *heard, bc_error *err
     else
         list->is_judged = true;
     if (list->is_judged) {
-        name_unlike(list, q);
+        name_unlike(list, q, FAULT_DEAD);
+        name_unlike(list, q, FAULT_NOISY);
         name_inverted(list, q);
         judge_paths(list, q);
     }

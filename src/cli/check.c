@@ -6,7 +6,8 @@
 
 #include <stdlib.h>
 
-static const double card_duration_s = 3, block_s = 0.02, delays_a_block = 8;
+static const double card_duration_s = 3, block_s = 0.02, delays_a_block = 8, odd_gain_db = 9;
+enum { MAX_ENTRIES = 1 << 25 }; /* of all the matrices; a very large array gets a lower band */
 
 /* All that the microphones hear, in blocks that are long against the array's delays. The lowest two
  * bins hold the offset. */
@@ -19,7 +20,9 @@ static bool widen_band(imaging *job, bc_error *error)
     job->config.block = wanted->block =
         (int)fmin(fmax(exp2(ceil(log2(least_block))), 256), BC_MAX_BLOCK);
     wanted->band = BC_BAND_RANGE;
-    wanted->band_hz[0] = 1.5 * rate_hz / wanted->block, wanted->band_hz[1] = 0.45 * rate_hz;
+    wanted->band_hz[0] = 1.5 * rate_hz / wanted->block;
+    wanted->band_hz[1] =
+        rate_hz * fmin(0.45, MAX_ENTRIES / pow(job->info.n_mics, 2) / wanted->block);
     return imaging_reconfigure(job, error);
 }
 
@@ -31,30 +34,49 @@ static void add_screened(fault_list *list, const screening *channels)
     for (finding_kind kind = 0; kind < N_FINDINGS; kind++) {
         int found[BC_MAX_MICS], count = 0;
         for (int m = 0; m < mics->array.n_mics; m++)
-            if (screening_finds(channels, kind, m))
+            if (screening_finds(channels, kind, m) && !screening_is_unsure(channels, m))
                 found[count++] = mics->channels[m];
-        if (count > 0)
+        if (*channels->findings[kind])
             findings_add(list, kinds[kind], found, count, "%s", channels->findings[kind]);
     }
 }
 
-/* A later --exclude takes the place of an earlier one, so each remedy lists all that must go. */
+/* Short of dead or noisy, a wrong gain leaves the delays right and the levels wrong. */
+static void doubt_gains(fault_list *list, const screening *channels)
+{
+    const take_rig *mics = &channels->microphones->mics;
+    int found[BC_MAX_MICS], count = 0;
+    double worst_db = 0;
+    for (int m = 0; m < mics->array.n_mics; m++) {
+        const channel_health *verdict = &channels->verdicts[m];
+        if (verdict->state == CHANNEL_GOOD && verdict->n_bad == 0 &&
+            fabs(verdict->against_db) > odd_gain_db) {
+            found[count++] = mics->channels[m];
+            worst_db = fabs(verdict->against_db) > fabs(worst_db) ? verdict->against_db : worst_db;
+        }
+    }
+    char text[FINDING_SIZE / 4];
+    if (count > 0)
+        findings_doubt(
+            list,
+            "the gain of channel%s %s, up to %+.0f dB from the median: unless a source is that "
+            "close or shaded, the map's levels are wrong; give --calibration or --exclude",
+            count > 1 ? "s" : "", findings_list_channels(found, count, text, sizeof text),
+            worst_db);
+}
+
 static void word_exclusions(fault_list *list, const take_rig *mics)
 {
-    int all[BC_MAX_MICS], count = 0;
-    for (int m = 0; m < mics->array.n_mics; m++) {
-        bool must_go = mics->is_excluded[m];
+    bool must_go[BC_MAX_MICS] = {false};
+    for (int m = 0; m < mics->array.n_mics; m++)
         for (const fault *f = list->faults; f < list->faults + list->n_faults; f++)
             for (int i = 0; f->kind <= FAULT_CLIPPED && i < f->n_channels; i++)
-                must_go |= f->channels[i] == mics->channels[m];
-        if (must_go)
-            all[count++] = mics->channels[m];
-    }
+                must_go[m] |= f->channels[i] == mics->channels[m];
+    char all[REMEDY_SIZE - sizeof "--exclude"];
+    const int count = findings_list_exclusions(mics, must_go, all, sizeof all);
     for (fault *f = list->faults; f < list->faults + list->n_faults; f++)
-        if (f->kind <= FAULT_CLIPPED && 2 * count < mics->array.n_mics) {
-            const int length = snprintf(f->remedy, REMEDY_SIZE, "--exclude ");
-            findings_list_channels(all, count, f->remedy + length, REMEDY_SIZE - length);
-        }
+        if (f->kind <= FAULT_CLIPPED && f->n_channels > 0 && 2 * count < mics->array.n_mics)
+            snprintf(f->remedy, REMEDY_SIZE, "--exclude %s", all);
 }
 
 static bool examine(imaging *job, fault_list *list, bc_error *error)
@@ -73,6 +95,7 @@ static bool examine(imaging *job, fault_list *list, bc_error *error)
         if (r->gains[m] != 0)
             heard.mics[count++] = m;
     add_screened(list, &job->channels);
+    doubt_gains(list, &job->channels);
     bool is_examined = matrices ? bc_imager_csm(job->imager, info->n_bins, (float *)matrices, error)
                                 : FAIL_MEMORY(error);
     if (is_examined) {

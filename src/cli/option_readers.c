@@ -116,7 +116,8 @@ bool read_output(const option *row, const char *text, options *to)
 bool read_unit(const option *row, const char *text, options *to)
 {
     const int index = text_find_choice(row->form, text);
-    to->array.unit_m = index == 0 ? 1 : index == 1 ? 1e-2 : 1e-3;
+    static const double units_m[] = {1, 1e-2, 1e-3, 0.0254, 0.3048};
+    to->array.unit_m = index >= 0 ? units_m[index] : 0;
     return index >= 0;
 }
 

@@ -46,7 +46,7 @@ const option option_table[] = {
      "uma16, uma8, respeaker4, matrix-creator, spiral:32:0.3, ring:8:0.1, grid:4x4:0.042, or a "
      "file: x, y and z of a microphone on each line, Acoular's XML, or an ODAS configuration",
      read_text, AT(array.name), .is_path = true},
-    {"unit", "m|cm|mm", RIGGED | ARRAY | SIMULATE | BENCH, NULL, "of the array's file or shape", .read = read_unit},
+    {"unit", "m|cm|mm|in|ft", RIGGED | ARRAY | SIMULATE | BENCH, NULL, "of the array's file or shape", .read = read_unit},
     {"mirror", NULL, RIGGED | ARRAY | SIMULATE, NULL, "negate x, for an array drawn from the front",
      read_switch, AT(array.mirror)},
     {"rotate", "DEG", RIGGED | ARRAY | SIMULATE, NULL, "then turn the array from x towards y",

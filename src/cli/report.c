@@ -21,8 +21,12 @@ void report_rig(const rig *r, const sound *input)
 bool report_is_new(warning_kinds *kinds, const char *warning)
 {
     char kind[KIND_SIZE] = "";
+    /* Numbers drift from frame to frame, but another channel is another warning. */
+    const char *named = warning;
+    if (text_take(&named, "channel"))
+        named += strspn(named, "s0123456789,- ");
     for (size_t length = 0; *warning && length < KIND_SIZE - 1; warning++)
-        if (isalpha((unsigned char)*warning))
+        if (warning < named || isalpha((unsigned char)*warning))
             kind[length++] = *warning;
     for (int i = 0; i < kinds->count; i++)
         if (strcmp(kinds->known[i], kind) == 0)

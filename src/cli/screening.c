@@ -25,47 +25,75 @@ void screening_end(screening *s)
 bool screening_finds(const screening *s, finding_kind kind, int mic)
 {
     const channel_health *verdict = &s->verdicts[mic];
-    const bool finds[N_FINDINGS] = {
-        verdict->state == CHANNEL_DEAD && verdict->n_bad == 0, verdict->state == CHANNEL_NOISY,
-        verdict->is_clipped && verdict->state == CHANNEL_GOOD, verdict->n_bad > 0};
+    const bool finds[N_FINDINGS] = {verdict->state == CHANNEL_DEAD, verdict->state == CHANNEL_NOISY,
+                                    verdict->is_clipped && verdict->state == CHANNEL_GOOD,
+                                    verdict->n_bad > 0};
     return finds[kind];
 }
 
-/* Each begins with words of its own, by which its kind is known. */
-static void word(screening *s, finding_kind kind, bool leaves_out)
+/* Bad by its level alone. */
+static bool is_apart(const channel_health *verdict)
 {
-    int channels[BC_MAX_MICS], count = 0;
-    const channel_health *first = NULL;
-    for (int m = s->microphones->mics.array.n_mics - 1; m >= 0; m--)
-        first = screening_finds(s, kind, m) ? &s->verdicts[m] : first;
-    for (int m = 0; m < s->microphones->mics.array.n_mics; m++)
-        if (screening_finds(s, kind, m))
-            channels[count++] = s->microphones->mics.channels[m];
-    char list[CHANNELS_TEXT_SIZE], *text = s->findings[kind], *warning = s->warnings[kind];
-    text[0] = warning[0] = '\0';
-    if (!first)
-        return;
-    findings_list_channels(channels, count, list, sizeof list);
-    const int length = snprintf(text, sizeof *s->findings, "channel%s %s %s ", count > 1 ? "s" : "",
-                                list, count > 1 ? "are" : "is");
-    const size_t size = sizeof *s->findings - length;
-    if (kind == FINDING_DEAD && isinf(first->against_db))
-        snprintf(text + length, size, "dead (silent or stuck)");
+    return verdict->state != CHANNEL_GOOD && isfinite(verdict->against_db) &&
+           verdict->stuck_share == 0;
+}
+
+bool screening_is_unsure(const screening *s, int mic)
+{
+    return s->is_split && is_apart(&s->verdicts[mic]);
+}
+
+static void describe(const screening *s, finding_kind kind, const channel_health *first, char *text,
+                     size_t size)
+{
+    if (kind == FINDING_DEAD && first->stuck_share > 0)
+        snprintf(text, size, "dead (silent or stuck for %.0f %% of the time)",
+                 100 * first->stuck_share);
+    else if (kind == FINDING_DEAD && isinf(first->against_db))
+        snprintf(text, size, "dead (silent or stuck)");
     else if (kind == FINDING_DEAD)
-        snprintf(text + length, size, "dead (silent or stuck, %.0f dB below the median)",
+        snprintf(text, size, "dead (silent or stuck, %.0f dB below the median)",
                  -first->against_db);
     else if (kind == FINDING_NOISY)
-        snprintf(text + length, size, "noisy (louder than the median by %.0f dB)",
-                 first->against_db);
+        snprintf(text, size, "noisy (louder than the median by %.0f dB)", first->against_db);
     else if (kind == FINDING_CLIPPED)
-        snprintf(text + length, size,
+        snprintf(text, size,
                  "clipped, first at %.3f s, which lowers levels and adds overtones; lower the "
                  "recorder's gain",
                  s->start_s + first->first_clip_s);
     else
-        snprintf(text + length, size, "not finite or too large in places, first at %.3f s",
+        snprintf(text, size, "not finite or too large in places, first at %.3f s",
                  s->start_s + first->first_bad_s);
-    if (leaves_out && kind <= FINDING_NOISY)
+}
+
+/* Each begins with its channels and then words of its own, by which its kind is known. */
+static void word(screening *s, finding_kind kind, const bool *is_bad, bool leaves_out)
+{
+    const take_rig *mics = &s->microphones->mics;
+    int channels[BC_MAX_MICS], count = 0, first = 0;
+    bool must_go[BC_MAX_MICS], is_unsure = false;
+    for (int m = 0; m < mics->array.n_mics; m++) {
+        must_go[m] = is_bad[m] || screening_finds(s, kind, m);
+        if (screening_finds(s, kind, m)) {
+            first = count == 0 ? m : first;
+            channels[count++] = mics->channels[m];
+            is_unsure |= kind <= FINDING_NOISY && screening_is_unsure(s, m);
+        }
+    }
+    char list[CHANNELS_TEXT_SIZE], *text = s->findings[kind], *warning = s->warnings[kind];
+    text[0] = warning[0] = '\0';
+    if (count == 0)
+        return;
+    findings_list_channels(channels, count, list, sizeof list);
+    const int length =
+        snprintf(text, sizeof *s->findings, "channel%s %s %s %s", count > 1 ? "s" : "", list,
+                 count > 1 ? "are" : "is", is_unsure ? "the only healthy ones, or else " : "");
+    describe(s, kind, &s->verdicts[first], text + length, sizeof *s->findings - length);
+    findings_list_exclusions(mics, must_go, list, sizeof list);
+    if (is_unsure)
+        snprintf(warning, sizeof *s->warnings,
+                 "%s; they stay in, so listen to both groups and give --exclude the bad one", text);
+    else if (leaves_out && kind <= FINDING_NOISY)
         snprintf(warning, sizeof *s->warnings,
                  "%s, and left out as by --exclude %s; --keep-bad-channels overrides that", text,
                  list);
@@ -82,10 +110,13 @@ void screening_judge(screening *s)
         health_judge(s->samples, n_mics, r->mics.channels, s->gains, s->verdicts);
     else
         health_compare(n_mics, s->gains, s->verdicts);
-    bool is_bad[BC_MAX_MICS];
-    int n_good = 0;
+    int n_used = 0, n_apart = 0, n_good = 0;
+    for (int m = 0; m < n_mics; m++)
+        n_used += s->gains[m] != 0, n_apart += is_apart(&s->verdicts[m]);
+    s->is_split = n_apart > 1 && 3 * n_apart >= n_used;
+    bool is_bad[BC_MAX_MICS] = {false};
     for (int m = 0; m < n_mics; m++) {
-        is_bad[m] = screening_finds(s, FINDING_DEAD, m) || screening_finds(s, FINDING_NOISY, m);
+        is_bad[m] = s->verdicts[m].state != CHANNEL_GOOD && !screening_is_unsure(s, m);
         n_good += s->gains[m] != 0 && !is_bad[m];
     }
     const bool leaves_out = s->may_leave_out && n_good >= 2;
@@ -95,5 +126,5 @@ void screening_judge(screening *s)
         r->gains[m] = gain;
     }
     for (finding_kind kind = 0; kind < N_FINDINGS; kind++)
-        word(s, kind, leaves_out);
+        word(s, kind, is_bad, leaves_out);
 }

@@ -18,6 +18,7 @@ typedef struct {
     health *samples; /* NULL for matrices */
     double start_s;
     bool may_leave_out, has_changed;
+    bool is_split;             /* a third or more stand apart by their level */
     double gains[BC_MAX_MICS]; /* as the user gave them */
     channel_health verdicts[BC_MAX_MICS];
     /* Each may be "". A warning is a finding with what is done about it. */
@@ -34,5 +35,9 @@ void screening_end(screening *s);
 void screening_judge(screening *s);
 
 bool screening_finds(const screening *s, finding_kind kind, int mic);
+
+/* With most channels bad, the median is a bad one's, and it is the healthy ones that stand apart.
+ */
+bool screening_is_unsure(const screening *s, int mic);
 
 #endif

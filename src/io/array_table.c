@@ -139,6 +139,16 @@ static bool add_row(table *t, const table_row *row, int line, bc_error *error)
     return true;
 }
 
+/* A spreadsheet writes a failed cell as #N/A or #REF!, and that row still holds a microphone. */
+static bool is_comment(const char *first)
+{
+    if (*first != '#')
+        return *first == '%' || strncmp(first, "//", 2) == 0;
+    const size_t length = 1 + strspn(first + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    return strncmp(first, "#N/A", 4) != 0 &&
+           !(length > 3 && first[length] && strchr("!?", first[length]));
+}
+
 static bool collect_rows(char *text, table *t, bc_error *error)
 {
     char *content;
@@ -146,7 +156,7 @@ static bool collect_rows(char *text, table *t, bc_error *error)
         table_row row;
         t->unit_line = !t->unit_line && mentions_unit(content) ? line : t->unit_line;
         const char *first = content + strspn(content, " \t\"");
-        if (*first == '#' || *first == '%' || strncmp(first, "//", 2) == 0) {
+        if (is_comment(first)) {
             row_split(content + strspn(content, " \t#%/"), &row);
             /* "#" may also head an index column, which then shows as an empty cell. */
             if (t->n_rows == 0)
@@ -154,7 +164,8 @@ static bool collect_rows(char *text, table *t, bc_error *error)
             continue;
         }
         for (char *mark = content; (mark = strchr(mark, '#')); mark++)
-            if (isspace((unsigned char)mark[-1]) && !isdigit((unsigned char)mark[1]))
+            if (mark > content && isspace((unsigned char)mark[-1]) &&
+                strspn(mark + 1, "0123456789,;\t\"") == 0)
                 *mark = '\0';
         row_split(content, &row);
         if (row.n_cells == 0)

@@ -160,8 +160,11 @@ static bool read_table(const char *text, calibration *cal, bc_error *error)
 static bool check_factors(const calibration *cal, bc_error *error)
 {
     bool only_counts = cal->n_channels > 2;
-    for (int channel = 0; channel < cal->n_channels; channel++)
-        only_counts &= cal->factors[channel] == channel + 1;
+    for (int number = 1; number <= cal->n_channels && only_counts; number++) {
+        only_counts = false;
+        for (int row = 0; row < cal->n_channels; row++)
+            only_counts |= cal->factors[row] == number;
+    }
     if (only_counts)
         return FAIL(error, BC_ERROR_INPUT,
                     "the rows only count the channels, from 1 to %d; fill in a factor after each",

@@ -1,8 +1,8 @@
 """Times beamcam beside its peers, on this machine and in one run.
 
 usage: compare.py BEAMCAM [PART...]
-The parts are own, acoular, command, methods, long, torch, scaling and window; and endurance, which
-takes ten minutes and runs only when named.
+The parts are own, acoular, command, methods, long, limits, torch, scaling, window and stall; and
+endurance, which takes ten minutes and runs only when named.
 """
 
 import importlib.util
@@ -18,7 +18,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from live import show_endurance, show_window
+from limits import show_limits
+from live import show_endurance, show_stall, show_window
 
 HERE = Path(__file__).parent
 SPIRAL32 = ["--array", "spiral:32:0.3"]
@@ -166,9 +167,11 @@ PARTS: dict[str, Callable[[str], None]] = {
     "command": show_command,
     "methods": show_methods,
     "long": show_long,
+    "limits": show_limits,
     "torch": show_torch,
     "scaling": show_scaling,
     "window": show_window,
+    "stall": show_stall,
     "endurance": show_endurance,
 }
 

@@ -1,8 +1,10 @@
 """The real window under Xvfb, watched from outside: its rate, its delay and its memory."""
 
 import array
+import json
 import mmap
 import os
+import signal
 import statistics
 import struct
 import subprocess
@@ -96,6 +98,32 @@ def watch_clicks(beamcam: str, folder: str, name: str, n_mics: int) -> tuple[lis
                 delays_ms.append(1e3 * (time.perf_counter() - sent[count]))
         feeder.join()
         return delays_ms, view.stderr.read().decode().splitlines()[-1]
+
+
+def watch_stall(beamcam: str, folder: str) -> str:
+    """Stops `track` for 2 s, and times its lines against the sound's own clock."""
+    rig = ["--array", "uma16"]
+    chunk = simulate(beamcam, folder, 16, CHUNK_FRAMES, *rig, "--source", "0.3,0,1")
+    command = [beamcam, "track", "-", "--raw", f"f32le:16:{RATE_HZ}", *rig, *VIEW]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as track:
+        assert track.stdout
+        start = time.perf_counter()
+        threading.Timer(2, track.send_signal, [signal.SIGSTOP]).start()
+        threading.Timer(4, track.send_signal, [signal.SIGCONT]).start()
+        sound = (chunk * CHUNKS_PER_CLICK, [chunk, chunk])
+        threading.Thread(target=feed_clicks, args=(track.stdin, *sound, [])).start()
+        lines = [(time.perf_counter() - start, json.loads(line)) for line in track.stdout]
+    usual_s = max(at_s - line["time_s"] for at_s, line in lines if 1 < at_s < 2)
+    back_s = next(at_s for at_s, line in lines if at_s > 4 and at_s - line["time_s"] <= usual_s)
+    dropped_s = lines[-1][1]["dropped_s"]
+    return f"back to its usual delay after {back_s - 4:.2f} s, with {dropped_s:.2f} s dropped"
+
+
+def show_stall(beamcam: str) -> None:
+    """A live pipe, with the program stopped for 2 s"""
+    with tempfile.TemporaryDirectory() as folder:
+        print(watch_stall(beamcam, folder))
 
 
 def show_window(beamcam: str) -> None:
