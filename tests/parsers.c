@@ -41,8 +41,8 @@ static size_t damage(dice *rng, char *bytes, size_t size)
     const char *word = words[dice_pick(rng, COUNT(words))];
     const size_t n_added = kind == 2 ? strlen(word) : kind == 3 ? length : 0;
     memmove(bytes + at + n_added, bytes + at, size - at);
-    if (kind == 2)
-        memcpy(bytes + at, word, n_added);
+    for (size_t i = 0; kind == 2 && i < n_added; i++)
+        bytes[at + i] = word[i];
     return size + n_added;
 }
 

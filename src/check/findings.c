@@ -30,7 +30,8 @@ void findings_doubt(fault_list *list, const char *format, ...)
 
 const char *findings_list_channels(const int *channels, int count, char *text, size_t size)
 {
-    size_t length = text[0] = 0;
+    size_t length = 0;
+    text[0] = '\0';
     for (int first = 0, last; first < count; first = last + 1) {
         if (length + sizeof ",1023-1024,..." > size) {
             snprintf(text + length, size - length, ",...");

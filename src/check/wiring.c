@@ -105,7 +105,7 @@ static void name_swapped(fault_list *list, inquiry *q, double least_m)
     const int first_fault = list->n_faults;
     int order[BC_MAX_MICS];
     memcpy(order, rig->channels, sizeof order);
-    for (int pair[2]; find_swap(q, least_m, pair);) {
+    for (int pair[2] = {0}; find_swap(q, least_m, pair);) {
         const int channels[2] = {q->channels[pair[0]], q->channels[pair[1]]};
         findings_add(list, FAULT_SWAPPED, channels, 2,
                      "channels %d and %d are swapped: each hears the source when the other should, "
