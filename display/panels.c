@@ -142,7 +142,7 @@ static void draw_spectrum(canvas *sheet, box area, const dashboard *board)
     canvas_fill(sheet, area, well);
     if (isinf(top_db))
         return;
-    top_db = 10 * ceil(top_db / 10);
+    top_db = 10 * ceil(top_db / 10 + 0.7); /* with room for the unit's name */
     for (int row = 0; row < PANEL_ROWS; row++) {
         const double share = fmax(0, 1 + (board->spectrum_db[row] - top_db) / SPECTRUM_DB);
         canvas_fill(sheet,

@@ -5,6 +5,7 @@
 #include "tests/support/screen.h"
 #include "tests/support/waves.h"
 
+#include <signal.h>
 #include <unistd.h>
 
 enum { GREEN = 0x00FF00, LIT = 0x2F6FB5, BAD = 0xFF5544, PANEL_BOTTOM = 766, BAR_Y = 775 };
@@ -193,7 +194,7 @@ static void a_video_follows_the_sound_and_a_lost_camera_is_named(void **state)
 {
     (void)state;
     require_program("ffmpeg");
-    run_well("beamcam simulate --array uma16 --source 0.6,0.4,2 --duration 2 -o take.wav");
+    run_well("beamcam simulate --array uma16 --source 0.6,0.4,2 --duration 4 -o take.wav");
     const char *view = "env SDL_VIDEODRIVER=dummy $BUILT/beamcam view take.wav --array uma16 "
                        "--floor 0 -o last.png";
     draw_photo("nut -c:v png film.nut", ":enable='gte(t\\,1)'");
@@ -202,9 +203,14 @@ static void a_video_follows_the_sound_and_a_lost_camera_is_named(void **state)
     run_well("%s --background film.nut", view);
     CHECK(count_colour(read_png("last.png"), map_area, GREEN) > 0);
 
-    const outcome ended = run("mkfifo camera; cat film.nut >camera & %s --camera camera", view);
-    assert_int_equal(ended.status, 0);
-    CHECK_HOLDS(ended.err, "no picture from camera: the pictures have ended");
+    const pid_t viewing = start(
+        "view",
+        scratch_text(
+            "rm last.png; mkfifo camera; cat film.nut >camera & exec %s --camera camera --loop",
+            view));
+    await_text("view.err", "no picture from camera: the pictures have ended");
+    kill(viewing, SIGTERM);
+    assert_int_equal(await(viewing), 0);
     CHECK(count_colour(read_png("last.png"), map_area, GREEN) > 0);
     CHECK_HOLDS(run("%s --background take.wav --duration 0.1", view).err,
                 "no picture from take.wav: ffmpeg stopped");

@@ -1,4 +1,5 @@
-/* Runs all the groups of tests, or those that are named, each in a temporary folder. */
+/* Runs all the groups of tests, or those that are named, or all but those that are named with a "-"
+ * before them; each in a temporary folder. */
 #include "tests/groups.h"
 #include "tests/support/check.h"
 
@@ -49,21 +50,24 @@ int main(int argc, char **argv)
         return 1;
     }
     setvbuf(stdout, NULL, _IOLBF, 0);
-    int n_failed = 0, n_groups_run = 0;
+    const bool leaves_out = argc == 1 || argv[1][0] == '-';
+    int n_failed = 0, n_groups_run = 0, n_named = 0;
     for (int i = 0; i < COUNT(groups); i++) {
-        bool is_chosen = argc == 1;
+        bool is_named = false;
         for (int word = 1; word < argc; word++)
-            is_chosen |= strcmp(argv[word], groups[i].name) == 0;
+            is_named |= strcmp(argv[word],
+                               scratch_text("%s%s", leaves_out ? "-" : "", groups[i].name)) == 0;
+        const bool is_chosen = is_named != leaves_out;
         if (is_chosen)
             n_failed +=
                 chdir(folder) == 0 && mkdir(groups[i].name, 0700) == 0 && chdir(groups[i].name) == 0
                     ? groups[i].run()
                     : 1;
-        n_groups_run += is_chosen;
+        n_groups_run += is_chosen, n_named += is_named;
         scratch_release();
     }
     nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-    if (n_groups_run < argc - 1) {
+    if (n_named < argc - 1) {
         fputs("a group is not known; each is a file in tests/\n", stderr);
         return 1;
     }
