@@ -51,12 +51,12 @@ FLAGS_avx2 = -mavx2 -mfma
 FLAGS_avx512 = -mavx512f -mfma
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(wildcard $(1)))
-COMMON := $(call objects,src/*.c)
+COMMON := $(call objects,src/common/*.c)
 VECTORS := $(INSTRUCTION_SETS:%=$(BUILD)/obj/kernels/cpu/vector-%.o)
 KERNELS := $(VECTORS) $(filter-out %/vector.c.o, \
 	$(call objects,kernels/*.c kernels/cpu/*.c kernels/reference/*.c))
-LIBRARY := $(COMMON) $(KERNELS) $(call objects,src/imager/*.c kernels/trials/*.c)
-PROGRAM := $(COMMON) $(call objects,src/io/*.c src/live/*.c src/check/*.c src/cli/*.c src/cli/view/*.c display/*.c)
+LIBRARY := $(COMMON) $(KERNELS) $(call objects,src/imager/*.c src/imager/*/*.c kernels/trials/*.c)
+PROGRAM := $(COMMON) $(call objects,src/io/*.c src/io/*/*.c src/toolkit/*/*.c src/cli/*.c src/cli/view/*.c display/*/*.c)
 PLUGIN := $(call objects,kernels/cuda/*.cu)
 
 .PHONY: all deps demo clean help FORCE

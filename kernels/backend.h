@@ -30,7 +30,7 @@ enum {
 
 typedef struct device device;
 typedef struct buffer buffer;
-typedef struct recording recording;
+typedef struct graph graph;
 typedef struct stft_plan stft_plan;
 typedef struct steer_plan steer_plan;
 
@@ -50,7 +50,7 @@ typedef struct {
 } device_facts;
 
 /* The numbers that differ from frame to frame. Operations read them from the device rather than
- * from their arguments, so that a recorded frame can be replayed with new ones. */
+ * from their arguments, so that a frame captured as a graph can be replayed with new ones. */
 typedef struct {
     double block_gain[BACKEND_MAX_BLOCKS]; /* 0 leaves a block out, even one that holds NaN */
     double power_keep, matrix_keep, sum_keep;
@@ -123,10 +123,11 @@ typedef struct {
     /* On failure `why` (BACKEND_TEXT_SIZE) gets the reason. */
     device *(*open)(const device_spec *spec, device_facts *facts, char *why);
     void (*close)(device *dev);
-    /* Waits for all queued work. Returns NULL, or the first failure since `open` or `pardon`. */
+    /* Waits for all queued work. Returns NULL, or the first failure since `open` or `clear_error`.
+     */
     const char *(*wait)(device *dev);
     /* Forgets a failure, so that running out of memory for one plan does not stop the others. */
-    void (*pardon)(device *dev);
+    void (*clear_error)(device *dev);
 
     /* Buffers start as zeros. Transfers are done when they return. */
     buffer *(*alloc)(device *dev, size_t n_values);
@@ -140,11 +141,11 @@ typedef struct {
     void *(*write_shared)(void *to, const void *from, size_t n_bytes);
 
     /* Waits for earlier work, takes `values`, and queues the operations that `queue` calls; they
-     * may be called nowhere else. With a `slot`, a back end may record them there and from then on
-     * replay them without calling `queue`, until `forget`. */
-    void (*run)(device *dev, const frame_values *values, recording **slot,
-                void (*queue)(void *context), void *context);
-    void (*forget)(recording *frame);
+     * may be called nowhere else. With a `slot`, a back end may capture them there as a CUDA graph,
+     * and from then on replay that without calling `queue`, until `free_graph`. */
+    void (*run)(device *dev, const frame_values *values, graph **slot, void (*queue)(void *context),
+                void *context);
+    void (*free_graph)(graph *frame);
 
     /* X[b][m] = FFT(block_gain[b] * gains[m] * window * block b of channel channels[m])
      * spectra [n_bins][n_blocks][n_mics], complex: the band of X

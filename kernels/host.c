@@ -34,7 +34,7 @@ const char *host_wait(device *dev)
     return dev->failure;
 }
 
-void host_pardon(device *dev)
+void host_clear_error(device *dev)
 {
     dev->failure = NULL;
 }
@@ -60,15 +60,15 @@ void host_free_buffer(buffer *values)
     free(values);
 }
 
-void host_run(device *dev, const frame_values *values, recording **slot,
-              void (*queue)(void *context), void *context)
+void host_run(device *dev, const frame_values *values, graph **slot, void (*queue)(void *context),
+              void *context)
 {
     (void)slot;
     dev->values = *values;
     queue(context);
 }
 
-void host_forget(recording *frame)
+void host_free_graph(graph *frame)
 {
     (void)frame;
 }

@@ -18,16 +18,16 @@ struct device {
 device *host_open(device_facts *facts, char *why);
 void host_close(device *dev);
 const char *host_wait(device *dev);
-void host_pardon(device *dev);
+void host_clear_error(device *dev);
 
 /* Zeroed, and aligned for any vector. Freed by free(). */
 void *host_alloc(device *dev, size_t n_bytes);
 void *host_copy(device *dev, const void *from, size_t n_bytes);
 void host_free_buffer(buffer *values);
 
-void host_run(device *dev, const frame_values *values, recording **slot,
-              void (*queue)(void *context), void *context);
-void host_forget(recording *frame);
+void host_run(device *dev, const frame_values *values, graph **slot, void (*queue)(void *context),
+              void *context);
+void host_free_graph(graph *frame);
 
 /* A copy of a specification that owns its arrays. `free` accepts one that failed half way. */
 bool host_stft_spec_copy(device *dev, stft_spec *to, const stft_spec *from);

@@ -1,6 +1,6 @@
 /* Presets, shapes, and array files as people save them. */
-#include "src/aperture.h"
-#include "src/io/array.h"
+#include "src/common/aperture.h"
+#include "src/io/arrays/array.h"
 #include "tests/groups.h"
 #include "tests/support/files.h"
 

@@ -1,5 +1,5 @@
 /* Dead, noisy and clipped channels, and samples that are not finite, in every command. */
-#include "src/check/health.h"
+#include "src/toolkit/checks/health.h"
 #include "tests/groups.h"
 #include "tests/support/program.h"
 
@@ -18,9 +18,9 @@ static sound_file simulate(void)
 static void write_spoilt(bool is_noisy, double first_s, double last_s)
 {
     const sound_file take = simulate();
-    dice rng = {1};
+    rng_state rng = {1};
     for (size_t frame = (size_t)(16000 * first_s); frame < (size_t)(16000 * last_s); frame++)
-        take.samples[16 * frame + 4] = is_noisy ? (float)dice_uniform(&rng, -11, 11) : 0;
+        take.samples[16 * frame + 4] = is_noisy ? (float)rng_uniform(&rng, -11, 11) : 0;
     write_sound("bad.wav", take, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
 }
 
@@ -136,7 +136,8 @@ static void a_long_remedy_is_whole(void **state)
 {
     (void)state;
     enum { N_MICS = 400 };
-    const sound_file take = {N_MICS, 8000, 64, dice_floats(&(dice){1}, (size_t)N_MICS * 64, 0.1)};
+    const sound_file take = {N_MICS, 8000, 64,
+                             rng_floats(&(rng_state){1}, (size_t)N_MICS * 64, 0.1)};
     const char *list = "";
     for (int channel = 0; channel < N_MICS; channel += 3) {
         for (int frame = 0; frame < take.n_frames; frame++)
@@ -158,9 +159,9 @@ static void with_half_the_channels_bad_the_good_ones_stay_in(void **state)
 {
     (void)state;
     const sound_file take = simulate();
-    dice rng = {1};
+    rng_state rng = {1};
     for (int i = 0; i < 16 * take.n_frames; i++)
-        take.samples[i] = i % 16 < 9 ? (float)dice_uniform(&rng, -1e-4, 1e-4) : take.samples[i];
+        take.samples[i] = i % 16 < 9 ? (float)rng_uniform(&rng, -1e-4, 1e-4) : take.samples[i];
     write_sound("bad.wav", take, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
     const findings found = map("bad.wav " RIG);
     CHECK_HOLDS(found.warnings, "channels 10-16 are the only healthy ones, or else noisy");
@@ -193,17 +194,17 @@ static void a_steady_or_a_quiet_sound_is_not_taken_for_clipped(void **state)
     (void)state;
     enum { N_FRAMES = 48000 };
     for (int draw = 0; draw < 10 * count_draws(); draw++) {
-        dice rng = {draw + 1};
-        const double tone_hz = round(dice_logarithmic(&rng, 20, 20000) / (draw % 2 ? 1 : 20)) *
+        rng_state rng = {draw + 1};
+        const double tone_hz = round(rng_logarithmic(&rng, 20, 20000) / (draw % 2 ? 1 : 20)) *
                                (draw % 2 ? 1 : 20),
-                     amplitude = dice_logarithmic(&rng, 1e-4, 0.99);
-        const double noise = draw % 3 ? 0 : dice_logarithmic(&rng, 1e-6, 1e-3),
-                     phase = dice_uniform(&rng, 0, 7), steps = draw % 5 ? 32768 : 1e12;
+                     amplitude = rng_logarithmic(&rng, 1e-4, 0.99);
+        const double noise = draw % 3 ? 0 : rng_logarithmic(&rng, 1e-6, 1e-3),
+                     phase = rng_uniform(&rng, 0, 7), steps = draw % 5 ? 32768 : 1e12;
         float *samples = scratch(N_FRAMES * sizeof *samples);
         for (int i = 0; i < N_FRAMES; i++)
             samples[i] =
                 (float)(round(steps * (amplitude * sin(phase + 2 * M_PI * tone_hz * i / 48000) +
-                                       noise * dice_uniform(&rng, -1, 1))) /
+                                       noise * rng_uniform(&rng, -1, 1))) /
                         steps);
         bc_error error;
         health *h = health_create(&(sound_facts){.kind = draw % 5 ? SAMPLES_16 : SAMPLES_FLOAT,

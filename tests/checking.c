@@ -44,14 +44,14 @@ static const char *const names[N_KINDS] = {"dead",    "noisy",  "clipped", "inve
 /* Spoils a sound of this root mean square. `strength` runs from 0 to 1. */
 static void spoil(sound_file take, kind what, int channel, int other, double rms, double strength)
 {
-    dice rng = {7};
+    rng_state rng = {7};
     for (int frame = 0; frame < take.n_frames; frame++) {
         float *x = take.samples + (size_t)frame * take.n_channels, was = x[channel];
         const double limit = rms * (1 + 1.5 * strength);
         if (what == DEAD)
             x[channel] = strength < 0.5 ? 0 : 0.01F;
         else if (what == NOISY)
-            x[channel] += (float)(rms * (50 + 150 * strength) * dice_uniform(&rng, -1, 1));
+            x[channel] += (float)(rms * (50 + 150 * strength) * rng_uniform(&rng, -1, 1));
         else if (what == CLIPPED)
             x[channel] = (float)fmax(-limit, fmin(was, limit));
         else if (what == INVERTED)
@@ -69,33 +69,33 @@ static void spoil(sound_file take, kind what, int channel, int other, double rms
 }
 
 /* Half the sources are white, and the others fall off and have a narrower band. */
-static room draw_room(dice *rng)
+static room draw_room(rng_state *rng)
 {
-    const double distance_m = dice_uniform(rng, 1, 4),
-                 azimuth = dice_uniform(rng, 0.15, 0.7) * (dice_pick(rng, 2) ? 1 : -1),
-                 elevation = dice_uniform(rng, -0.4, 0.4);
-    room scene = {16 + dice_pick(rng, 49), .band_hz = {20, 22000}, .gain_spread_db = 2};
-    scene.diameter_m = dice_logarithmic(rng, 0.15, 1);
+    const double distance_m = rng_uniform(rng, 1, 4),
+                 azimuth = rng_uniform(rng, 0.15, 0.7) * (rng_pick(rng, 2) ? 1 : -1),
+                 elevation = rng_uniform(rng, -0.4, 0.4);
+    room scene = {16 + rng_pick(rng, 49), .band_hz = {20, 22000}, .gain_spread_db = 2};
+    scene.diameter_m = rng_logarithmic(rng, 0.15, 1);
     scene.source_m[0] = distance_m * cos(elevation) * sin(azimuth),
     scene.source_m[1] = distance_m * sin(elevation),
     scene.source_m[2] = distance_m * cos(elevation) * cos(azimuth);
-    scene.floor_m = fmax(-scene.source_m[1], 0) + dice_uniform(rng, 0.6, 1.5);
-    scene.echo = dice_uniform(rng, 0.3, 0.9);
-    scene.snr_db = dice_uniform(rng, 10, 25);
-    if (dice_pick(rng, 2)) {
-        scene.slope = dice_uniform(rng, -0.5, 0);
-        scene.band_hz[0] = dice_uniform(rng, 200, 2000);
-        scene.band_hz[1] = dice_uniform(rng, 8000, 16000);
+    scene.floor_m = fmax(-scene.source_m[1], 0) + rng_uniform(rng, 0.6, 1.5);
+    scene.echo = rng_uniform(rng, 0.3, 0.9);
+    scene.snr_db = rng_uniform(rng, 10, 25);
+    if (rng_pick(rng, 2)) {
+        scene.slope = rng_uniform(rng, -0.5, 0);
+        scene.band_hz[0] = rng_uniform(rng, 200, 2000);
+        scene.band_hz[1] = rng_uniform(rng, 8000, 16000);
     }
     return scene;
 }
 
-static void draw_pair(dice *rng, const room *scene, int pair[2])
+static void draw_pair(rng_state *rng, const room *scene, int pair[2])
 {
     double at[2][3];
     do {
-        pair[0] = dice_pick(rng, scene->n_mics - 1);
-        pair[1] = pair[0] + 1 + dice_pick(rng, scene->n_mics - 1 - pair[0]);
+        pair[0] = rng_pick(rng, scene->n_mics - 1);
+        pair[1] = pair[0] + 1 + rng_pick(rng, scene->n_mics - 1 - pair[0]);
         room_locate(scene, pair[0], at[0]);
         room_locate(scene, pair[1], at[1]);
     } while (hypot(at[0][0] - at[1][0], at[0][1] - at[1][1]) < scene->diameter_m / 3);
@@ -108,20 +108,19 @@ static void faults_are_named_and_healthy_scenes_pass(void **state)
     const int n_draws = count_draws();
     int n_flagged = 0, n_missed = 0;
     for (int draw = 0; draw < n_draws; draw++) {
-        dice rng = {draw + 1};
+        rng_state rng = {draw + 1};
         const room scene = draw_room(&rng);
         const sound_file take = room_record(&scene, &rng);
         const kind what = draw % N_KINDS;
-        const double *at = scene.source_m,
-                     aim_x_m = at[0] + at[2] * dice_uniform(&rng, -0.05, 0.05),
-                     aim_y_m = at[1] + at[2] * dice_uniform(&rng, -0.05, 0.05);
+        const double *at = scene.source_m, aim_x_m = at[0] + at[2] * rng_uniform(&rng, -0.05, 0.05),
+                     aim_y_m = at[1] + at[2] * rng_uniform(&rng, -0.05, 0.05);
         const char *options = scratch_text("take.wav --array spiral:%d:%.17g --aim %g,%g,%g",
                                            scene.n_mics, scene.diameter_m, aim_x_m, aim_y_m, at[2]);
         write_sound("take.wav", take, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
         const verdict healthy = check("%s", options);
         int pair[2];
         draw_pair(&rng, &scene, pair);
-        spoil(take, what, pair[0], pair[1], 0.03, dice_uniform(&rng, 0, 1));
+        spoil(take, what, pair[0], pair[1], 0.03, rng_uniform(&rng, 0, 1));
         write_sound("take.wav", take, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
         const verdict spoilt = check("%s%s", options, what == MIRRORED ? " --mirror" : "");
         const char *channels = what == MIRRORED  ? "]"

@@ -2,7 +2,7 @@
 
 CARD := $(call objects,tests/card/*.c)
 TESTS := $(call objects,tests/*.c tests/support/*.c tests/fuzz/targets.c)
-PARSERS := $(call objects,src/io/*.c src/cli/option*.c)
+PARSERS := $(call objects,src/io/*.c src/io/*/*.c src/cli/option*.c)
 FUZZER := $(call objects,tests/fuzz/*.c)
 FAILING := $(call objects,tests/failing/*.c)
 LAUNCHES := $(call objects,tests/launches/*.cu)
@@ -60,7 +60,7 @@ $(TIDIED_CUDA): tidy/%:
 		--cuda-path=$(dir $(NVCC)).. -D__CLANG_CUDA_TEXTURE_INTRINSICS_H__ -Wno-unknown-cuda-version
 
 # The tests hold the library's objects, and find the plug-in through the same $ORIGIN.
-$(BUILD)/beamcam-tests: $(TESTS) $(LIBRARY) $(PARSERS) $(call objects,display/lens.c src/check/health.c)
+$(BUILD)/beamcam-tests: $(TESTS) $(LIBRARY) $(PARSERS) $(call objects,display/draw/lens.c src/toolkit/checks/health.c)
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) -o $@ $^ -Wl,-rpath,'$$ORIGIN' -lcmocka \
 		$(PROGRAM_LIBS) $(LIBRARY_LIBS)

@@ -1,6 +1,6 @@
 /* Real recordings, and maps that Acoular made. They belong to others and are not in the project:
  * BEAMCAM_TEST_DATA names their folder. */
-#include "src/agreement.h"
+#include "src/common/agreement.h"
 #include "src/io/text.h"
 #include "tests/groups.h"
 #include "tests/support/program.h"

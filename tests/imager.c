@@ -1,5 +1,5 @@
 /* The library, through its public header. */
-#include "src/io/scene.h"
+#include "src/io/sound/scene.h"
 #include "tests/groups.h"
 #include "tests/support/program.h"
 
@@ -223,7 +223,7 @@ static void what_is_read_belongs_to_the_last_update(void **state)
     bc_imager *imager = create(&f.config);
     bc_imager_push(imager, f.sound, N_FRAMES);
     CHECK(bc_imager_update(imager, NULL, &error));
-    bc_imager_push(imager, dice_floats(&(dice){1}, (size_t)N_FRAMES * N_MICS, 100), N_FRAMES);
+    bc_imager_push(imager, rng_floats(&(rng_state){1}, (size_t)N_FRAMES * N_MICS, 100), N_FRAMES);
     assert_int_equal(bc_imager_peaks(imager, 3, &top, 1, &error), 1);
     bc_imager_destroy(imager);
 }

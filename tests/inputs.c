@@ -1,5 +1,5 @@
 /* Sound files of every kind: each is read right, or refused clearly. */
-#include "src/io/sound.h"
+#include "src/io/sound/sound.h"
 #include "tests/groups.h"
 #include "tests/support/program.h"
 #include "tests/support/waves.h"

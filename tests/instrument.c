@@ -1,5 +1,5 @@
 /* The window as an instrument: hunting a source, looking back, lining up, listening. */
-#include "display/lens.h"
+#include "display/draw/lens.h"
 #include "tests/groups.h"
 #include "tests/support/card.h"
 #include "tests/support/screen.h"

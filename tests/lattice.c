@@ -1,7 +1,7 @@
 /* Properties of any set-up: whatever the method, the map is within its limit of the one that is
  * steered at every pixel. BEAMCAM_TEST_DRAWS sets the count of seeded draws. */
-#include "src/agreement.h"
-#include "src/io/scene.h"
+#include "src/common/agreement.h"
+#include "src/io/sound/scene.h"
 #include "tests/groups.h"
 #include "tests/support/program.h"
 
@@ -9,73 +9,73 @@ enum { BLOCK = 256, N_FRAMES = 6 * BLOCK };
 
 typedef enum { FLAT, DEEP, OFF_CENTRE, LINE, N_LAYOUTS } layout;
 
-static void draw_array(dice *rng, mic_array *array)
+static void draw_array(rng_state *rng, mic_array *array)
 {
-    const layout kind = (layout)dice_pick(rng, N_LAYOUTS);
-    const double radius_m = dice_logarithmic(rng, 0.03, 0.8), turn_rad = dice_uniform(rng, 0, M_PI);
+    const layout kind = (layout)rng_pick(rng, N_LAYOUTS);
+    const double radius_m = rng_logarithmic(rng, 0.03, 0.8), turn_rad = rng_uniform(rng, 0, M_PI);
     double centre_m[3] = {0};
     for (int axis = 0; axis < 3 && kind == OFF_CENTRE; axis++)
-        centre_m[axis] = dice_uniform(rng, -4, 4) * radius_m;
-    array->n_mics = (int)dice_logarithmic(rng, 2, 65);
+        centre_m[axis] = rng_uniform(rng, -4, 4) * radius_m;
+    array->n_mics = (int)rng_logarithmic(rng, 2, 65);
     for (int m = 0; m < array->n_mics; m++) {
         double *at = array->positions_m[m];
         for (int axis = 0; axis < 3; axis++)
             at[axis] = centre_m[axis] +
-                       (axis < 2 || kind == DEEP ? dice_uniform(rng, -radius_m, radius_m) : 0);
+                       (axis < 2 || kind == DEEP ? rng_uniform(rng, -radius_m, radius_m) : 0);
         if (kind == LINE) {
             const double along_m =
-                radius_m * (2 * (m + dice_uniform(rng, 0, 0.8)) / array->n_mics - 1);
+                radius_m * (2 * (m + rng_uniform(rng, 0, 0.8)) / array->n_mics - 1);
             at[0] = along_m * cos(turn_rad), at[1] = along_m * sin(turn_rad);
         }
     }
 }
 
-static void draw_view(dice *rng, bc_config *config)
+static void draw_view(rng_state *rng, bc_config *config)
 {
     static const int sizes[][2] = {{640, 480}, {320, 240}, {320, 240}, {401, 1}, {97, 333}};
-    const int *size = sizes[dice_pick(rng, COUNT(sizes))];
+    const int *size = sizes[rng_pick(rng, COUNT(sizes))];
     config->width = size[0], config->height = size[1];
-    config->focus = (bc_focus)(dice_pick(rng, 5) % 3);
-    config->distance_m = dice_logarithmic(rng, 0.05, 30);
-    config->fov_rad = dice_uniform(rng, 5, 170) * M_PI / 180;
+    config->focus = (bc_focus)(rng_pick(rng, 5) % 3);
+    config->distance_m = rng_logarithmic(rng, 0.05, 30);
+    config->fov_rad = rng_uniform(rng, 5, 170) * M_PI / 180;
     for (int axis = 0; axis < 2; axis++) {
         double *bounds_m = axis ? config->y_m : config->x_m;
-        bounds_m[0] = config->distance_m * dice_uniform(rng, -2, 1);
-        bounds_m[1] = bounds_m[0] + config->distance_m * dice_uniform(rng, 0.1, 3);
+        bounds_m[0] = config->distance_m * rng_uniform(rng, -2, 1);
+        bounds_m[1] = bounds_m[0] + config->distance_m * rng_uniform(rng, 0.1, 3);
     }
 }
 
-static void draw_method(dice *rng, bc_config *config)
+static void draw_method(rng_state *rng, bc_config *config)
 {
     config->rate_hz = 48000;
     config->block = BLOCK;
     config->band = BC_BAND_RANGE;
-    config->band_hz[0] = dice_logarithmic(rng, 200, 16000);
-    config->band_hz[1] = config->band_hz[0] + dice_logarithmic(rng, 190, 4000);
-    config->steering = (bc_steering)dice_pick(rng, 4);
-    config->remove_diagonal = dice_pick(rng, 3) > 0;
-    config->clip = dice_pick(rng, 4) ? BC_CLIP_BAND : BC_CLIP_BIN;
-    const double most_mach = dice_pick(rng, 3) ? 0 : 0.4;
+    config->band_hz[0] = rng_logarithmic(rng, 200, 16000);
+    config->band_hz[1] = config->band_hz[0] + rng_logarithmic(rng, 190, 4000);
+    config->steering = (bc_steering)rng_pick(rng, 4);
+    config->remove_diagonal = rng_pick(rng, 3) > 0;
+    config->clip = rng_pick(rng, 4) ? BC_CLIP_BAND : BC_CLIP_BIN;
+    const double most_mach = rng_pick(rng, 3) ? 0 : 0.4;
     for (int axis = 0; axis < 3; axis++)
-        config->mach[axis] = dice_uniform(rng, -most_mach, most_mach);
+        config->mach[axis] = rng_uniform(rng, -most_mach, most_mach);
 }
 
 /* A tone at the band's top draws the finest detail. No source at all leaves only noise. */
-static float *draw_sound(dice *rng, const mic_array *array, const bc_config *config)
+static float *draw_sound(rng_state *rng, const mic_array *array, const bc_config *config)
 {
-    scene_spec spec = {dice_pick(rng, 4),
+    scene_spec spec = {rng_pick(rng, 4),
                        .rate_hz = config->rate_hz,
                        .duration_s = 1,
                        .speed_m_s = config->speed_m_s,
-                       .noise_db = dice_uniform(rng, 0, 60),
+                       .noise_db = rng_uniform(rng, 0, 60),
                        .seed = rng->state};
     memcpy(spec.mach, config->mach, sizeof spec.mach);
     for (scene_source *source = spec.sources; source < spec.sources + spec.n_sources; source++) {
         for (int axis = 0; axis < 3; axis++)
             source->from_m[axis] = source->to_m[axis] =
-                config->distance_m * (axis < 2 ? dice_uniform(rng, -1.5, 1.5) : 1);
-        source->level_db = dice_uniform(rng, 50, 80);
-        source->tone_hz = dice_pick(rng, 2) ? config->band_hz[1] - 100 : 0;
+                config->distance_m * (axis < 2 ? rng_uniform(rng, -1.5, 1.5) : 1);
+        source->level_db = rng_uniform(rng, 50, 80);
+        source->tone_hz = rng_pick(rng, 2) ? config->band_hz[1] - 100 : 0;
     }
     bc_error error;
     float *sound = scratch(sizeof *sound * N_FRAMES * array->n_mics);
@@ -108,7 +108,7 @@ static float *make_map(bc_config config, bc_sampling sampling, const float *soun
     return copy;
 }
 
-static const mic_array *draw_setup(dice *rng, const char *backend_name, bc_config *config)
+static const mic_array *draw_setup(rng_state *rng, const char *backend_name, bc_config *config)
 {
     mic_array *array = scratch(sizeof *array);
     bc_config_init(config, sizeof *config);
@@ -129,7 +129,7 @@ static void lattice_stays_within_its_limit(void **state)
     double worst = 0;
     int n_exact = 0;
     for (int draw = 0; draw < n_draws; draw++) {
-        dice rng = {draw + 1};
+        rng_state rng = {draw + 1};
         bc_config config;
         const mic_array *array = draw_setup(&rng, *state, &config);
         const float *sound = draw_sound(&rng, array, &config);
@@ -156,14 +156,14 @@ static void sharp_methods_stay_within_their_limit(void **state)
     static const bc_method methods[] = {BC_METHOD_CAPON, BC_METHOD_FUNCTIONAL, BC_METHOD_MUSIC};
     double worst[COUNT(methods)] = {0};
     for (int draw = 0; draw < count_draws(); draw++) {
-        dice rng = {draw + 10001};
+        rng_state rng = {draw + 10001};
         bc_config config;
         const mic_array *array = draw_setup(&rng, *state, &config);
         config.band_hz[0] = config.band_hz[1] - 190;
         config.method = methods[draw % COUNT(methods)];
-        config.loading = dice_pick(&rng, 3) ? config.loading : 0;
-        config.gamma = dice_logarithmic(&rng, 1, 30);
-        config.n_sources = 1 + dice_pick(&rng, (int)fmin(array->n_mics - 1, 3));
+        config.loading = rng_pick(&rng, 3) ? config.loading : 0;
+        config.gamma = rng_logarithmic(&rng, 1, 30);
+        config.n_sources = 1 + rng_pick(&rng, (int)fmin(array->n_mics - 1, 3));
         const float *sound = draw_sound(&rng, array, &config);
         bc_info info = {.size = sizeof info};
         double mic_power;
@@ -195,7 +195,7 @@ static void the_search_finds_the_greatest_pixel(void **state)
     require_backend(*state);
     double worst = 0;
     for (int draw = 0; draw < count_draws(); draw++) {
-        dice rng = {draw + 20001};
+        rng_state rng = {draw + 20001};
         bc_config config;
         const mic_array *array = draw_setup(&rng, *state, &config);
         config.band = BC_BAND_LINE;

@@ -1,6 +1,6 @@
 /* True levels: weighting, calibration, the air's temperature, and `spectrum`. */
-#include "src/imager/band.h"
-#include "src/io/calibration.h"
+#include "src/imager/analysis/band.h"
+#include "src/io/arrays/calibration.h"
 #include "tests/groups.h"
 #include "tests/support/program.h"
 #include "tests/support/waves.h"
@@ -119,7 +119,7 @@ static void write_visits(int missed, double level_pa)
 {
     enum { RATE = 4000, VISIT = RATE + 123 };
     const sound_file take = {16, RATE, 16 * VISIT, scratch(sizeof(float[16][16 * VISIT]))};
-    dice rng = {1};
+    rng_state rng = {1};
     for (int i = 0; i < 16 * take.n_frames; i++) {
         const int frame = i / 16, channel = i % 16;
         const bool is_seated =
@@ -127,7 +127,7 @@ static void write_visits(int missed, double level_pa)
         const double pressure =
             (is_seated ? 1 : 0.03) * level_pa * M_SQRT2 * sin(2 * M_PI * 997 * frame / RATE);
         take.samples[i] =
-            (float)fmax(-0.9995, fmin(0.9995, 0.01 + (pressure + dice_uniform(&rng, -0.01, 0.01)) /
+            (float)fmax(-0.9995, fmin(0.9995, 0.01 + (pressure + rng_uniform(&rng, -0.01, 0.01)) /
                                                          true_factor(channel)));
     }
     write_sound("visits.wav", take, SF_FORMAT_WAV | SF_FORMAT_PCM_24);

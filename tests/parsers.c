@@ -8,7 +8,7 @@
 
 enum { MAX_BYTES = 4096, DAMAGES_A_DRAW = 10 };
 
-static size_t damage(dice *rng, char *bytes, size_t size)
+static size_t damage(rng_state *rng, char *bytes, size_t size)
 {
     static const char *const words[] = {",",
                                         ";",
@@ -29,16 +29,16 @@ static size_t damage(dice *rng, char *bytes, size_t size)
                                         "nan",
                                         "9999999999",
                                         "\xFF\xFF\xFF\x7F"};
-    const size_t at = dice_pick(rng, (int)size + 1),
-                 length = dice_pick(rng, (int)fmin((double)(size - at), 24) + 1);
-    const int kind = dice_pick(rng, 4);
+    const size_t at = rng_pick(rng, (int)size + 1),
+                 length = rng_pick(rng, (int)fmin((double)(size - at), 24) + 1);
+    const int kind = rng_pick(rng, 4);
     if (kind == 0 && at < size)
-        bytes[at] = (char)dice_pick(rng, 256);
+        bytes[at] = (char)rng_pick(rng, 256);
     if (kind == 1) {
         memmove(bytes + at, bytes + at + length, size - at - length);
         return size - length;
     }
-    const char *word = words[dice_pick(rng, COUNT(words))];
+    const char *word = words[rng_pick(rng, COUNT(words))];
     const size_t n_added = kind == 2 ? strlen(word) : kind == 3 ? length : 0;
     memmove(bytes + at + n_added, bytes + at, size - at);
     for (size_t i = 0; kind == 2 && i < n_added; i++)
@@ -58,11 +58,11 @@ static void damaged_files_are_taken_or_refused(void **state)
         const char *sample = read_bytes(*path, &whole);
         REQUIRE(fuzz_try(target, sample, whole), "%s is refused", *path);
         for (int draw = 0; draw < DAMAGES_A_DRAW * count_draws(); draw++) {
-            dice rng = {draw + 1};
+            rng_state rng = {draw + 1};
             char bytes[MAX_BYTES];
             size_t size = whole;
             memcpy(bytes, sample, whole);
-            for (int n_damages = 1 + dice_pick(&rng, 3); n_damages > 0; n_damages--)
+            for (int n_damages = 1 + rng_pick(&rng, 3); n_damages > 0; n_damages--)
                 size = damage(&rng, bytes, size);
             counts[fuzz_try(target, bytes, size)]++;
         }

@@ -1,5 +1,5 @@
 /* What counts as a peak, on maps of one or two rows. */
-#include "src/imager/peaks.h"
+#include "src/imager/focus/peaks.h"
 #include "tests/groups.h"
 #include "tests/support/check.h"
 

@@ -9,11 +9,11 @@
 /* Random bytes use every bit of every sample. */
 static void write_noise(size_t size)
 {
-    dice rng = {size};
+    rng_state rng = {size};
     FILE *file = fopen("card.raw", "wb");
     CHECK(file);
     for (size_t i = 0; i < size; i++)
-        fputc(dice_pick(&rng, 256), file);
+        fputc(rng_pick(&rng, 256), file);
     CHECK(fclose(file) == 0);
 }
 

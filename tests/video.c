@@ -1,5 +1,5 @@
 /* Videos, and the pictures behind them. */
-#include "src/io/footage.h"
+#include "src/io/video/footage.h"
 #include "tests/groups.h"
 #include "tests/support/screen.h"
 

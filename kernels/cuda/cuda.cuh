@@ -87,7 +87,7 @@ __device__ inline float block_max(float magnitude)
 device *cuda_open(const device_spec *spec, device_facts *facts, char *why);
 void cuda_close(device *dev);
 const char *cuda_wait(device *dev);
-void cuda_pardon(device *dev);
+void cuda_clear_error(device *dev);
 buffer *cuda_alloc_buffer(device *dev, size_t n_values);
 void cuda_free_buffer(buffer *values);
 void cuda_upload(device *dev, buffer *to, const float *from, size_t n_values);
@@ -95,9 +95,9 @@ void cuda_download(device *dev, float *to, const buffer *from, size_t n_values);
 void *cuda_alloc_shared(device *dev, size_t n_bytes);
 void cuda_free_shared(void *memory);
 void *cuda_write_shared(void *to, const void *from, size_t n_bytes);
-void cuda_run(device *dev, const frame_values *values, recording **slot,
-              void (*queue)(void *context), void *context);
-void cuda_forget(recording *frame);
+void cuda_run(device *dev, const frame_values *values, graph **slot, void (*queue)(void *context),
+              void *context);
+void cuda_free_graph(graph *frame);
 
 stft_plan *cuda_stft_create(device *dev, const stft_spec *spec);
 void cuda_stft_destroy(stft_plan *plan);

@@ -140,7 +140,7 @@ const char *cuda_wait(device *dev)
     return dev->failure[0] ? dev->failure : nullptr;
 }
 
-void cuda_pardon(device *dev)
+void cuda_clear_error(device *dev)
 {
     dev->failure[0] = '\0';
     *dev->has_diverged = 0;
@@ -153,24 +153,24 @@ static void queue_frame(device *dev, void (*queue)(void *context), void *context
     queue(context);
 }
 
-static recording *record_frame(device *dev, void (*queue)(void *context), void *context)
+static graph *capture_graph(device *dev, void (*queue)(void *context), void *context)
 {
-    const char *doing = "recording a frame";
-    cudaGraph_t graph = nullptr;
+    const char *doing = "capturing a frame as a graph";
+    cudaGraph_t captured = nullptr;
     cudaGraphExec_t frame = nullptr;
     if (!cuda_check(dev, cudaStreamBeginCapture(dev->stream, cudaStreamCaptureModeThreadLocal),
                     doing))
         return nullptr;
     queue_frame(dev, queue, context);
-    if (!cuda_check(dev, cudaStreamEndCapture(dev->stream, &graph), doing))
+    if (!cuda_check(dev, cudaStreamEndCapture(dev->stream, &captured), doing))
         return nullptr;
-    cuda_check(dev, cudaGraphInstantiate(&frame, graph, nullptr, nullptr, 0), doing);
-    cudaGraphDestroy(graph);
-    return (recording *)frame;
+    cuda_check(dev, cudaGraphInstantiate(&frame, captured, nullptr, nullptr, 0), doing);
+    cudaGraphDestroy(captured);
+    return (graph *)frame;
 }
 
-void cuda_run(device *dev, const frame_values *values, recording **slot,
-              void (*queue)(void *context), void *context)
+void cuda_run(device *dev, const frame_values *values, graph **slot, void (*queue)(void *context),
+              void *context)
 {
     if (cuda_wait(dev))
         return;
@@ -180,12 +180,12 @@ void cuda_run(device *dev, const frame_values *values, recording **slot,
         return;
     }
     if (!*slot)
-        *slot = record_frame(dev, queue, context);
+        *slot = capture_graph(dev, queue, context);
     if (*slot)
         cuda_check(dev, cudaGraphLaunch((cudaGraphExec_t)*slot, dev->stream), "starting a frame");
 }
 
-void cuda_forget(recording *frame)
+void cuda_free_graph(graph *frame)
 {
     if (frame)
         cudaGraphExecDestroy((cudaGraphExec_t)frame);

@@ -30,7 +30,7 @@ static constexpr backend list_operations()
     ops.open = cuda_open;
     ops.close = cuda_close;
     ops.wait = cuda_wait;
-    ops.pardon = cuda_pardon;
+    ops.clear_error = cuda_clear_error;
     ops.alloc = cuda_alloc_buffer;
     ops.free = cuda_free_buffer;
     ops.upload = cuda_upload;
@@ -39,7 +39,7 @@ static constexpr backend list_operations()
     ops.free_shared = cuda_free_shared;
     ops.write_shared = cuda_write_shared;
     ops.run = cuda_run;
-    ops.forget = cuda_forget;
+    ops.free_graph = cuda_free_graph;
     ops.stft_create = cuda_stft_create;
     ops.stft_destroy = cuda_stft_destroy;
     ops.stft = cuda_stft;

@@ -10,7 +10,7 @@ struct scrap {
 
 result bench_run(bench *b, const trial *what, int size, char *why)
 {
-    b->rng = (dice){size + 1};
+    b->rng = (rng_state){size + 1};
     b->size = (const char *)what->sizes + size * what->stride;
     b->why = why;
     if (setjmp(b->way_out))
@@ -62,7 +62,7 @@ float *take_random(bench *b, size_t count, double magnitude)
 {
     float *values = take_zeros(b, count * sizeof *values);
     for (size_t i = 0; i < count; i++)
-        values[i] = (float)dice_uniform(&b->rng, -magnitude, magnitude);
+        values[i] = (float)rng_uniform(&b->rng, -magnitude, magnitude);
     return values;
 }
 

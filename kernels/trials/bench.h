@@ -3,7 +3,7 @@
 #ifndef BEAMCAM_TRIAL_BENCH_H
 #define BEAMCAM_TRIAL_BENCH_H
 
-#include "kernels/trials/dice.h"
+#include "kernels/trials/rng.h"
 #include "kernels/trials/trial.h"
 
 #include <setjmp.h>
@@ -14,7 +14,7 @@ struct bench {
     const backend *ops;
     device *dev;
     device_facts facts;
-    dice rng;
+    rng_state rng;
     frame_values values;
     const void *size; /* the trial's own description */
     void *state;      /* and what it hands to its `queue` */

@@ -57,11 +57,11 @@ static buffer *put_matrices(bench *b, const stage *s)
                       a[0]);
         host_transfer(&s->spec, (bin_run){0, 1, true, s->bins.turns_per_m}, k, s->n_points * 7 / 8,
                       a[1]);
-        const double complex first = cexp(I * dice_uniform(&b->rng, 0, 7)),
-                             second = 0.6 * cexp(I * dice_uniform(&b->rng, 0, 7));
+        const double complex first = cexp(I * rng_uniform(&b->rng, 0, 7)),
+                             second = 0.6 * cexp(I * rng_uniform(&b->rng, 0, 7));
         for (size_t m = 0; m < n_mics; m++) {
             x[m] = 1e-5 * (first * a[0][m] + second * a[1][m] +
-                           0.03 * cexp(I * dice_uniform(&b->rng, 0, 7)));
+                           0.03 * cexp(I * rng_uniform(&b->rng, 0, 7)));
             for (size_t n = 0; n < n_mics; n++)
                 matrices[(k * n_mics + m) * n_mics + n] +=
                     n > m ? NAN : (float complex)(x[m] * conj(x[n]));
@@ -79,7 +79,7 @@ static stage *set_stage(bench *b, bool may_remove_diagonal)
     s->bins = (bin_run){1, s->n.n_bins, true, s->n.n_bins == 1 ? 0.1234 : 0};
     double *mics_m = take_zeros(b, s->n.n_mics * sizeof(double[3]));
     for (int i = 0; i < 3 * s->n.n_mics; i++)
-        mics_m[i] = dice_uniform(&b->rng, -0.15, 0.15);
+        mics_m[i] = rng_uniform(&b->rng, -0.15, 0.15);
     s->spec = (steer_spec){.n_mics = s->n.n_mics,
                            .mics_m = mics_m,
                            .mach = {s->n.n_mics % 2 ? 0.2 : 0},
@@ -205,7 +205,7 @@ static result sharpen(bench *b, mode_filter filter)
     stage *s = set_modes(b, filter);
     float *norms = take_zeros(b, s->n_points * sizeof *norms);
     for (int p = 0; p < s->n_points; p++)
-        norms[p] = (float)dice_uniform(&b->rng, 0.9, 1.1) / (float)s->n.n_mics;
+        norms[p] = (float)rng_uniform(&b->rng, 0.9, 1.1) / (float)s->n.n_mics;
     s->norms = put(b, norms, s->n_points);
     s->layers = put(b, NULL, (size_t)s->n.n_bins * s->n_points);
     s->map = put(b, NULL, s->n_points);
@@ -335,7 +335,7 @@ static result try_scatter(bench *b)
     const size_t count = (size_t)s->finds.n_rows * s->finds.n_bins;
     float *pixels = take_zeros(b, count * sizeof *pixels), *powers = take_random(b, count, 1);
     for (size_t i = 0; i < count; i++)
-        pixels[i] = (float)floor(dice_uniform(&b->rng, 0, s->n_points)),
+        pixels[i] = (float)floor(rng_uniform(&b->rng, 0, s->n_points)),
         powers[i] = fmaxf(powers[i], 0);
     s->finds.pixels = put(b, pixels, count);
     s->finds.powers = put(b, powers, count);

@@ -29,11 +29,11 @@ static void run_stft(bench *b)
     double *gains = take_zeros(b, n->n_mics * sizeof *gains),
            *window = take_zeros(b, n->block * sizeof *window);
     for (int m = 0; m < n->n_mics; m++)
-        channels[m] = n_channels - 1 - m, gains[m] = dice_uniform(&b->rng, -2, 2);
+        channels[m] = n_channels - 1 - m, gains[m] = rng_uniform(&b->rng, -2, 2);
     for (int i = 0; i < n->block; i++)
-        window[i] = dice_uniform(&b->rng, 0, 1) / sqrt(n->block);
+        window[i] = rng_uniform(&b->rng, 0, 1) / sqrt(n->block);
     for (int i = 0; i < n->n_blocks; i++)
-        b->values.block_gain[i] = i == 0 && n->n_blocks > 1 ? 0 : dice_uniform(&b->rng, 0.5, 1);
+        b->values.block_gain[i] = i == 0 && n->n_blocks > 1 ? 0 : rng_uniform(&b->rng, 0.5, 1);
     b->values.first_frame = ring_frames - n->block / 3;
     b->values.power_keep = 0.75;
     const size_t n_samples = (size_t)ring_frames * n_channels;

@@ -43,12 +43,12 @@ static void plan_steering(bench *b, bool half, bool unpadded)
     focus_col *cols = take_zeros(b, n->n_cols * sizeof *cols);
     focus_row *rows = take_zeros(b, n->n_rows * sizeof *rows);
     for (int i = 0; i < 3 * n->n_mics; i++)
-        mics_m[i] = dice_uniform(&b->rng, -0.4, 0.4);
+        mics_m[i] = rng_uniform(&b->rng, -0.4, 0.4);
     for (int i = 0; i < n->n_cols; i++)
         cols[i] =
-            (focus_col){i ? dice_uniform(&b->rng, -2, 2) : 0, i ? dice_uniform(&b->rng, 1, 3) : 2};
+            (focus_col){i ? rng_uniform(&b->rng, -2, 2) : 0, i ? rng_uniform(&b->rng, 1, 3) : 2};
     for (int i = 0; i < n->n_rows; i++)
-        rows[i] = (focus_row){i ? dice_uniform(&b->rng, -2, 2) : 0, dice_uniform(&b->rng, 0.8, 1)};
+        rows[i] = (focus_row){i ? rng_uniform(&b->rng, -2, 2) : 0, rng_uniform(&b->rng, 0.8, 1)};
     const steer_spec spec = {
         .n_mics = n->n_mics,
         .mics_m = mics_m,

@@ -1,11 +1,11 @@
 /* beamcam array: what an array is, and what it can resolve. */
-#include "display/diagram.h"
-#include "src/aperture.h"
-#include "src/check/pattern.h"
+#include "display/draw/diagram.h"
 #include "src/cli/commands.h"
 #include "src/cli/report.h"
 #include "src/cli/series.h"
-#include "src/io/export.h"
+#include "src/common/aperture.h"
+#include "src/io/export/export.h"
+#include "src/toolkit/checks/pattern.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 #include "src/cli/bands.h"
 
-#include "display/sheet.h"
+#include "display/draw/sheet.h"
 #include "src/cli/progress.h"
 #include "src/cli/report.h"
 #include "src/cli/survey.h"
-#include "src/io/export.h"
+#include "src/io/export/export.h"
 
 #include <assert.h>
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 #include "src/cli/commands.h"
 #include "src/cli/interrupt.h"
 #include "src/cli/report.h"
-#include "src/io/output.h"
-#include "src/io/visits.h"
-#include "src/sort.h"
+#include "src/common/sort.h"
+#include "src/io/export/output.h"
+#include "src/toolkit/checks/calibrator_tones.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* beamcam check: is this set-up sound? docs/checking.md says what is looked for, and how. */
-#include "src/check/findings.h"
 #include "src/cli/average.h"
 #include "src/cli/commands.h"
 #include "src/cli/report.h"
+#include "src/toolkit/checks/findings.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef BEAMCAM_DEPTH_H
 #define BEAMCAM_DEPTH_H
 
-#include "src/error.h"
+#include "src/common/error.h"
 
 /* Tries distances on the sound that an imager has heard under `config`, and leaves it to be
  * configured again. Where the depth cannot be told, it gives a distance that serves as well as any,

@@ -1,6 +1,6 @@
 /* beamcam devices: each line begins with the words that choose the device. */
 #include "src/cli/commands.h"
-#include "src/io/card.h"
+#include "src/io/sound/card.h"
 
 #include <alsa/asoundlib.h>
 #include <glob.h>

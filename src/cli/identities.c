@@ -1,6 +1,6 @@
 #include "src/cli/identities.h"
 
-#include "src/aperture.h"
+#include "src/common/aperture.h"
 
 #include <string.h>
 

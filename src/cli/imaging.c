@@ -1,9 +1,9 @@
 #include "src/cli/imaging.h"
 
-#include "display/axis.h"
-#include "display/colormap.h"
+#include "display/draw/axis.h"
+#include "display/draw/colormap.h"
 #include "src/cli/depth.h"
-#include "src/io/export.h"
+#include "src/io/export/export.h"
 
 #include <stdio.h>
 #include <stdlib.h>

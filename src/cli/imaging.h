@@ -2,9 +2,9 @@
 #ifndef BEAMCAM_IMAGING_H
 #define BEAMCAM_IMAGING_H
 
-#include "display/picture.h"
+#include "display/draw/picture.h"
 #include "src/cli/screening.h"
-#include "src/live/player.h"
+#include "src/io/capture/player.h"
 
 enum { MAX_WARNINGS = 28 };
 

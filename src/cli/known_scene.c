@@ -1,7 +1,7 @@
 #include "src/cli/known_scene.h"
 
-#include "src/io/scene.h"
-#include "src/level.h"
+#include "src/common/level.h"
+#include "src/io/sound/scene.h"
 
 #include <stdio.h>
 #include <stdlib.h>

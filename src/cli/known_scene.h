@@ -2,7 +2,7 @@
 #ifndef BEAMCAM_KNOWN_SCENE_H
 #define BEAMCAM_KNOWN_SCENE_H
 
-#include "src/error.h"
+#include "src/common/error.h"
 
 enum { KNOWN_SCENE_TEXT_SIZE = 96 };
 

@@ -3,7 +3,7 @@
 #include "src/cli/bands.h"
 #include "src/cli/commands.h"
 #include "src/cli/report.h"
-#include "src/io/export.h"
+#include "src/io/export/export.h"
 
 static bool save(imaging *job, scenery *behind, const char *path, const char *period,
                  bc_error *error)

@@ -1,6 +1,6 @@
 /* Whether the outputs that the options name may be written. */
 #include "src/cli/options.h"
-#include "src/io/output.h"
+#include "src/io/export/output.h"
 
 #include <string.h>
 

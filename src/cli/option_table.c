@@ -1,4 +1,4 @@
-#include "display/colormap.h"
+#include "display/draw/colormap.h"
 #include "src/cli/option_readers.h"
 #include "src/cli/workloads.h"
 

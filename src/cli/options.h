@@ -2,9 +2,9 @@
 #ifndef BEAMCAM_OPTIONS_H
 #define BEAMCAM_OPTIONS_H
 
-#include "display/lens.h"
-#include "src/io/scene.h"
-#include "src/io/sound.h"
+#include "display/draw/lens.h"
+#include "src/io/sound/scene.h"
+#include "src/io/sound/sound.h"
 #include "src/io/text.h"
 
 enum { MAX_OUTPUTS = 16, MAX_FILES_READ = 256, MAX_OPTIONS = 96, MAX_PEAKS = 1000, MAX_AREAS = 32 };

@@ -1,6 +1,6 @@
 #include "src/cli/progress.h"
 
-#include "src/clock.h"
+#include "src/common/clock.h"
 
 #include <math.h>
 #include <stdio.h>

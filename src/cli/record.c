@@ -2,8 +2,8 @@
 #include "src/cli/commands.h"
 #include "src/cli/interrupt.h"
 #include "src/cli/report.h"
-#include "src/clock.h"
-#include "src/live/recorder.h"
+#include "src/common/clock.h"
+#include "src/io/capture/recorder.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "src/cli/rig.h"
 
-#include "src/sort.h"
+#include "src/common/sort.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -3,9 +3,9 @@
 #define BEAMCAM_RIG_H
 
 #include "src/cli/options.h"
-#include "src/io/matrices.h"
-#include "src/io/take.h"
-#include "src/level.h"
+#include "src/common/level.h"
+#include "src/io/export/matrices.h"
+#include "src/io/sound/take.h"
 
 typedef struct {
     take_rig mics;

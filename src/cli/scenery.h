@@ -3,9 +3,9 @@
 #ifndef BEAMCAM_SCENERY_H
 #define BEAMCAM_SCENERY_H
 
-#include "display/overlay.h"
+#include "display/draw/overlay.h"
 #include "src/cli/imaging.h"
-#include "src/io/footage.h"
+#include "src/io/video/footage.h"
 
 /* Starts as zeros, which is no background. */
 typedef struct {

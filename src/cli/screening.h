@@ -2,9 +2,9 @@
 #ifndef BEAMCAM_SCREENING_H
 #define BEAMCAM_SCREENING_H
 
-#include "src/check/findings.h"
-#include "src/check/health.h"
 #include "src/cli/rig.h"
+#include "src/toolkit/checks/findings.h"
+#include "src/toolkit/checks/health.h"
 
 typedef enum {
     FINDING_DEAD,

@@ -2,7 +2,7 @@
 #include "src/cli/commands.h"
 #include "src/cli/progress.h"
 #include "src/cli/report.h"
-#include "src/io/wav_output.h"
+#include "src/io/export/wav_output.h"
 
 #include <stdio.h>
 #include <stdlib.h>

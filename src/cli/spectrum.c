@@ -1,12 +1,12 @@
 /* beamcam spectrum: the level of each region and point against frequency, as CSV and as a plot. */
-#include "display/plot.h"
+#include "display/draw/plot.h"
 #include "src/cli/areas.h"
 #include "src/cli/average.h"
 #include "src/cli/commands.h"
 #include "src/cli/report.h"
 #include "src/cli/series.h"
-#include "src/io/export.h"
-#include "src/io/output.h"
+#include "src/io/export/export.h"
+#include "src/io/export/output.h"
 
 #include <stdlib.h>
 #include <string.h>

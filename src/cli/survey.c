@@ -1,6 +1,6 @@
 #include "src/cli/survey.h"
 
-#include "src/aperture.h"
+#include "src/common/aperture.h"
 
 #include <stdio.h>
 

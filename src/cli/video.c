@@ -1,11 +1,11 @@
 /* beamcam video: the moving map as a film, on a steady colour scale, with one microphone's sound.
  */
-#include "src/aperture.h"
 #include "src/cli/commands.h"
 #include "src/cli/progress.h"
 #include "src/cli/report.h"
 #include "src/cli/scenery.h"
-#include "src/io/film.h"
+#include "src/common/aperture.h"
+#include "src/io/video/film.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "src/cli/workloads.h"
 
-#include "display/colormap.h"
-#include "src/agreement.h"
-#include "src/clock.h"
-#include "src/sort.h"
+#include "display/draw/colormap.h"
+#include "src/common/agreement.h"
+#include "src/common/clock.h"
+#include "src/common/sort.h"
 
 #include <stdio.h>
 #include <stdlib.h>

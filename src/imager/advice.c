@@ -1,7 +1,7 @@
 #include "src/imager/advice.h"
 
-#include "src/imager/band.h"
-#include "src/imager/grid.h"
+#include "src/imager/analysis/band.h"
+#include "src/imager/focus/focus.h"
 
 #include <assert.h>
 #include <stdarg.h>

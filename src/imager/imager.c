@@ -1,7 +1,7 @@
 /* The public imager: it holds the stages together, and swaps them when a setting changes. */
+#include "src/common/sized.h"
 #include "src/imager/advice.h"
-#include "src/imager/region.h"
-#include "src/imager/release.h"
+#include "src/imager/methods/region.h"
 
 #include <stdlib.h>
 
@@ -67,7 +67,7 @@ static bool replace_stages(bc_imager *imager, stages next, const stages *old, bc
 {
     if (!next.s || !build_stages(&next, old, error)) {
         if (imager->now.e)
-            imager->now.e->ops->pardon(imager->now.e->dev);
+            imager->now.e->ops->clear_error(imager->now.e->dev);
         drop_stages(&next, &imager->now);
         return false;
     }
@@ -247,7 +247,7 @@ bool bc_imager_region(bc_imager *imager, const bc_region *region, int n_bins, do
     const bool is_measured = region_measure(
         now->m->chosen, now->m->weighed ? now->m->weighed : analysis_matrices(now->a), &whole,
         powers, error);
-    now->e->ops->pardon(now->e->dev);
+    now->e->ops->clear_error(now->e->dev);
     return is_measured;
 }
 

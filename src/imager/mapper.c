@@ -1,7 +1,7 @@
 #include "src/imager/mapper.h"
 
-#include "src/imager/band.h"
-#include "src/imager/subgrid.h"
+#include "src/imager/analysis/band.h"
+#include "src/imager/focus/subgrid.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -70,8 +70,8 @@ void mapper_destroy(mapper *m)
         const backend *ops = m->chosen->e->ops;
         for (int kind = 0; kind < N_NEWS_KINDS; kind++)
             for (int n_blocks = 0; n_blocks <= BACKEND_MAX_BLOCKS; n_blocks++) {
-                ops->forget(m->frames[kind][n_blocks][false]);
-                ops->forget(m->frames[kind][n_blocks][true]);
+                ops->free_graph(m->frames[kind][n_blocks][false]);
+                ops->free_graph(m->frames[kind][n_blocks][true]);
             }
         if (m->layer != m->shared_layer)
             free(m->layer);
@@ -125,7 +125,7 @@ bool mapper_run(mapper *m, analysis *a, const bc_scale *scale, bc_error *error)
     }
     const engine *e = m->chosen->e;
     /* Given bins go one at a time, which would make a long recording that is played only once. */
-    recording **slot = &m->frames[f.taken.kind][f.taken.n_blocks][f.with_colours];
+    graph **slot = &m->frames[f.taken.kind][f.taken.n_blocks][f.with_colours];
     e->ops->run(e->dev, &values, m->chosen->s->has_given_bins ? NULL : slot, queue_frame, &f);
     if (!engine_wait(e, error))
         return false;

@@ -2,7 +2,7 @@
 #ifndef BEAMCAM_MAPPER_H
 #define BEAMCAM_MAPPER_H
 
-#include "src/imager/solver.h"
+#include "src/imager/methods/solver.h"
 
 typedef struct {
     solver *chosen;
@@ -13,7 +13,7 @@ typedef struct {
     buffer *weights, *weighed;      /* with a weighting */
     uint32_t *shared_layer, *layer; /* the second is a copy where the first is slow to read */
     bool has_map;
-    recording *frames[N_NEWS_KINDS][BACKEND_MAX_BLOCKS + 1][2];
+    graph *frames[N_NEWS_KINDS][BACKEND_MAX_BLOCKS + 1][2];
 } mapper;
 
 /* Borrows the engine and the setup until destroyed. */

@@ -2,8 +2,8 @@
 #ifndef BEAMCAM_READING_H
 #define BEAMCAM_READING_H
 
+#include "src/imager/focus/peaks.h"
 #include "src/imager/mapper.h"
-#include "src/imager/peaks.h"
 
 typedef struct {
     bool is_current, has_spectra;

@@ -1,8 +1,8 @@
 #include "src/imager/setup.h"
 
-#include "src/imager/band.h"
-#include "src/imager/grid.h"
-#include "src/imager/release.h"
+#include "src/common/sized.h"
+#include "src/imager/analysis/band.h"
+#include "src/imager/focus/focus.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 #define BEAMCAM_SETUP_H
 
 #include "kernels/backend.h"
-#include "src/aperture.h"
-#include "src/error.h"
+#include "src/common/aperture.h"
+#include "src/common/error.h"
 
 typedef struct {
     bc_config config; /* whole, and without its pointers */

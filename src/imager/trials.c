@@ -1,7 +1,7 @@
 /* The public way to the trials of a back end's operations. */
 #include "kernels/trials/trial.h"
+#include "src/common/sized.h"
 #include "src/imager/engine.h"
-#include "src/imager/release.h"
 
 #include <stdio.h>
 

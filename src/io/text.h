@@ -2,7 +2,7 @@
 #ifndef BEAMCAM_TEXT_H
 #define BEAMCAM_TEXT_H
 
-#include "src/error.h"
+#include "src/common/error.h"
 
 /* A whole UTF-8 file of up to 1 MiB, without its byte-order mark. Freed by free(). */
 char *text_read(const char *path, bc_error *error);

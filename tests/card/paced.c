@@ -4,7 +4,7 @@
  *   pcm.NAME { type paced; file PATH; format S16_LE; channels 16; rate 48000; loops 0 } */
 #define PIC /* makes ALSA's macros declare a shared plug-in */
 
-#include "src/clock.h"
+#include "src/common/clock.h"
 
 #include <alsa/asoundlib.h>
 #include <alsa/pcm_external.h>

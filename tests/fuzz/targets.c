@@ -1,8 +1,8 @@
 #include "tests/fuzz/targets.h"
 
 #include "src/cli/options.h"
-#include "src/io/matrices.h"
-#include "src/io/take.h"
+#include "src/io/export/matrices.h"
+#include "src/io/sound/take.h"
 
 #include <math.h>
 #include <stdlib.h>

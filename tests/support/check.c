@@ -62,21 +62,21 @@ char *scratch_text(const char *format, ...)
     return text;
 }
 
-double dice_logarithmic(dice *rng, double low, double high)
+double rng_logarithmic(rng_state *rng, double low, double high)
 {
-    return exp(dice_uniform(rng, log(low), log(high)));
+    return exp(rng_uniform(rng, log(low), log(high)));
 }
 
-int dice_pick(dice *rng, int count)
+int rng_pick(rng_state *rng, int count)
 {
-    return (int)dice_uniform(rng, 0, count);
+    return (int)rng_uniform(rng, 0, count);
 }
 
-float *dice_floats(dice *rng, size_t count, double magnitude)
+float *rng_floats(rng_state *rng, size_t count, double magnitude)
 {
     float *values = scratch(count * sizeof *values);
     for (size_t i = 0; i < count; i++)
-        values[i] = (float)dice_uniform(rng, -magnitude, magnitude);
+        values[i] = (float)rng_uniform(rng, -magnitude, magnitude);
     return values;
 }
 

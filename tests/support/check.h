@@ -2,7 +2,7 @@
 #ifndef BEAMCAM_TESTS_CHECK_H
 #define BEAMCAM_TESTS_CHECK_H
 
-#include "kernels/trials/dice.h"
+#include "kernels/trials/rng.h"
 #include "kernels/trials/worst.h"
 
 #include <math.h>
@@ -39,9 +39,9 @@ void *scratch(size_t n_bytes);
 void scratch_release(void);
 __attribute__((format(printf, 1, 2))) char *scratch_text(const char *format, ...);
 
-double dice_logarithmic(dice *rng, double low, double high);
-int dice_pick(dice *rng, int count);
-float *dice_floats(dice *rng, size_t count, double magnitude); /* in scratch memory */
+double rng_logarithmic(rng_state *rng, double low, double high);
+int rng_pick(rng_state *rng, int count);
+float *rng_floats(rng_state *rng, size_t count, double magnitude); /* in scratch memory */
 
 /* Of a seeded property: BEAMCAM_TEST_DRAWS, or 48. */
 int count_draws(void);

@@ -12,13 +12,13 @@ void room_locate(const room *scene, int mic, double position_m[3])
     position_m[2] = 0;
 }
 
-static double complex draw_bin(dice *rng)
+static double complex draw_bin(rng_state *rng)
 {
-    const double re = dice_uniform(rng, -1, 1);
-    return (re + I * dice_uniform(rng, -1, 1)) * sqrt(1.5);
+    const double re = rng_uniform(rng, -1, 1);
+    return (re + I * rng_uniform(rng, -1, 1)) * sqrt(1.5);
 }
 
-sound_file room_record(const room *scene, dice *rng)
+sound_file room_record(const room *scene, rng_state *rng)
 {
     const sound_file take = {scene->n_mics, RATE_HZ, N_FRAMES,
                              scratch(sizeof(float) * N_FRAMES * scene->n_mics)};
@@ -36,7 +36,7 @@ sound_file room_record(const room *scene, dice *rng)
         double at[3];
         room_locate(scene, m, at);
         const double level_m = hypot(from[0] - at[0], from[2]),
-                     gain = pow(10, dice_uniform(rng, -1, 1) * scene->gain_spread_db / 20);
+                     gain = pow(10, rng_uniform(rng, -1, 1) * scene->gain_spread_db / 20);
         const double paths_m[2] = {hypot(level_m, from[1] - at[1]),
                                    hypot(level_m, -2 * scene->floor_m - from[1] - at[1])};
         const double complex steps[2] = {cexp(-I * M_PI * paths_m[0] / 343),

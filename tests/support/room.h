@@ -14,7 +14,7 @@ typedef struct {
 } room;
 
 /* Two seconds at 48 kHz, with a root mean square of about 0.03. */
-sound_file room_record(const room *scene, dice *rng);
+sound_file room_record(const room *scene, rng_state *rng);
 
 void room_locate(const room *scene, int mic, double position_m[3]);
 

@@ -1,5 +1,5 @@
 /* What keys and the mouse do. A setting changes by way of its option, so that it is saved too. */
-#include "display/colormap.h"
+#include "display/draw/colormap.h"
 #include "src/cli/view/viewer.h"
 #include "src/io/text.h"
 

@@ -1,7 +1,7 @@
 /* The photograph under the map, and lining it up. */
 #include "src/cli/report.h"
 #include "src/cli/view/viewer.h"
-#include "src/clock.h"
+#include "src/common/clock.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The sound at the cursor: a beam, cut to the band, and brought to a steady loudness. */
-#include "src/aperture.h"
 #include "src/cli/view/viewer.h"
+#include "src/common/aperture.h"
 
 #include <string.h>
 

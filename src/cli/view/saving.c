@@ -1,7 +1,7 @@
 /* Snapshots, set-ups and recordings that the window makes. None replaces a file. */
 #include "src/cli/report.h"
 #include "src/cli/view/viewer.h"
-#include "src/io/output.h"
+#include "src/io/export/output.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* A region that is dragged on the map, and its spectrum over the band. */
-#include "display/axis.h"
+#include "display/draw/axis.h"
 #include "src/cli/view/viewer.h"
-#include "src/clock.h"
+#include "src/common/clock.h"
 
 #include <stdio.h>
 

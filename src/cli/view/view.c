@@ -1,10 +1,10 @@
 /* beamcam view: the window's life, and what goes into each of its frames. */
-#include "display/axis.h"
+#include "display/draw/axis.h"
 #include "src/cli/commands.h"
 #include "src/cli/interrupt.h"
 #include "src/cli/report.h"
 #include "src/cli/view/viewer.h"
-#include "src/clock.h"
+#include "src/common/clock.h"
 #include "src/io/text.h"
 
 #include <stdarg.h>

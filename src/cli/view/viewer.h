@@ -3,13 +3,13 @@
 #ifndef BEAMCAM_VIEWER_H
 #define BEAMCAM_VIEWER_H
 
-#include "display/overlay.h"
-#include "display/panels.h"
-#include "display/speaker.h"
-#include "display/window.h"
+#include "display/draw/overlay.h"
+#include "display/draw/panels.h"
+#include "display/window/speaker.h"
+#include "display/window/window.h"
 #include "src/cli/imaging.h"
-#include "src/live/camera.h"
-#include "src/live/recorder.h"
+#include "src/io/capture/recorder.h"
+#include "src/io/video/camera.h"
 
 enum { HISTORY_S = 30, MAX_PAIRS = 32 };
 

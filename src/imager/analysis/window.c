@@ -1,0 +1,47 @@
+#include "src/imager/analysis/window.h"
+
+#include <math.h>
+
+static double correlate(const double *window, int block, int lag)
+{
+    double sum = 0;
+    for (int n = lag; n < block; n++)
+        sum += window[n] * window[n - lag];
+    return sum;
+}
+
+void window_fill(bc_window kind, int block, double *window)
+{
+    static const double terms[][3] = {
+        [BC_WINDOW_HANN] = {0.5, 0.5, 0},
+        [BC_WINDOW_HAMMING] = {0.54, 0.46, 0},
+        [BC_WINDOW_BLACKMAN] = {0.42, 0.5, 0.08},
+        [BC_WINDOW_RECT] = {1, 0, 0},
+    };
+    for (int n = 0; n < block; n++) {
+        const double t = 2 * M_PI * n / (block - 1);
+        window[n] = terms[kind][0] - terms[kind][1] * cos(t) + terms[kind][2] * cos(2 * t);
+    }
+    const double scale = sqrt(2 / (block * correlate(window, block, 0)));
+    for (int n = 0; n < block; n++)
+        window[n] *= scale;
+}
+
+double window_blocks_per_look(const double *window, int block, int hop)
+{
+    /* The correlation is smooth, so a very short hop needs only some of its lags. */
+    const int stride = 1 + block / hop / 64;
+    const double energy = correlate(window, block, 0);
+    double sum = 1;
+    for (int lag = stride * hop; lag < block; lag += stride * hop)
+        sum += 2 * pow(correlate(window, block, lag) / energy, 2);
+    return stride * sum;
+}
+
+double window_bins_per_look(const double *window, int block)
+{
+    double fourth = 0;
+    for (int n = 0; n < block; n++)
+        fourth += pow(window[n], 4);
+    return block * fourth / pow(correlate(window, block, 0), 2);
+}

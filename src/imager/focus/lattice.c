@@ -1,0 +1,301 @@
+/* Chooses the lattice, and proves it before any sound arrives.
+ *
+ * Interpolating w^H C w from nodes j with weights L_j errs by trace(C E), where
+ * E = sum_j L_j w_j w_j^H - w w^H. For any sound that is at most trace(C) |E|, with the Frobenius
+ * norm: the mean microphone power times M |E|. |E| comes from inner products of steering vectors.
+ * It is measured at the band's top bin, midway between nodes, along several lines of each axis,
+ * and an axis gets the fewest nodes that hold the limit on all its lines. */
+#include "src/imager/focus/lattice.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+enum { MIN_NODES = 4, MAX_NODES = 512, MAX_PROBES = 48, N_EVEN_LINES = 7, N_NEAR_MICS = 3 };
+
+/* Two axes, and float32's rounding, together stay below 1e-4. A form that is bent by a curve is
+ * made as exact as that rounding. */
+static const double das_axis_limit = 3.5e-5, sharp_axis_limit = 5e-7;
+
+/* On a plane, nodes are Chebyshev points in the angle atan((x - centre) / depth) rather than in
+ * x: the array's beam is about equally wide at every angle, so a wide view needs far fewer. */
+typedef struct {
+    bool is_up;
+    int n_pixels;
+    double centre, depth;         /* depth 0: the coordinate is an angle already */
+    double mid_angle, half_angle; /* the angle is mid_angle + t * half_angle, for t in [-1, 1] */
+    int n_nodes;                  /* n_pixels: the pixels themselves */
+} axis;
+
+typedef struct {
+    const setup *s;
+    double *vectors;  /* [n_nodes + 1][re, im][n_mics]: the nodes' and then one probe's */
+    double *overlaps; /* [i][j < i]: |w_i^H w_j|^2 */
+} prover;
+
+static double to_angle(const axis *a, double coordinate)
+{
+    return a->depth > 0 ? atan((coordinate - a->centre) / a->depth) : coordinate;
+}
+
+static double to_coordinate(const axis *a, double t)
+{
+    const double angle = a->mid_angle + t * a->half_angle;
+    return a->depth > 0 ? a->centre + a->depth * tan(angle) : angle;
+}
+
+static axis make_axis(const setup *s, bool is_up)
+{
+    axis a = {.is_up = is_up, .n_pixels = is_up ? s->config.height : s->config.width};
+    if (s->config.focus != BC_FOCUS_SPHERE) {
+        double z_m = 0;
+        for (int m = 0; m < s->n_mics; m++) {
+            a.centre += s->mics_m[m][is_up] / s->n_mics;
+            z_m += s->mics_m[m][2] / s->n_mics;
+        }
+        a.depth = hypot(s->config.distance_m - z_m, s->widest.distance / 2);
+    }
+    const double *bounds = is_up ? s->up : s->across;
+    a.mid_angle = (to_angle(&a, bounds[1]) + to_angle(&a, bounds[0])) / 2;
+    a.half_angle = (to_angle(&a, bounds[1]) - to_angle(&a, bounds[0])) / 2;
+    a.n_nodes = a.n_pixels;
+    return a;
+}
+
+typedef struct {
+    int count;
+    double at[MAX_NODES], barycentric[MAX_NODES];
+} node_set;
+
+static void place_nodes(node_set *nodes, int count)
+{
+    nodes->count = count;
+    for (int j = 0; j < count; j++) {
+        const double angle = M_PI * (j + 0.5) / count;
+        nodes->at[j] = cos(angle);
+        nodes->barycentric[j] = j % 2 ? -sin(angle) : sin(angle);
+    }
+}
+
+static void interpolation_weights(const node_set *nodes, double t, double *weights)
+{
+    double sum = 0;
+    for (int j = 0; j < nodes->count; j++) {
+        /* On a node, its weight swamps the others. */
+        weights[j] = nodes->barycentric[j] / (t == nodes->at[j] ? 1e-100 : t - nodes->at[j]);
+        sum += weights[j];
+    }
+    for (int j = 0; j < nodes->count; j++)
+        weights[j] /= sum;
+}
+
+static double overlap(const double *a, const double *b, int n_mics)
+{
+    double re = 0, im = 0;
+#pragma omp simd reduction(+ : re, im)
+    for (int m = 0; m < n_mics; m++) {
+        re += a[m] * b[m] + a[n_mics + m] * b[n_mics + m];
+        im += a[m] * b[n_mics + m] - a[n_mics + m] * b[m];
+    }
+    return re * re + im * im;
+}
+
+/* Makes vector i, and its overlaps with those before. Returns |w|^2. */
+static double add_vector(const prover *p, const axis *a, double line, double t, int i)
+{
+    const setup *s = p->s;
+    const double kappa = 2 * M_PI * setup_top_hz(s) / s->config.speed_m_s;
+    const double along = to_coordinate(a, t);
+    const size_t size = (size_t)2 * s->n_mics;
+    double *re = p->vectors + i * size, *im = re + s->n_mics, squared = 0;
+    grid_weights(s, a->is_up ? (grid_point){line, along} : (grid_point){along, line}, re, im);
+    for (int m = 0; m < s->n_mics; m++) {
+        const double amplitude = re[m], phase = kappa * im[m];
+        re[m] = amplitude * cos(phase), im[m] = amplitude * sin(phase);
+        squared += amplitude * amplitude;
+    }
+    for (int j = 0; j < i; j++)
+        p->overlaps[i * (i - 1) / 2 + j] = overlap(re, p->vectors + j * size, s->n_mics);
+    return squared;
+}
+
+static bool line_holds(const prover *p, const axis *a, double line, int n_nodes)
+{
+    assert(n_nodes >= MIN_NODES);
+    const int n_mics = p->s->n_mics, n_probes = n_nodes < MAX_PROBES ? n_nodes : MAX_PROBES;
+    double squared[MAX_NODES + 1], weights[MAX_NODES + 1], loudest = 0;
+    node_set nodes;
+    place_nodes(&nodes, n_nodes);
+    for (int j = 0; j < n_nodes; j++) {
+        squared[j] = add_vector(p, a, line, nodes.at[j], j);
+        loudest = n_mics * squared[j] > loudest ? n_mics * squared[j] : loudest;
+    }
+    /* Where steering can only give less than the microphones hear, the limit shrinks with it. */
+    const double limit = (setup_sharpens(p->s) ? sharp_axis_limit : das_axis_limit) *
+                         fmin(loudest, 1) * (n_mics - 1) / n_mics / n_mics;
+    for (int probe = 0; probe <= n_probes; probe++) {
+        const int gap = probe * n_nodes / n_probes;
+        const double t = cos(M_PI * gap / n_nodes);
+        squared[n_nodes] = add_vector(p, a, line, t, n_nodes);
+        interpolation_weights(&nodes, t, weights);
+        weights[n_nodes] = -1;
+        double error_squared = 0;
+        for (int i = 0; i <= n_nodes; i++) {
+            double row = 0;
+#pragma omp simd reduction(+ : row)
+            for (int j = 0; j < i; j++)
+                row += weights[j] * p->overlaps[i * (i - 1) / 2 + j];
+            error_squared += weights[i] * (2 * row + weights[i] * squared[i] * squared[i]);
+        }
+        if (!(fabs(error_squared) <= limit * limit))
+            return false;
+    }
+    return true;
+}
+
+/* The fewest nodes from `least` to `most` that hold the limit on a line, or most + 1. */
+static int fewest_nodes(const prover *p, const axis *a, double line, int least, int most)
+{
+    int failed = least - 1, held = most + 1;
+    for (int step = 1; failed + 1 < held; step *= 2) {
+        const int galloped = failed + step < most ? failed + step : most;
+        const int count = held > most ? galloped : (failed + held) / 2;
+        *(line_holds(p, a, line, count) ? &held : &failed) = count;
+    }
+    return held;
+}
+
+/* Where along `other` to test: evenly, from the middle outwards, and then through the sharpest
+ * detail, which lies where the surface comes closest to the origin or to a microphone. */
+static int choose_lines(const setup *s, const axis *other, double *lines)
+{
+    int count = 0;
+    for (; count < N_EVEN_LINES; count++) {
+        const int steps = count % 2 ? (count + 1) / 2 : -count / 2;
+        lines[count] = to_coordinate(other, 2.0 * steps / (N_EVEN_LINES - 1));
+    }
+    double distance_m, passed_m = -1;
+    grid_point nearest = grid_nearest(s, (const double[3]){0}, &distance_m);
+    lines[count++] = other->is_up ? nearest.up : nearest.across;
+    for (int rank = 0; rank < N_NEAR_MICS; rank++) {
+        double least_m = INFINITY;
+        for (int m = 0; m < s->n_mics; m++) {
+            const grid_point point = grid_nearest(s, s->mics_m[m], &distance_m);
+            if (distance_m > passed_m && distance_m < least_m)
+                least_m = distance_m, nearest = point;
+        }
+        if (isinf(least_m))
+            break;
+        lines[count++] = other->is_up ? nearest.up : nearest.across;
+        passed_m = least_m;
+    }
+    return count;
+}
+
+static void count_nodes(const prover *p, axis *a, const axis *other)
+{
+    double lines[N_EVEN_LINES + 1 + N_NEAR_MICS];
+    const int n_lines = choose_lines(p->s, other, lines);
+    const int most = a->n_pixels <= MAX_NODES ? a->n_pixels - 1 : MAX_NODES;
+    int count = MIN_NODES;
+    for (int i = 0; i < n_lines && count <= most; i++)
+        count = fewest_nodes(p, a, lines[i], count, most);
+    a->n_nodes = count <= most ? count : a->n_pixels;
+}
+
+/* In multiply-adds. */
+static bool is_cheaper(const setup *s, const axis *across, const axis *up)
+{
+    const double per_point = s->n_bins * s->n_mics * (1.5 * s->n_mics + 8);
+    const double expansion = (double)up->n_nodes * across->n_pixels *
+                             (across->n_nodes + up->n_pixels) *
+                             (setup_clips_bins(s) || setup_sharpens(s) ? s->n_bins : 1);
+    return across->n_nodes <= MAX_NODES && up->n_nodes <= MAX_NODES &&
+           per_point * across->n_nodes * up->n_nodes + expansion <
+               per_point * across->n_pixels * up->n_pixels;
+}
+
+/* Leaves both axes with their pixels where a lattice does not pay. */
+static bool plan_axes(const setup *s, axis *across, axis *up)
+{
+    const prover p = {s, malloc((MAX_NODES + 1) * sizeof(double[2]) * s->n_mics),
+                      malloc((MAX_NODES + 1) * MAX_NODES / 2 * sizeof(double))};
+    const bool has_memory = p.vectors && p.overlaps;
+    if (has_memory) {
+        count_nodes(&p, across, up);
+        count_nodes(&p, up, across);
+    }
+    free(p.vectors);
+    free(p.overlaps);
+    if (!is_cheaper(s, across, up))
+        across->n_nodes = across->n_pixels, up->n_nodes = up->n_pixels;
+    return has_memory;
+}
+
+static double pixel_coordinate(const setup *s, const axis *a, int pixel)
+{
+    return a->is_up ? grid_pixel(s, 0, pixel).up : grid_pixel(s, pixel, 0).across;
+}
+
+/* `weights` is zeros, or NULL. */
+static void lay_out_axis(const setup *s, const axis *a, lattice *points, float *weights)
+{
+    const bool on_pixels = a->n_nodes == a->n_pixels;
+    node_set nodes;
+    place_nodes(&nodes, on_pixels ? 0 : a->n_nodes);
+    for (int j = 0; j < a->n_nodes; j++) {
+        const double at = on_pixels ? pixel_coordinate(s, a, j) : to_coordinate(a, nodes.at[j]);
+        if (a->is_up)
+            points->rows[j] = grid_row(s, at);
+        else
+            points->cols[j] = grid_col(s, at);
+    }
+    for (int pixel = 0; weights && pixel < a->n_pixels; pixel++) {
+        double of_pixel[MAX_NODES];
+        if (on_pixels) {
+            weights[pixel * a->n_pixels + pixel] = 1;
+            continue;
+        }
+        const double angle = to_angle(a, pixel_coordinate(s, a, pixel));
+        interpolation_weights(&nodes, (angle - a->mid_angle) / a->half_angle, of_pixel);
+        for (int j = 0; j < nodes.count; j++)
+            weights[a->is_up ? pixel * a->n_nodes + j : j * a->n_pixels + pixel] =
+                (float)of_pixel[j];
+    }
+}
+
+static bool lay_out(const setup *s, bool exact, lattice *points)
+{
+    axis across = make_axis(s, false), up = make_axis(s, true);
+    if (!exact && !plan_axes(s, &across, &up))
+        return false;
+    points->n_cols = across.n_nodes;
+    points->n_rows = up.n_nodes;
+    if (across.n_nodes < across.n_pixels || up.n_nodes < up.n_pixels) {
+        points->col_weights = calloc((size_t)across.n_nodes * across.n_pixels, sizeof(float));
+        points->row_weights = calloc((size_t)up.n_nodes * up.n_pixels, sizeof(float));
+        if (!points->col_weights || !points->row_weights)
+            return false;
+    }
+    lay_out_axis(s, &across, points, points->col_weights);
+    lay_out_axis(s, &up, points, points->row_weights);
+    return true;
+}
+
+lattice *lattice_create(const setup *s, bool exact, bc_error *error)
+{
+    lattice *points = calloc(1, sizeof *points);
+    if (points && lay_out(s, exact, points))
+        return points;
+    lattice_destroy(points);
+    (void)FAIL_MEMORY(error);
+    return NULL;
+}
+
+void lattice_destroy(lattice *points)
+{
+    if (!points)
+        return;
+    free(points->col_weights);
+    free(points->row_weights);
+    free(points);
+}

@@ -1,0 +1,21 @@
+/* The points at which a map is steered: every pixel, or a lattice from which the pixels follow by
+ * interpolation. docs/speed.md explains the method and its error bound. */
+#ifndef BEAMCAM_LATTICE_H
+#define BEAMCAM_LATTICE_H
+
+#include "src/imager/focus/focus.h"
+
+typedef struct {
+    int n_cols, n_rows;
+    focus_col cols[BC_MAX_SIDE];
+    focus_row rows[BC_MAX_SIDE];
+    /* map = row_weights * steered * col_weights. Both are NULL where the points are the pixels. */
+    float *col_weights; /* [n_cols][width] */
+    float *row_weights; /* [height][n_rows] */
+} lattice;
+
+/* Gives the pixels if `exact`, or if a lattice that holds the error limit is no cheaper. */
+lattice *lattice_create(const setup *s, bool exact, bc_error *error);
+void lattice_destroy(lattice *points);
+
+#endif

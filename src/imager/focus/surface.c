@@ -1,0 +1,129 @@
+#include "src/imager/focus/surface.h"
+
+#include "src/imager/focus/lattice.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_LAYERS = 128, MAX_LAYER_PIXELS = 1 << 22 };
+
+bool surface_wants_exact(const engine *e, const setup *s)
+{
+    /* For one map, a GPU steers every pixel in less time than a lattice takes to plan. */
+    if (s->config.sampling == BC_SAMPLING_AUTO)
+        return s->config.average_s == 0 && strcmp(e->ops->name, "cuda") == 0;
+    return s->config.sampling == BC_SAMPLING_EXACT;
+}
+
+static void alloc_buffers(surface *grid, const lattice *points)
+{
+    const engine *e = grid->e;
+    const size_t n_layers = grid->n_layers, width = grid->width, height = grid->height;
+    grid->steered = e->ops->alloc(e->dev, n_layers * grid->n_rows * grid->n_cols);
+    if (!points->col_weights)
+        return;
+    grid->col_weights = engine_copy(e, points->col_weights, grid->n_cols * width);
+    grid->row_weights = engine_copy(e, points->row_weights, height * grid->n_rows);
+    grid->widened = e->ops->alloc(e->dev, n_layers * grid->n_rows * width);
+    grid->expanded = e->ops->alloc(e->dev, n_layers * height * width);
+}
+
+static steer_plan *make_plan(const engine *e, const setup *s, const lattice *points,
+                             bool remove_diagonal, bc_precision precision)
+{
+    const bc_config *c = &s->config;
+    const steer_spec spec = {
+        .n_mics = s->n_mics,
+        .mics_m = (const double *)s->mics_m,
+        .n_cols = points->n_cols,
+        .n_rows = points->n_rows,
+        .cols = points->cols,
+        .rows = points->rows,
+        .mach = {c->mach[0], c->mach[1], c->mach[2]},
+        .turns_per_m = s->bin_hz / c->speed_m_s,
+        .first_bin = s->first_bin,
+        .n_bins = s->n_bins,
+        .form = grid_steering_form(s),
+        .remove_diagonal = remove_diagonal,
+        .half = precision != BC_PRECISION_FLOAT,
+        .unpadded = precision == BC_PRECISION_HALF_UNPADDED,
+    };
+    return e->ops->steer_create(e->dev, &spec);
+}
+
+steer_plan *surface_plan_pixels(const engine *e, const setup *s, bool remove_diagonal,
+                                bc_error *error)
+{
+    lattice *points = lattice_create(s, true, error);
+    if (!points)
+        return NULL;
+    steer_plan *plan = make_plan(e, s, points, remove_diagonal, BC_PRECISION_FLOAT);
+    lattice_destroy(points);
+    if (engine_wait(e, error))
+        return plan;
+    e->ops->steer_destroy(plan);
+    return NULL;
+}
+
+/* Half precision is for many microphones at every pixel. A few microphones do not average its
+ * rounding down to the limit, and interpolation would magnify it; neither would be faster. */
+static bc_precision choose_precision(const engine *e, const setup *s, const lattice *points)
+{
+    return e->facts.has_half && s->n_mics > 8 && !points->col_weights ? s->config.precision
+                                                                      : BC_PRECISION_FLOAT;
+}
+
+surface *surface_create(const engine *e, const setup *s, int n_layers_wanted, bc_error *error)
+{
+    lattice *points = lattice_create(s, surface_wants_exact(e, s), error);
+    if (!points)
+        return NULL;
+    surface *grid = calloc(1, sizeof *grid);
+    if (grid) {
+        grid->e = e;
+        grid->n_cols = points->n_cols, grid->n_rows = points->n_rows;
+        grid->width = s->config.width, grid->height = s->config.height;
+        const int fitting = 1 + MAX_LAYER_PIXELS / (grid->width * grid->height);
+        grid->n_layers =
+            setup_run(s, 0, (int)fmin(fmin(fitting, MAX_LAYERS), n_layers_wanted)).count;
+        grid->precision = choose_precision(e, s, points);
+        grid->plan = make_plan(e, s, points, s->config.remove_diagonal, grid->precision);
+        alloc_buffers(grid, points);
+    }
+    lattice_destroy(points);
+    if (grid ? engine_wait(e, error) : FAIL_MEMORY(error))
+        return grid;
+    surface_destroy(grid);
+    return NULL;
+}
+
+void surface_destroy(surface *grid)
+{
+    if (!grid)
+        return;
+    const backend *ops = grid->e->ops;
+    ops->steer_destroy(grid->plan);
+    buffer *buffers[] = {grid->steered, grid->col_weights, grid->row_weights, grid->widened,
+                         grid->expanded};
+    for (size_t i = 0; i < sizeof buffers / sizeof(buffer *); i++)
+        ops->free(buffers[i]);
+    free(grid);
+}
+
+buffer *surface_expand(const surface *grid, buffer *steered, int n_layers)
+{
+    const engine *e = grid->e;
+    if (!grid->expanded)
+        return steered;
+    e->ops->multiply(e->dev, (product_shape){1, n_layers * grid->n_rows, grid->n_cols, grid->width},
+                     steered, grid->col_weights, grid->widened);
+    e->ops->multiply(e->dev, (product_shape){n_layers, grid->height, grid->n_rows, grid->width},
+                     grid->row_weights, grid->widened, grid->expanded);
+    return grid->expanded;
+}
+
+buffer *surface_steer(const surface *grid, const buffer *matrices, bin_run bins)
+{
+    grid->e->ops->steer_matrices(grid->plan, matrices, bins, grid->steered);
+    return surface_expand(grid, grid->steered, bins.layered ? bins.count : 1);
+}

@@ -1,0 +1,193 @@
+#include "src/io/arrays/array.h"
+
+#include "src/common/aperture.h"
+#include "src/io/arrays/array_table.h"
+#include "src/io/arrays/odas.h"
+#include "src/io/arrays/xml.h"
+#include "src/io/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Few arrays are wider than this. One that is, with no unit stated, is likely not in metres. */
+static const double doubtful_aperture_m = 5, refused_aperture_m = 10;
+
+typedef struct {
+    const char *name;
+    int n_mics, n_channels, first_channel;
+    double xy_mm[16][2]; /* as seen from behind */
+} preset;
+
+// clang-format off
+static const preset presets[] = {
+    {"uma16", 16, 16, 0,
+     {{21, -63}, {63, -63}, {21, -21}, {63, -21}, {21, 21}, {63, 21}, {21, 63}, {63, 63},
+      {-63, 63}, {-21, 63}, {-63, 21}, {-21, 21}, {-63, -21}, {-21, -21}, {-63, -63}, {-21, -63}}},
+    {"uma8", 7, 8, 0, {{0, 0}, {0, 43}, {-37, 21}, {-37, -21}, {0, -43}, {37, -21}, {37, 21}}},
+    {"respeaker4", 4, 6, 1, {{32, 0}, {0, -32}, {-32, 0}, {0, 32}}},
+    {"matrix-creator", 8, 8, 0,
+     {{-20.1, -48.5}, {20.1, -48.5}, {48.5, -20.1}, {48.5, 20.1},
+      {20.1, 48.5}, {-20.1, 48.5}, {-48.5, 20.1}, {-48.5, -20.1}}},
+};
+// clang-format on
+
+static const preset *find_preset(const char *name)
+{
+    for (size_t i = 0; i < sizeof presets / sizeof *presets; i++)
+        if (strcmp(name, presets[i].name) == 0)
+            return &presets[i];
+    return NULL;
+}
+
+typedef enum { SPIRAL, RING, GRID, NO_SHAPE } shape;
+
+static shape take_shape(const char **at)
+{
+    if (text_take(at, "spiral:"))
+        return SPIRAL;
+    return text_take(at, "ring:") ? RING : text_take(at, "grid:") ? GRID : NO_SHAPE;
+}
+
+bool array_is_built_in(const char *name)
+{
+    return find_preset(name) || take_shape(&name) != NO_SHAPE;
+}
+
+/* A rig's file may hold a --unit for an array that a preset then replaces, so that is no error. */
+static void place_preset(const preset *known, double unit_m, mic_array *array)
+{
+    if (unit_m > 0 && unit_m != 1)
+        snprintf(array->warning, sizeof array->warning,
+                 "--unit is for an array's file or shape, and the preset %s keeps its own size; "
+                 "leave --unit out, or give --unit m",
+                 known->name);
+    array->n_mics = known->n_mics;
+    array->n_channels = known->n_channels;
+    for (int m = 0; m < known->n_mics; m++)
+        array->own_channels[m] = known->first_channel + m;
+    for (int m = 0; m < known->n_mics; m++)
+        for (int axis = 0; axis < 2; axis++)
+            array->positions_m[m][axis] = known->xy_mm[m][axis] / 1000;
+}
+
+static bool take_count(const char **at, double *count)
+{
+    return text_take_number(at, count) && *count >= 1 && *count == floor(*count);
+}
+
+static bool place_shape(const char *name, double unit_m, mic_array *array, bc_error *error)
+{
+    const char *at = name;
+    const shape kind = take_shape(&at);
+    double n_cols, n_rows = 1, size;
+    if (!take_count(&at, &n_cols) ||
+        (kind == GRID && !(text_take(&at, "x") && take_count(&at, &n_rows))) ||
+        !text_take(&at, ":") || !text_take_number(&at, &size) || *at || size <= 0)
+        return FAIL(error, BC_ERROR_SETTING,
+                    "--array is '%s'; give spiral:COUNT:DIAMETER, ring:COUNT:DIAMETER or "
+                    "grid:COLUMNSxROWS:PITCH, such as grid:4x4:0.042",
+                    name);
+    if (n_cols * n_rows < 2 || n_cols * n_rows > BC_MAX_MICS)
+        return FAIL(error, BC_ERROR_SETTING, "--array %s has %g microphones; it needs 2 to %d",
+                    name, n_cols * n_rows, BC_MAX_MICS);
+    array->n_mics = (int)(n_cols * n_rows);
+    const double size_m = size * unit_m;
+    for (int m = 0; m < array->n_mics; m++) {
+        double *to = array->positions_m[m];
+        const double radius_m = size_m / 2 * (kind == SPIRAL ? sqrt((m + 0.5) / n_cols) : 1);
+        const double angle_rad = m * (kind == SPIRAL ? 2.39996 : 2 * M_PI / n_cols);
+        to[0] = kind == GRID ? size_m * (fmod(m, n_cols) - (n_cols - 1) / 2)
+                             : radius_m * cos(angle_rad);
+        to[1] = kind == GRID ? size_m * (floor(m / n_cols) - (n_rows - 1) / 2)
+                             : radius_m * sin(angle_rad);
+    }
+    return true;
+}
+
+/* Those two formats have no lines to name, and no unit. */
+static bool read_listed(const char *text, double unit_m, mic_array *array, bc_error *error)
+{
+    double *values = (double *)array->positions_m;
+    if (xml_is_xml(text) ? (array->n_mics = xml_read_items(text, (const char *[]){"x", "y", "z"}, 3,
+                                                           values, error)) < 0
+                         : !odas_read(text, array, error))
+        return false;
+    if (array->n_mics < 2)
+        return FAIL(
+            error, BC_ERROR_INPUT,
+            "there are %d <pos> elements; an array needs one for each of 2 or more microphones",
+            array->n_mics);
+    for (int i = 0; unit_m > 0 && i < 3 * array->n_mics; i++)
+        values[i] *= unit_m;
+    mic_pair closest, widest;
+    aperture_find_pairs(values, array->n_mics, &closest, &widest);
+    return closest.distance >= APERTURE_SAME_PLACE_M ||
+           FAIL(error, BC_ERROR_INPUT,
+                "microphones %d and %d are at one place; correct one of them", closest.first + 1,
+                closest.second + 1);
+}
+
+static bool read_file(const char *path, double *unit_m, mic_array *array, bc_error *error)
+{
+    if (access(path, F_OK) != 0)
+        return FAIL(
+            error, BC_ERROR_INPUT,
+            "--array %s is no file, no preset (uma16, uma8, respeaker4, matrix-creator) and "
+            "no shape (spiral:32:0.3, ring:8:0.1, grid:4x4:0.042)",
+            path);
+    char *text = text_read(path, error);
+    if (!text)
+        return false;
+    const bool is_read = xml_is_xml(text) || odas_is_odas(text)
+                             ? read_listed(text, *unit_m, array, error)
+                             : array_table_read(text, unit_m, array, error);
+    if (!is_read)
+        error_prefix(error, "%s", path);
+    free(text);
+    return is_read;
+}
+
+static bool check_metres(const char *name, mic_array *array, bc_error *error)
+{
+    mic_pair closest, widest;
+    aperture_find_pairs((const double *)array->positions_m, array->n_mics, &closest, &widest);
+    if (widest.distance > refused_aperture_m)
+        return FAIL(error, BC_ERROR_INPUT,
+                    "%s states no unit, and in metres its aperture would be %.4g m; give --unit mm "
+                    "or --unit cm, or --unit m if it really is that large",
+                    name, widest.distance);
+    if (widest.distance > doubtful_aperture_m)
+        snprintf(array->warning, sizeof array->warning,
+                 "the array states no unit, and is taken to be %.4g m across; give --unit cm if it "
+                 "is not, or --unit m to silence this",
+                 widest.distance);
+    return true;
+}
+
+void array_orient(mic_array *array, bool mirror, double rotate_rad)
+{
+    const double cosine = cos(rotate_rad), sine = sin(rotate_rad);
+    for (int m = 0; m < array->n_mics; m++) {
+        double *at = array->positions_m[m];
+        const double x_m = mirror ? -at[0] : at[0], y_m = at[1];
+        at[0] = cosine * x_m - sine * y_m;
+        at[1] = sine * x_m + cosine * y_m;
+    }
+}
+
+bool array_load(const array_spec *spec, mic_array *array, bc_error *error)
+{
+    *array = (mic_array){0};
+    const preset *known = find_preset(spec->name);
+    double unit_m = spec->unit_m;
+    if (known)
+        place_preset(known, unit_m, array);
+    else if (array_is_built_in(spec->name)
+                 ? !place_shape(spec->name, unit_m > 0 ? unit_m : 1, array, error)
+                 : !read_file(spec->name, &unit_m, array, error))
+        return false;
+    array_orient(array, spec->mirror, spec->rotate_rad);
+    return unit_m > 0 || check_metres(spec->name, array, error);
+}

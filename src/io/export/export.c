@@ -1,0 +1,112 @@
+#include "src/io/export/export.h"
+
+#include "src/io/export/npy.h"
+#include "src/io/export/output.h"
+
+#include <png.h>
+#include <string.h>
+
+bool export_npy(const char *path, const map_stack *stack, bc_error *error)
+{
+    bc_info info = {.size = sizeof info};
+    bc_imager_info(stack->imager, &info);
+    output out;
+    if (!output_open(&out, path, error))
+        return false;
+    npy_write_header(out.file,
+                     stack->frequencies_hz
+                         ? &(npy_layout){"<f4", 3, {stack->n_maps, info.height, info.width}}
+                         : &(npy_layout){"<f4", 2, {info.height, info.width}});
+    fwrite(stack->maps, sizeof *stack->maps, (size_t)stack->n_maps * info.width * info.height,
+           out.file);
+    return output_close(&out, true, error);
+}
+
+bool export_csv(const char *path, const map_stack *stack, bc_error *error)
+{
+    bc_info info = {.size = sizeof info};
+    bc_imager_info(stack->imager, &info);
+    output out;
+    if (!output_open(&out, path, error))
+        return false;
+    fprintf(out.file, "%sx_m,y_m,z_m,level_db\n", stack->frequencies_hz ? "frequency_hz," : "");
+    const float *power = stack->maps;
+    for (int i = 0; i < stack->n_maps; i++)
+        for (int pixel = 0; pixel < info.width * info.height; pixel++, power++) {
+            bc_spot spot = {.size = sizeof spot};
+            if (!bc_imager_spot(stack->imager, pixel % info.width, pixel / info.width, &spot,
+                                error))
+                return output_close(&out, false, error);
+            if (stack->frequencies_hz)
+                fprintf(out.file, "%g,", stack->frequencies_hz[i]);
+            fprintf(out.file, "%.6f,%.6f,%.6f,", spot.x_m, spot.y_m, spot.z_m);
+            if (*power > 0)
+                fprintf(out.file, "%.3f", level_from_power(stack->units[i], *power));
+            fputc('\n', out.file);
+        }
+    return output_close(&out, true, error);
+}
+
+void export_csv_text(FILE *file, const char *text)
+{
+    const char *quote = strpbrk(text, ",;\"\r\n\t") ? "\"" : "";
+    fprintf(file, "%s%s", quote, strspn(text + strspn(text, " "), "=+-@\t\r") > 0 ? "'" : "");
+    for (; *text; text++)
+        fprintf(file, *text == '"' ? "\"%c" : "%c", *text);
+    fputs(quote, file);
+}
+
+static void stop_png(png_structp png, png_const_charp cause)
+{
+    error_set(png_get_error_ptr(png), BC_ERROR_SYSTEM, "%s", cause);
+    png_longjmp(png, 1);
+}
+
+/* tEXt is Latin-1, and more widely read than iTXt, which is UTF-8. */
+static png_text make_text(const char *key, const char *text)
+{
+    bool is_ascii = true;
+    for (const char *at = text; *at; at++)
+        is_ascii &= (unsigned char)*at < 0x80;
+    return (png_text){.compression =
+                          is_ascii ? PNG_TEXT_COMPRESSION_NONE : PNG_ITXT_COMPRESSION_NONE,
+                      .key = (char *)key,
+                      .text = (char *)text};
+}
+
+static bool write_png(png_structp png, png_infop header, const png_content *content)
+{
+    if (setjmp(png_jmpbuf(png)))
+        return false;
+    png_text texts[] = {make_text("Software", "beamcam"),
+                        make_text("Description", content->description),
+                        make_text("Settings", content->settings)};
+    png_set_IHDR(png, header, content->width, content->height, 8, PNG_COLOR_TYPE_RGB,
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_set_text(png, header, texts, sizeof texts / sizeof *texts);
+    /* Trying every filter would take longer than making the map. */
+    png_set_filter(png, 0, PNG_FILTER_UP);
+    png_set_compression_level(png, 3);
+    png_write_info(png, header);
+    png_set_filler(png, 0, PNG_FILLER_AFTER);
+    png_set_bgr(png);
+    for (int row = 0; row < content->height; row++)
+        png_write_row(png, (png_const_bytep)(content->pixels + (size_t)row * content->width));
+    png_write_end(png, NULL);
+    return true;
+}
+
+bool export_png(const char *path, const png_content *content, bc_error *error)
+{
+    output out;
+    if (!output_open(&out, path, error))
+        return false;
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, error, stop_png, NULL);
+    png_infop header = png_create_info_struct(png);
+    if (header)
+        png_init_io(png, out.file);
+    const bool is_whole = header ? write_png(png, header, content) : FAIL_MEMORY(error);
+    png_destroy_write_struct(&png, &header);
+    /* Where the file is at fault, closing it gives the system's reason in place of libpng's. */
+    return output_close(&out, is_whole || ferror(out.file), error);
+}

@@ -1,0 +1,37 @@
+/* Maps and pictures as files. */
+#ifndef BEAMCAM_EXPORT_H
+#define BEAMCAM_EXPORT_H
+
+#include "src/common/error.h"
+#include "src/common/level.h"
+
+#include <stdio.h>
+
+/* One map, or one for each band of a series. */
+typedef struct {
+    bc_imager *imager; /* says where the pixels are */
+    int n_maps;
+    const float *maps; /* [n_maps][height][width] */
+    const level_unit *units;
+    const double *frequencies_hz; /* NULL for a single map, which then has no such axis or column */
+} map_stack;
+
+/* float32. */
+bool export_npy(const char *path, const map_stack *stack, bc_error *error);
+
+/* frequency_hz,x_m,y_m,z_m,level_db, a pixel to a row. */
+bool export_csv(const char *path, const map_stack *stack, bc_error *error);
+
+/* One cell of text. A spreadsheet would run one that begins like a formula, so that gets a ' first.
+ */
+void export_csv_text(FILE *file, const char *text);
+
+typedef struct {
+    const uint32_t *pixels; /* 0xAARRGGBB, with A left out; [height][width] */
+    int width, height;
+    const char *description, *settings;
+} png_content;
+
+bool export_png(const char *path, const png_content *content, bc_error *error);
+
+#endif

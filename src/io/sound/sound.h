@@ -1,0 +1,62 @@
+/* Multichannel sound from a file, a pipe or a sound card. One thread at a time may use it. */
+#ifndef BEAMCAM_SOUND_H
+#define BEAMCAM_SOUND_H
+
+#include "src/common/error.h"
+#include "src/io/sound/samples.h"
+
+/* The most that one read gives. It stays in the cache on its way to the imager. */
+enum { SOUND_CHUNK_SAMPLES = 1 << 15 };
+
+typedef struct {
+    packing layout;
+    int n_channels; /* 0: the input has a header */
+    double rate_hz;
+} raw_format;
+
+typedef struct {
+    /* A path, "-" or "alsa:DEVICE"; or several files, whose channels are joined in order. Borrowed.
+     */
+    const char *const *names;
+    int n_names;
+    double start_s, duration_s;
+    raw_format raw;
+    int n_channels; /* these two are what a card is asked for */
+    double rate_hz;
+} sound_spec;
+
+typedef enum { SOUND_FILE, SOUND_PIPE, SOUND_CARD } sound_origin;
+
+typedef struct {
+    const char *name; /* for messages */
+    sound_origin origin;
+    sample_kind kind;
+    int n_channels;
+    double rate_hz;
+    int64_t n_frames;  /* from start_s on; of a pipe or a card, at most so many */
+    char *stored_rig;  /* the text that `record` put into a file, or NULL */
+    char warning[400]; /* or "" */
+} sound_facts;
+
+typedef struct {
+    const sample *samples; /* valid until the next read */
+    int64_t n_frames;      /* a pipe or a card gives 0 after a short wait in vain */
+    int64_t n_lost;        /* frames that a card dropped before these */
+    bool is_last;
+} sound_piece;
+
+typedef struct sound sound;
+
+bool sound_is_card(const char *name);
+
+sound *sound_open(const sound_spec *spec, bc_error *error);
+void sound_close(sound *input);
+
+const sound_facts *sound_describe(const sound *input);
+
+bool sound_read(sound *input, int64_t max_frames, sound_piece *piece, bc_error *error);
+
+/* Of a file only. Frames count from start_s. */
+bool sound_seek(sound *input, int64_t frame, bc_error *error);
+
+#endif

@@ -1,0 +1,202 @@
+#include "src/io/sound/take.h"
+
+#include "src/common/level.h"
+
+#include <jansson.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { VERSION = 1, MAX_RIG_BYTES = 1 << 20 };
+/* Of a chunk over 50 KiB libsndfile writes only the size, reports nothing, and cannot open the
+ * file. */
+enum { MAX_WRITTEN_RIG_BYTES = 50000 };
+static const double header_period_s = 0.25;
+static const SF_CHUNK_INFO rig_chunk = {.id = "bcam", .id_size = 4};
+
+struct take_writer {
+    SNDFILE *file;
+    sound_facts format;
+    int64_t n_frames, n_in_header;
+    char path[PATH_MAX];
+};
+
+/* Microns, and no spaces, keep a large array within what libsndfile lets a header hold. */
+char *take_encode_rig(const take_rig *mics)
+{
+    json_t *positions = json_array(), *channels = json_array(), *excluded = json_array(),
+           *inverted = json_array();
+    for (int m = 0; m < mics->array.n_mics; m++) {
+        const double *at = mics->array.positions_m[m];
+        json_array_append_new(positions, json_pack("[fff]", round(at[0] * 1e6) / 1e6 + 0,
+                                                   round(at[1] * 1e6) / 1e6 + 0,
+                                                   round(at[2] * 1e6) / 1e6 + 0));
+        json_array_append_new(channels, json_integer(mics->channels[m] + 1));
+        if (mics->is_excluded[m])
+            json_array_append_new(excluded, json_integer(mics->channels[m] + 1));
+        if (mics->is_inverted[m])
+            json_array_append_new(inverted, json_integer(mics->channels[m] + 1));
+    }
+    json_t *whole =
+        json_pack("{si so so so so so sb sf}", "version", VERSION, "positions_m", positions,
+                  "channels", channels, "excluded", excluded, "inverted", inverted, "gain_pa",
+                  mics->gain_pa > 0 ? json_real(mics->gain_pa) : json_null(), "mirrored",
+                  mics->is_mirrored, "rotated_deg", to_degrees(mics->rotate_rad));
+    json_t *factors = mics->cal.n_channels > 0 ? json_array() : NULL;
+    for (int channel = 0; channel < mics->cal.n_channels; channel++)
+        json_array_append_new(factors, json_real(mics->cal.factors[channel]));
+    const bool is_whole = whole && json_array_size(factors) == (size_t)mics->cal.n_channels &&
+                          (!factors || json_object_set(whole, "calibration", factors) == 0);
+    json_decref(factors);
+    char *text = is_whole ? json_dumps(whole, JSON_COMPACT | JSON_REAL_PRECISION(12)) : NULL;
+    json_decref(whole);
+    return text;
+}
+
+char *take_read_rig(SNDFILE *file)
+{
+    SF_CHUNK_INFO chunk = rig_chunk;
+    SF_CHUNK_ITERATOR *found = sf_get_chunk_iterator(file, &chunk);
+    if (!found || sf_get_chunk_size(found, &chunk) != 0 || chunk.datalen > MAX_RIG_BYTES)
+        return NULL;
+    chunk.data = calloc(chunk.datalen + 1, 1);
+    if (chunk.data)
+        sf_get_chunk_data(found, &chunk);
+    return chunk.data;
+}
+
+static bool lists(const json_t *channels, json_int_t channel)
+{
+    for (size_t i = 0; i < json_array_size(channels); i++)
+        if (json_integer_value(json_array_get(channels, i)) == channel)
+            return true;
+    return false;
+}
+
+static bool unpack_rig(json_t *whole, take_rig *mics)
+{
+    json_t *positions, *channels, *excluded, *gain;
+    int is_mirrored;
+    double rotated_deg;
+    if (json_unpack(whole, "{so so so so sb sF}", "positions_m", &positions, "channels", &channels,
+                    "excluded", &excluded, "gain_pa", &gain, "mirrored", &is_mirrored,
+                    "rotated_deg", &rotated_deg) != 0 ||
+        json_array_size(positions) > BC_MAX_MICS)
+        return false;
+    *mics = (take_rig){.array.n_mics = (int)json_array_size(positions),
+                       .is_mirrored = is_mirrored,
+                       .rotate_rad = rotated_deg / 180 * M_PI,
+                       .gain_pa = json_number_value(gain)};
+    for (int m = 0; m < mics->array.n_mics; m++) {
+        double *at = mics->array.positions_m[m];
+        const json_int_t channel = json_integer_value(json_array_get(channels, m));
+        if (json_unpack(json_array_get(positions, m), "[FFF!]", &at[0], &at[1], &at[2]) != 0 ||
+            channel < 1 || channel > BC_MAX_MICS)
+            return false;
+        mics->channels[m] = (int)channel - 1;
+        mics->is_excluded[m] = lists(excluded, channel);
+        mics->is_inverted[m] = lists(json_object_get(whole, "inverted"), channel);
+    }
+    const json_t *factors = json_object_get(whole, "calibration");
+    for (size_t i = 0; i < json_array_size(factors); i++)
+        if (i == BC_MAX_MICS || !((mics->cal.factors[mics->cal.n_channels++] =
+                                       json_number_value(json_array_get(factors, i))) > 0))
+            return false;
+    return true;
+}
+
+bool take_decode_rig(const char *text, take_rig *mics, bc_error *error)
+{
+    json_t *whole = json_loads(text, 0, NULL);
+    const json_int_t version = json_integer_value(json_object_get(whole, "version"));
+    const bool is_read = version == VERSION && unpack_rig(whole, mics);
+    json_decref(whole);
+    if (version > VERSION)
+        return FAIL(error, BC_ERROR_INPUT,
+                    "the stored array has format version %lld, and this program knows %d; update "
+                    "beamcam, or give --array",
+                    (long long)version, VERSION);
+    return is_read || FAIL(error, BC_ERROR_INPUT, "the stored array is damaged; give --array");
+}
+
+static bool fail_to_write(const take_writer *take, const char *cause, bc_error *error)
+{
+    return FAIL(error, BC_ERROR_SYSTEM, "cannot write %s, which holds the first %.2f s: %s",
+                take->path, (double)take->n_frames / take->format.rate_hz, cause);
+}
+
+/* The chunk is filled up with spaces to whole words, which libsndfile would pad with rubbish. */
+static bool start_file(take_writer *take, const take_rig *mics, bc_error *error)
+{
+    static const int encodings[] = {[SAMPLES_16] = SF_FORMAT_PCM_16,
+                                    [SAMPLES_24] = SF_FORMAT_PCM_24,
+                                    [SAMPLES_32] = SF_FORMAT_PCM_32,
+                                    [SAMPLES_FLOAT] = SF_FORMAT_FLOAT};
+    SF_INFO info = {.samplerate = (int)take->format.rate_hz,
+                    .channels = take->format.n_channels,
+                    .format = SF_FORMAT_RF64 | encodings[take->format.kind]};
+    char *text = take_encode_rig(mics), *padded = NULL;
+    const bool has_text = text && asprintf(&padded, "%s    ", text) >= 0;
+    free(text);
+    if (!has_text)
+        return FAIL_MEMORY(error);
+    SF_CHUNK_INFO chunk = rig_chunk;
+    chunk.data = padded;
+    chunk.datalen = strlen(padded) / 4 * 4;
+    if (chunk.datalen > MAX_WRITTEN_RIG_BYTES) {
+        free(padded);
+        return FAIL(error, BC_ERROR_SETTING,
+                    "the array and its calibration take %u bytes, and a take holds %d; leave "
+                    "--calibration out, and give it when the take is read",
+                    chunk.datalen, MAX_WRITTEN_RIG_BYTES);
+    }
+    /* Past the limit on file size, a write then fails like one to a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
+    take->file = sf_open(take->path, SFM_WRITE, &info);
+    if (take->file)
+        sf_command(take->file, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
+    const bool is_started = take->file && sf_set_chunk(take->file, &chunk) == 0;
+    free(padded);
+    return is_started ||
+           FAIL(error, BC_ERROR_SYSTEM, "cannot write %s: %s", take->path, sf_strerror(take->file));
+}
+
+take_writer *take_create(const char *path, const sound_facts *format, const take_rig *mics,
+                         bc_error *error)
+{
+    take_writer *take = calloc(1, sizeof *take);
+    if (!take) {
+        (void)FAIL_MEMORY(error);
+        return NULL;
+    }
+    take->format = *format;
+    snprintf(take->path, sizeof take->path, "%s", path);
+    if (start_file(take, mics, error))
+        return take;
+    take_close(take, &(bc_error){0});
+    return NULL;
+}
+
+bool take_write(take_writer *take, const sample *samples, int64_t n_frames, bc_error *error)
+{
+    const int64_t count = take->format.kind == SAMPLES_FLOAT
+                              ? sf_writef_float(take->file, &samples->real, n_frames)
+                              : sf_writef_int(take->file, &samples->whole, n_frames);
+    take->n_frames += count;
+    if (count < n_frames)
+        return fail_to_write(take, sf_strerror(take->file), error);
+    if ((double)(take->n_frames - take->n_in_header) >= header_period_s * take->format.rate_hz) {
+        sf_command(take->file, SFC_UPDATE_HEADER_NOW, NULL, 0);
+        take->n_in_header = take->n_frames;
+    }
+    return true;
+}
+
+bool take_close(take_writer *take, bc_error *error)
+{
+    const int status = take->file ? sf_close(take->file) : 0;
+    const bool is_closed = status == 0 || fail_to_write(take, sf_error_number(status), error);
+    free(take);
+    return is_closed;
+}

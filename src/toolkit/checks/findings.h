@@ -1,0 +1,82 @@
+/* What `check` finds wrong with a set-up, and what it could not tell. */
+#ifndef BEAMCAM_FINDINGS_H
+#define BEAMCAM_FINDINGS_H
+
+#include "src/io/sound/take.h"
+#include "src/toolkit/checks/delays.h"
+
+#define FAULT_NAMES "dead|noisy|clipped|inverted|swapped|pickup|mismatch|mirrored|rotated"
+typedef enum {
+    FAULT_DEAD,
+    FAULT_NOISY,
+    FAULT_CLIPPED,
+    FAULT_INVERTED,
+    FAULT_SWAPPED,
+    FAULT_PICKUP,
+    FAULT_MISMATCH,
+    FAULT_MIRRORED,
+    FAULT_ROTATED
+} fault_kind;
+
+enum { MAX_FAULTS = 48, MAX_DOUBTS = 8, FINDING_SIZE = 400, REMEDY_SIZE = 5 * BC_MAX_MICS + 16 };
+
+typedef struct {
+    fault_kind kind;
+    int n_channels, channels[BC_MAX_MICS]; /* from 0 */
+    char message[FINDING_SIZE];
+    char remedy[REMEDY_SIZE]; /* options, or "" if none mends it */
+} fault;
+
+/* Starts as zeros. */
+typedef struct {
+    int n_faults;
+    fault faults[MAX_FAULTS];
+    int n_doubts;
+    char doubts[MAX_DOUBTS][FINDING_SIZE];
+    bool is_judged; /* the sound was clear enough to compare the channels */
+    bool has_source;
+    double direction[3]; /* of the loudest source */
+} fault_list;
+
+/* The list's last place takes whatever does not fit. */
+PRINTF_LIKE(5)
+fault *findings_add(fault_list *list, fault_kind kind, const int *channels, int n_channels,
+                    const char *format, ...);
+PRINTF_LIKE(2) void findings_doubt(fault_list *list, const char *format, ...);
+
+/* Writes channels, which count from 0, as options take them: "3,7-9". A list that does not fit ends
+ * in "...". Returns `text`. */
+const char *findings_list_channels(const int *channels, int count, char *text, size_t size);
+
+/* For a sentence about some channels: "channel 5", "is" and "it", or "channels 3,7-9", "are" and
+ * "them". A long list is cut short. */
+typedef struct {
+    char name[104];
+    const char *verb, *pronoun;
+} channel_subject;
+channel_subject findings_name_channels(const int *channels, int count);
+
+/* Lists the microphones that must go and those that the rig leaves out already, since a later
+ * --exclude takes the place of an earlier one. Returns their count. */
+int findings_list_exclusions(const take_rig *mics, const bool *must_go, char *text, size_t size);
+
+/* What the other files of this folder look at. Row m of the spectra is the rig's microphone
+ * mics[m]. */
+typedef struct {
+    const take_rig *rig;
+    int mics[BC_MAX_MICS];
+    double aperture_m, speed_m_s;
+    cross_spectra spectra;
+} evidence;
+
+/* pickup.c: a tone that is the same on every channel. Comes first, since the next one changes the
+ * spectra. */
+void findings_seek_pickup(fault_list *list, const evidence *heard);
+
+/* wiring.c: inverted and swapped channels, and sound that does not fit the array. */
+bool findings_seek_wiring(fault_list *list, const evidence *heard, bc_error *error);
+
+/* orientation.c: a mirrored or turned array, from where the source should be. */
+void findings_seek_orientation(fault_list *list, const evidence *heard, const double aim_m[3]);
+
+#endif

@@ -1,0 +1,39 @@
+/* What each channel's samples show by themselves: whether it is dead, noisy or clipped. */
+#ifndef BEAMCAM_HEALTH_H
+#define BEAMCAM_HEALTH_H
+
+#include "src/io/sound/sound.h"
+
+typedef enum { CHANNEL_GOOD, CHANNEL_DEAD, CHANNEL_NOISY } channel_state;
+
+typedef struct {
+    channel_state state;
+    double power;       /* of the samples, without their offset */
+    double against_db;  /* the median; -INFINITY for one that is silent or stuck */
+    double stuck_share; /* of the time, where that alone makes it dead; else 0 */
+    bool is_clipped;
+    double first_clip_s, last_clip_s;
+    int64_t n_bad; /* samples that are not finite */
+    double first_bad_s;
+} channel_health;
+
+typedef struct health health;
+
+/* Levels fade with the time constant `memory_s`, unless that is 0. */
+health *health_create(const sound_facts *facts, double memory_s, bc_error *error);
+void health_destroy(health *h);
+
+/* The samples are those from a frame on. */
+void health_hear(health *h, int64_t first_frame, const float *samples, int64_t n_frames);
+
+/* Forgets the levels and the clipping, for a jump to another place in the sound. */
+void health_forget(health *h);
+
+/* Brings a verdict for each microphone up to date. Those with a gain of 0 are not compared. */
+void health_judge(const health *h, int n_mics, const int *channels, const double *gains,
+                  channel_health *verdicts);
+
+/* That comparison alone, for verdicts whose powers come from elsewhere. */
+void health_compare(int n_mics, const double *gains, channel_health *verdicts);
+
+#endif

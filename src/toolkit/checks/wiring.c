@@ -1,0 +1,241 @@
+/* The delays that were measured, against those of the best point source for the array as given. */
+#include "src/toolkit/checks/findings.h"
+#include "src/toolkit/checks/wavefront.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LEAST_MICS_FOR_PATHS = 7 };
+/* Independent noise reaches a clarity of about 2. A band of less than an octave has peaks of
+ * either sign that are nearly as high as the true one. */
+static const double least_clarity = 10, least_spread = 0.17;
+static const double unlike_share = 0.3, much_quieter = 0.1;
+/* In deviations of the paths; and the least path that is believed, however clean the sound is. */
+static const double swap_deviations = 6, outlier_deviations = 8, least_swap_m = 4e-4;
+/* What positions and microphones are off by in a sound array; and echoes add about this many
+ * radians of the sound's phase for all that is unlike. */
+static const double sound_error_m = 1.5e-3, sound_error_share = 0.01, echo_rad = 2.5;
+
+typedef struct {
+    const evidence *heard;
+    int n_mics, channels[BC_MAX_MICS];
+    double powers[BC_MAX_MICS];
+    delay_set delays;
+    path_set measured;
+    wavefront wave;
+    bool is_explained[BC_MAX_MICS];
+} inquiry;
+
+static double find_misfit_m(const inquiry *q, int m)
+{
+    return q->measured.paths_m[m] - q->wave.paths_m[m];
+}
+
+static void name_unlike(fault_list *list, inquiry *q, fault_kind kind)
+{
+    double mean_power = 0, least_share = 1;
+    for (int m = 0; m < q->n_mics; m++)
+        mean_power += q->powers[m] / q->n_mics;
+    int channels[BC_MAX_MICS], count = 0;
+    for (int m = 0; m < q->n_mics; m++) {
+        const double share = fabs(q->delays.arrivals[m].likeness) / q->delays.likeness;
+        q->is_explained[m] = share < unlike_share;
+        if (q->is_explained[m] &&
+            (q->powers[m] < much_quieter * mean_power) == (kind == FAULT_DEAD))
+            channels[count++] = q->channels[m], least_share = fmin(least_share, share);
+    }
+    if (count == 0)
+        return;
+    const channel_subject who = findings_name_channels(channels, count);
+    findings_add(list, kind, channels, count,
+                 "%s %s %s: only %.0f %% as coherent with the source as the others, and the "
+                 "rest is noise",
+                 who.name, who.verb, kind == FAULT_DEAD ? "dead" : "noisy", 100 * least_share);
+}
+
+/* The remedy takes the place of an --invert that is given already. */
+static void name_inverted(fault_list *list, const inquiry *q)
+{
+    const take_rig *rig = q->heard->rig;
+    bool must_invert[BC_MAX_MICS];
+    int found[BC_MAX_MICS], all[BC_MAX_MICS], n_found = 0, n_all = 0;
+    memcpy(must_invert, rig->is_inverted, sizeof must_invert);
+    for (int m = 0; m < q->n_mics; m++)
+        if (q->delays.arrivals[m].likeness < 0 && !q->is_explained[m])
+            found[n_found++] = q->channels[m], must_invert[q->heard->mics[m]] ^= true;
+    for (int mic = 0; mic < rig->array.n_mics; mic++)
+        if (must_invert[mic])
+            all[n_all++] = rig->channels[mic];
+    if (n_found == 0)
+        return;
+    const channel_subject who = findings_name_channels(found, n_found);
+    fault *inverted = findings_add(list, FAULT_INVERTED, found, n_found,
+                                   "%s %s inverted: the sound has the opposite sign to the others'",
+                                   who.name, who.verb);
+    const int length = snprintf(inverted->remedy, REMEDY_SIZE, "--invert %s", n_all ? "" : "none");
+    findings_list_channels(all, n_all, inverted->remedy + length, REMEDY_SIZE - length);
+}
+
+/* Finds the pair that exchanging would bring the most into line. */
+static bool find_swap(const inquiry *q, double least_m, int pair[2])
+{
+    double best_gain = 0;
+    for (int m = 0; m < q->n_mics; m++)
+        for (int n = 0; n < m && !q->is_explained[m]; n++) {
+            const double apart_m = q->wave.paths_m[n] - q->wave.paths_m[m];
+            const double left_m =
+                fmax(fabs(find_misfit_m(q, m) - apart_m), fabs(find_misfit_m(q, n) + apart_m));
+            const double gain = fabs(apart_m) - 3 * left_m;
+            if (!q->is_explained[n] && fabs(apart_m) > least_m &&
+                left_m < fmax(3 * q->wave.scatter_m, 0.15 * fabs(apart_m)) && gain > best_gain)
+                best_gain = gain, pair[0] = n, pair[1] = m;
+        }
+    return best_gain > 0;
+}
+
+/* Every pair's remedy is the one list that mends them all. */
+static void name_swapped(fault_list *list, inquiry *q, double least_m)
+{
+    const take_rig *rig = q->heard->rig;
+    const int first_fault = list->n_faults;
+    int order[BC_MAX_MICS];
+    memcpy(order, rig->channels, sizeof order);
+    for (int pair[2] = {0}; find_swap(q, least_m, pair);) {
+        const int channels[2] = {q->channels[pair[0]], q->channels[pair[1]]};
+        findings_add(list, FAULT_SWAPPED, channels, 2,
+                     "channels %d and %d are swapped: each hears the source when the other should, "
+                     "by a path that differs by %.1f mm",
+                     channels[0] + 1, channels[1] + 1, 1e3 * fabs(find_misfit_m(q, pair[0])));
+        for (int i = 0; i < 2; i++)
+            q->is_explained[pair[i]] = true, order[q->heard->mics[pair[i]]] = channels[!i];
+    }
+    for (fault *swap = list->faults + first_fault; swap < list->faults + list->n_faults; swap++) {
+        const int length = snprintf(swap->remedy, REMEDY_SIZE, "--channels ");
+        findings_list_channels(order, rig->array.n_mics, swap->remedy + length,
+                               REMEDY_SIZE - length);
+    }
+}
+
+static void name_misfits(fault_list *list, const inquiry *q, double tolerance_m)
+{
+    int channels[BC_MAX_MICS], count = 0;
+    double worst_m = 0;
+    for (int m = 0; m < q->n_mics; m++)
+        if (!q->is_explained[m] &&
+            fabs(find_misfit_m(q, m)) >
+                fmax(outlier_deviations * q->wave.scatter_m, 2 * tolerance_m))
+            channels[count++] = q->channels[m], worst_m = fmax(worst_m, fabs(find_misfit_m(q, m)));
+    if (count == 0)
+        return;
+    const channel_subject who = findings_name_channels(channels, count);
+    findings_add(
+        list, FAULT_MISMATCH, channels, count,
+        "the sound does not fit the array on %s, by paths of up to %.0f mm; check those "
+        "positions, whether one channel is a copy of another, and whether all are shifted, which "
+        "--channels mends",
+        who.name, 1e3 * worst_m);
+}
+
+static void doubt_swaps(fault_list *list, const inquiry *q, double least_m)
+{
+    int n_hidden = 0;
+    for (int m = 0; m < q->n_mics; m++)
+        for (int n = 0; n < m; n++)
+            n_hidden += fabs(q->wave.paths_m[m] - q->wave.paths_m[n]) <= least_m;
+    const double share = 2.0 * n_hidden / q->n_mics / (q->n_mics - 1);
+    if (share > 0.2)
+        findings_doubt(list,
+                       "a swap could not be seen in %.0f %% of the pairs of channels, whose paths "
+                       "differ by under %.1f mm: the sound is too diffuse, or comes from straight "
+                       "ahead; hold one hissing source about a metre away and 30 degrees aside",
+                       100 * share, 1e3 * least_m);
+}
+
+static void judge_paths(fault_list *list, inquiry *q)
+{
+    const evidence *heard = q->heard;
+    q->measured.n_mics = q->n_mics, q->measured.aperture_m = heard->aperture_m;
+    for (int m = 0; m < q->n_mics; m++) {
+        memcpy(q->measured.positions_m[m], heard->rig->array.positions_m[heard->mics[m]],
+               sizeof(double[3]));
+        q->measured.paths_m[m] = heard->speed_m_s * q->delays.arrivals[m].delay_s;
+    }
+    wavefront_fit(&q->measured, &q->wave);
+    const double tolerance_m = fmax(sound_error_m, sound_error_share * heard->aperture_m) +
+                               echo_rad * sqrt(fmax(1 - q->delays.likeness, 0)) * heard->speed_m_s /
+                                   (2 * M_PI * q->delays.rms_hz);
+    if (q->wave.scatter_m > tolerance_m) {
+        findings_add(
+            list, FAULT_MISMATCH, NULL, 0,
+            "the sound does not fit the array: its paths are %.1f mm from those of any one source, "
+            "and %.1f mm would be usual; check --array, --unit and the order of --channels. "
+            "Microphones on a solid body do this too",
+            1e3 * q->wave.scatter_m, 1e3 * tolerance_m);
+        return;
+    }
+    list->has_source = true;
+    memcpy(list->direction, q->wave.direction, sizeof list->direction);
+    if (q->n_mics < LEAST_MICS_FOR_PATHS) {
+        findings_doubt(list,
+                       "%d microphones are too few to tell swapped channels from another direction",
+                       q->n_mics);
+        return;
+    }
+    const double least_m = fmax(swap_deviations * q->wave.scatter_m, least_swap_m);
+    name_swapped(list, q, least_m);
+    name_misfits(list, q, tolerance_m);
+    doubt_swaps(list, q, least_m);
+}
+
+/* Waves much longer than the array tell nothing, and are often the loudest. Millimetres taken for
+ * metres are refused earlier, so the delays are sought only a little beyond the array's own. */
+static bool measure(inquiry *q, bc_error *error)
+{
+    const evidence *heard = q->heard;
+    cross_spectra spectra = heard->spectra;
+    const size_t n_mics = q->n_mics = spectra.n_mics;
+    const int n_low = (int)fmin(
+        fmax(heard->speed_m_s / heard->aperture_m / 4 - spectra.first_hz, 0) / spectra.bin_hz,
+        spectra.n_bins / 4.0);
+    spectra.matrices += n_low * n_mics * n_mics, spectra.n_bins -= n_low,
+        spectra.first_hz += n_low * spectra.bin_hz;
+    for (size_t m = 0; m < n_mics; m++) {
+        q->channels[m] = heard->rig->channels[heard->mics[m]];
+        for (size_t k = 0; k < (size_t)spectra.n_bins; k++)
+            q->powers[m] += crealf(spectra.matrices[(k * n_mics + m) * n_mics + m]);
+    }
+    return delays_measure(&spectra, 1.5 * heard->aperture_m / heard->speed_m_s, &q->delays, error);
+}
+
+bool findings_seek_wiring(fault_list *list, const evidence *heard, bc_error *error)
+{
+    inquiry *q = calloc(1, sizeof *q);
+    if (!q)
+        return FAIL_MEMORY(error);
+    q->heard = heard;
+    const bool is_measured = measure(q, error);
+    if (!(q->delays.clarity >= least_clarity))
+        findings_doubt(list,
+                       "the sound is too weak or too diffuse to judge the wiring (its clarity is "
+                       "%.0f, and %.0f is needed); record a few seconds of one hissing source, "
+                       "about a metre away and 30 degrees aside",
+                       q->delays.clarity, least_clarity);
+    else if (q->delays.spread_hz < least_spread * q->delays.rms_hz)
+        findings_doubt(
+            list,
+            "the sound, near %.0f Hz, is too narrow in pitch to judge the wiring; record a few "
+            "seconds of one hissing source, about a metre away and 30 degrees aside",
+            q->delays.rms_hz);
+    else
+        list->is_judged = true;
+    if (list->is_judged) {
+        name_unlike(list, q, FAULT_DEAD);
+        name_unlike(list, q, FAULT_NOISY);
+        name_inverted(list, q);
+        judge_paths(list, q);
+    }
+    free(q);
+    return is_measured;
+}
