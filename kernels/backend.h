@@ -1,9 +1,10 @@
 /* The table of operations that every back end fills.
  *
  * A buffer holds real values in the back end's own memory and precision; a complex number is two
- * values, real part first. Operations are queued and return nothing: the first failure sticks to
- * the device, and `wait` reports it. A function that makes an object returns NULL on failure, and
- * one that frees accepts NULL. One thread at a time may use a device. */
+ * values, real part first. Its pointer is the address of the first value there, so an operation may
+ * be given a later part of it. Operations are queued and return nothing: the first failure sticks
+ * to the device, and `wait` reports it. A function that makes an object returns NULL on failure,
+ * and one that frees accepts NULL. One thread at a time may use a device. */
 #ifndef BEAMCAM_BACKEND_H
 #define BEAMCAM_BACKEND_H
 

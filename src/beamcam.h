@@ -22,8 +22,8 @@
 extern "C" {
 #endif
 
-#define BC_VERSION "1.0.0"
-#define BC_VERSION_NUMBER 10000 /* major * 10000 + minor * 100 + patch */
+#define BC_VERSION "1.1.0"
+#define BC_VERSION_NUMBER 10100 /* major * 10000 + minor * 100 + patch */
 
 #define BC_API __attribute__((visibility("default")))
 #define BC_CHECKED __attribute__((visibility("default"), warn_unused_result))
@@ -43,9 +43,10 @@ enum {
 
 typedef enum {
     BC_OK,
-    BC_ERROR_SETTING, /* wrong whatever the sound is */
-    BC_ERROR_INPUT,   /* the sound or the array is at fault, or does not fit the settings */
-    BC_ERROR_SYSTEM   /* memory, a GPU, a file */
+    BC_ERROR_SETTING,  /* wrong whatever the sound is */
+    BC_ERROR_INPUT,    /* the sound or the array is at fault, or does not fit the settings */
+    BC_ERROR_SYSTEM,   /* memory, a GPU, a file */
+    BC_ERROR_CANCELLED /* by the caller of the toolkit */
 } bc_status;
 
 /* The one struct with no size: it never changes. */
@@ -53,6 +54,16 @@ typedef struct {
     bc_status status;
     char message[512]; /* the cause and the remedy; it names settings as the program's options */
 } bc_error;
+
+/* A reason to doubt a result. docs/notices.md explains each code. */
+typedef struct {
+    size_t size;
+    const char *code;    /* such as "aliasing"; it is the same in every release */
+    const char *text;    /* one sentence, which may change from release to release */
+    const char *remedy;  /* options that mend it, such as "--exclude 3"; or "" */
+    const int *channels; /* that it is about, from 0 */
+    int n_channels;
+} bc_notice;
 
 typedef enum { BC_WINDOW_HANN, BC_WINDOW_HAMMING, BC_WINDOW_BLACKMAN, BC_WINDOW_RECT } bc_window;
 
@@ -86,6 +97,14 @@ typedef enum {
     BC_METHOD_DAMAS
 } bc_method;
 
+typedef struct {
+    size_t size;
+    const char *name, *title; /* as --method takes it, and as a caption shows it */
+    bool gives_ratios;        /* and no pressures */
+    bool finds_points;        /* it puts each source into single pixels */
+    char reserved[6];
+} bc_method_facts;
+
 /* PHAT keeps only the phase of each cross-spectrum, so its map is a ratio too. */
 typedef enum { BC_WEIGHTING_NONE, BC_WEIGHTING_A, BC_WEIGHTING_C, BC_WEIGHTING_PHAT } bc_weighting;
 
@@ -117,12 +136,12 @@ typedef struct {
     int n_channels;            /* in a frame of samples; must be n_mics where channels is NULL */
     double rate_hz;
 
-    int block;        /* samples in one FFT [1024] */
-    bc_window window; /* [Hann] */
-    double overlap;   /* from 0 to below 1 [0.5] */
-    double average_s; /* a running average's time constant [0: all the sound counts alike] */
-    bc_band band;     /* [useful] */
-    double band_hz[2];
+    int block;         /* samples in one FFT [1024] */
+    bc_window window;  /* [Hann] */
+    double overlap;    /* from 0 to below 1 [0.5] */
+    double average_s;  /* a running average's time constant [0: all the sound counts alike] */
+    bc_band band;      /* [useful] */
+    double band_hz[2]; /* ignored unless `band` is BC_BAND_RANGE or BC_BAND_LINE */
 
     bc_focus focus;        /* [view] */
     int width, height;     /* 1 to BC_MAX_SIDE [640, 480] */
@@ -142,7 +161,7 @@ typedef struct {
     bc_method method;       /* [das] */
     bc_steering steering;   /* [level] */
     bool remove_diagonal;   /* Capon, functional and MUSIC always keep it [true] */
-    bool keep_matrices;     /* lets _csm and _region read a running average, at a cost [false] */
+    bool keep_matrices;     /* of a running average, for bc_imager_csm; it costs time [false] */
     bc_clip clip;           /* of das [band] */
     double loading;         /* of Capon: 0 or more [0.01] */
     double gamma;           /* of functional: 1 to 100 [8] */
@@ -204,6 +223,9 @@ typedef struct {
     double distance_m;
     int64_t n_blocks;       /* in the average, as of the last update */
     int64_t n_frames_after; /* pushed or lost by then after the end of the newest block */
+    bool is_angular;        /* `across` and `up` are azimuth and elevation */
+    bool has_ratios;        /* the map holds no pressures */
+    char reserved[6];
 } bc_info;
 
 typedef struct bc_imager bc_imager;
@@ -215,8 +237,25 @@ BC_API const char *bc_version(void);
  * have none. */
 BC_API void bc_config_init(bc_config *config, size_t size);
 
+/* NULL past the last method. */
+BC_API const bc_method_facts *bc_method_describe(bc_method method);
+
+/* Checks a configuration's array, channels, rate, air and focus, and starts no back end. Fills what
+ * `info` says of the array and the focus. Set info->size first. */
+BC_CHECKED bool bc_config_check(const bc_config *config, bc_info *info, bc_error *error);
+
+/* Where a point of the focus lies in space. `across` and `up` may lie outside the map's bounds. */
+BC_API void bc_info_position(const bc_info *info, double across, double up, double position_m[3]);
+
 BC_CHECKED bc_imager *bc_imager_create(const bc_config *config, bc_error *error);
 BC_API void bc_imager_destroy(bc_imager *imager); /* accepts NULL */
+
+/* A further imager on the sound that `source` hears, which is transformed only once for both. It
+ * may have its own focus, air, method and weighting, and any part of the source's band; the rest of
+ * the configuration must be the source's. It takes no samples or matrices itself, and each update
+ * maps what the source has heard by then. They count as one imager for threads, and may be
+ * destroyed in any order. */
+BC_CHECKED bc_imager *bc_imager_share(bc_imager *source, const bc_config *config, bc_error *error);
 
 /* Changes any setting; after a failure the imager is as it was. While the rate and the channel
  * count stay, a running average is rebuilt from the sound just heard, so the next update is not
@@ -253,8 +292,9 @@ BC_CHECKED bool bc_imager_update(bc_imager *imager, const bc_scale *scale, bc_er
 BC_CHECKED const float *bc_imager_map(bc_imager *imager, bc_error *error);
 
 /* These two fill the band's n_bins, which must be bc_info's. They must follow an update with no
- * push in between and, with a running average, need keep_matrices. The first gives the matrices
- * before any weighting, laid out as bc_imager_set_csm takes them. */
+ * push in between. The first gives the matrices before any weighting, laid out as bc_imager_set_csm
+ * takes them. Without keep_matrices, those of a running average by das are made on demand from its
+ * last five time constants of sound. */
 BC_CHECKED bool bc_imager_csm(bc_imager *imager, int n_bins, float *matrices, bc_error *error);
 
 /* The mean square that comes from a region, as docs/levels.md defines it. A single pixel stands for
@@ -279,7 +319,9 @@ BC_CHECKED int bc_imager_peaks(bc_imager *imager, double range_db, bc_spot *peak
 /* Set spot->size first. */
 BC_CHECKED bool bc_imager_spot(bc_imager *imager, int col, int row, bc_spot *spot, bc_error *error);
 
-/* Reasons to doubt the map, a sentence each, in a list that ends with NULL. */
+/* Reasons to doubt the map, the gravest first, in a list that ends with NULL. The second gives only
+ * their sentences. */
+BC_CHECKED const bc_notice *const *bc_imager_notices(bc_imager *imager, bc_error *error);
 BC_CHECKED const char *const *bc_imager_warnings(bc_imager *imager, bc_error *error);
 
 /* Set info->size first. */

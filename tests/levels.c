@@ -19,13 +19,12 @@ static void weightings_match_the_standard(void **state)
                                   -0.5,  -0.3,  -0.2, -0.1, 0,    0,    0,    0,    0,
                                   0,     0,     0,    0,    -0.1, -0.2, -0.3, -0.5, -0.8,
                                   -1.3,  -2.0,  -3.0, -4.4, -6.2, -8.5, -11.2};
-    setup *s = scratch(sizeof *s);
     double worst_db = 0;
     for (int i = 0; i < 2 * COUNT(a_db); i++) {
         const int third = i / 2;
-        s->frequencies_hz[0] = pow(10, 1 + third / 10.0);
-        s->config.weighting = i % 2 ? BC_WEIGHTING_C : BC_WEIGHTING_A;
-        const double error_db = 10 * log10(band_weight(s, 0)) - (i % 2 ? c_db : a_db)[third];
+        const double weight =
+            band_weight(i % 2 ? BC_WEIGHTING_C : BC_WEIGHTING_A, pow(10, 1 + third / 10.0));
+        const double error_db = 10 * log10(weight) - (i % 2 ? c_db : a_db)[third];
         CHECK_NEAR(error_db, 0, 0.1);
         worst_db = fmax(worst_db, fabs(error_db));
     }

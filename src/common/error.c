@@ -1,10 +1,13 @@
 #include "src/common/error.h"
 
+#include "src/common/c_locale.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
 void error_set(bc_error *error, bc_status status, const char *format, ...)
 {
+    IN_C_LOCALE;
     va_list args;
     va_start(args, format);
     vsnprintf(error->message, sizeof error->message, format, args);

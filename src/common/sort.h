@@ -14,4 +14,11 @@ static inline void sort_ascending(double *values, int count)
     qsort(values, count, sizeof *values, sort_compare);
 }
 
+/* Sorts its argument. */
+static inline double sort_median(double *values, int count)
+{
+    sort_ascending(values, count);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
 #endif

@@ -31,8 +31,8 @@ static bool choose_backend(engine *e, const bc_config *config, bc_error *error)
 
 engine *engine_create(const bc_config *config, bc_error *error)
 {
-    engine *e = calloc(1, sizeof *e);
-    if (e ? choose_backend(e, config, error) : FAIL_MEMORY(error))
+    engine *e = allocate(sizeof *e, error);
+    if (e && choose_backend(e, config, error))
         return e;
     free(e);
     return NULL;
@@ -60,23 +60,25 @@ buffer *engine_copy(const engine *e, const float *values, size_t count)
     return copy;
 }
 
+const buffer *engine_offset(const engine *e, const buffer *values, size_t n_before)
+{
+    return (const buffer *)((const char *)values + n_before * e->facts.value_bytes);
+}
+
 bool engine_check_memory(const engine *e, const setup *s, bc_error *error)
 {
     /* A bin has its complex matrix and a copy packed for steering, and the other methods four times
      * that; a pixel has a few layers. */
-    const double per_bin = (s->config.method == BC_METHOD_DAS ? 5.5 : 22) * s->n_mics * s->n_mics,
-                 per_pixel = 8;
-    const double of_damas = s->config.method == BC_METHOD_DAMAS
-                                ? DAMAS_MAX_POINTS * (2.0 * s->n_bins + DAMAS_MAX_POINTS)
-                                : 0;
+    const double per_bin = (s->method->is_linear ? 5.5 : 22) * s->mics.count * s->mics.count +
+                           s->method->extra_values_per_bin;
     const double needed_bytes =
-        (per_bin * s->n_bins + per_pixel * s->config.width * s->config.height + of_damas) *
+        (per_bin * s->band.count + 8.0 * focus_count(&s->points) + s->method->extra_values) *
         e->facts.value_bytes;
     return needed_bytes <= e->facts.memory_bytes ||
            FAIL(error, BC_ERROR_SYSTEM,
                 "%d bins of %d microphones at %dx%d pixels need up to %.1f GB, and the %s back end "
                 "has %.1f GB; "
                 "narrow --band, shorten --block or lower --size",
-                s->n_bins, s->n_mics, s->config.width, s->config.height, needed_bytes / 1e9,
+                s->band.count, s->mics.count, s->points.width, s->points.height, needed_bytes / 1e9,
                 e->ops->name, e->facts.memory_bytes / 1e9);
 }

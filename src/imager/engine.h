@@ -21,6 +21,9 @@ bool engine_wait(const engine *e, bc_error *error);
 /* A new buffer. Like every allocation, it leaves a failure for engine_wait to report. */
 buffer *engine_copy(const engine *e, const float *values, size_t count);
 
+/* The rest of a buffer, after so many of its values. */
+const buffer *engine_offset(const engine *e, const buffer *values, size_t n_before);
+
 /* Refuses at once a setup that cannot fit: the system may promise memory that it does not have. */
 bool engine_check_memory(const engine *e, const setup *s, bc_error *error);
 

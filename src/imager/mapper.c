@@ -1,40 +1,40 @@
 #include "src/imager/mapper.h"
 
-#include "src/imager/analysis/band.h"
 #include "src/imager/focus/subgrid.h"
+#include "src/imager/methods/methods.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const double plain_pitch_rad = 1.5;
 
 typedef struct {
     const mapper *m;
-    analysis *a;
-    news taken;
-    bool with_colours;
+    analysis *a; /* NULL where no block is left to transform */
+    pending_blocks pending;
+    const bc_scale *scale;
 } frame;
 
 static bool make_plain(mapper *m, const engine *e, const setup *s, bc_error *error)
 {
-    m->plain_setup = subgrid_copy(s, error);
-    if (!m->plain_setup)
+    setup *plain = m->plain_setup = subgrid_copy(s, error);
+    if (!plain)
         return false;
-    bc_config *c = &m->plain_setup->config;
-    c->method = BC_METHOD_DAS, c->clip = BC_CLIP_BAND, c->remove_diagonal = true;
-    subgrid_coarsen(m->plain_setup, plain_pitch_rad, c->width * c->height);
-    m->plain = solver_create(e, m->plain_setup, error);
+    plain->method = methods_find(BC_METHOD_DAS);
+    plain->config.clip = BC_CLIP_BAND;
+    plain->config.remove_diagonal = true;
+    subgrid_coarsen(plain, plain_pitch_rad, focus_count(&s->points));
+    m->plain = solver_create(e, plain, error);
     return m->plain != NULL;
 }
 
 static bool make_weights(mapper *m, const engine *e, const setup *s, bc_error *error)
 {
-    float *weights = malloc(s->n_bins * sizeof *weights);
+    float *weights = allocate(s->band.count * sizeof *weights, error);
     if (!weights)
-        return FAIL_MEMORY(error);
-    for (int bin = 0; bin < s->n_bins; bin++)
-        weights[bin] = (float)band_weight(s, bin);
-    m->weights = solver_alloc(m->chosen, weights, s->n_bins);
+        return false;
+    for (int bin = 0; bin < s->band.count; bin++)
+        weights[bin] = (float)band_weight(s->config.weighting, s->band.frequencies_hz[bin]);
+    m->weights = solver_alloc(m->chosen, weights, s->band.count);
     m->weighed = solver_alloc(m->chosen, NULL, solver_matrix_values(m->chosen));
     free(weights);
     return engine_wait(e, error);
@@ -45,20 +45,20 @@ static bool prepare(mapper *m, const engine *e, const setup *s, bc_error *error)
     m->plain = m->chosen = solver_create(e, s, error);
     if (!m->chosen)
         return false;
-    m->layer = m->shared_layer =
-        e->ops->alloc_shared(e->dev, m->chosen->n_pixels * sizeof *m->layer);
-    if (e->facts.has_uncached_sharing &&
-        !(m->layer = calloc(m->chosen->n_pixels, sizeof *m->layer)))
-        return FAIL_MEMORY(error);
-    return engine_wait(e, error) &&
-           (s->config.method == BC_METHOD_DAS || make_plain(m, e, s, error)) &&
-           (s->config.weighting == BC_WEIGHTING_NONE || make_weights(m, e, s, error));
+    const size_t layer_size = m->chosen->n_pixels * sizeof *m->layer;
+    m->shared_layer = e->ops->alloc_shared(e->dev, layer_size);
+    m->layer = e->facts.has_uncached_sharing ? allocate(layer_size, error) : m->shared_layer;
+    if (!engine_wait(e, error) || !m->layer)
+        return false;
+    if (!s->method->is_linear && !make_plain(m, e, s, error))
+        return false;
+    return s->config.weighting == BC_WEIGHTING_NONE || make_weights(m, e, s, error);
 }
 
 mapper *mapper_create(const engine *e, const setup *s, bc_error *error)
 {
-    mapper *m = calloc(1, sizeof *m);
-    if (m ? prepare(m, e, s, error) : FAIL_MEMORY(error))
+    mapper *m = allocate(sizeof *m, error);
+    if (m && prepare(m, e, s, error))
         return m;
     mapper_destroy(m);
     return NULL;
@@ -68,7 +68,7 @@ void mapper_destroy(mapper *m)
 {
     if (m && m->chosen) {
         const backend *ops = m->chosen->e->ops;
-        for (int kind = 0; kind < N_NEWS_KINDS; kind++)
+        for (int kind = 0; kind < N_PENDING_KINDS; kind++)
             for (int n_blocks = 0; n_blocks <= BACKEND_MAX_BLOCKS; n_blocks++) {
                 ops->free_graph(m->frames[kind][n_blocks][false]);
                 ops->free_graph(m->frames[kind][n_blocks][true]);
@@ -84,54 +84,68 @@ void mapper_destroy(mapper *m)
     free(m);
 }
 
-static void queue_map(const mapper *m, news taken)
+static void queue_map(const mapper *m, pending_blocks pending)
 {
     const solver *v = m->chosen;
     if (m->weighed) {
-        v->ops->weigh(v->e->dev, (matrix_stack){v->s->n_bins, v->s->n_mics}, m->weights,
-                      v->s->config.weighting == BC_WEIGHTING_PHAT, taken.matrices, m->weighed);
-        taken.matrices = m->weighed;
+        v->ops->weigh(v->e->dev, (matrix_stack){v->s->band.count, v->s->mics.count}, m->weights,
+                      v->s->config.weighting == BC_WEIGHTING_PHAT, pending.matrices, m->weighed);
+        pending.matrices = m->weighed;
     }
     if (m->plain != v)
-        solver_queue(m->plain, &taken);
-    solver_queue(v, &taken);
+        solver_queue(m->plain, &pending);
+    solver_queue(v, &pending);
 }
 
 static void queue_frame(void *context)
 {
     const frame *f = context;
     const solver *v = f->m->chosen;
-    analysis_queue(f->a, &f->taken);
-    if (f->taken.kind != NEWS_NONE)
-        queue_map(f->m, f->taken);
-    if (f->with_colours)
+    if (f->a)
+        analysis_queue(f->a, &f->pending);
+    if (f->pending.kind != PENDING_NONE)
+        queue_map(f->m, f->pending);
+    if (f->scale)
         v->e->ops->colour(v->e->dev, v->shown, v->tops, v->n_pixels, f->m->shared_layer);
+}
+
+static bool run_frame(frame *f, frame_values *values, graph **slot, bc_error *error)
+{
+    const mapper *m = f->m;
+    const engine *e = m->chosen->e;
+    if (f->scale) {
+        _Static_assert(sizeof values->palette == sizeof f->scale->palette, "one palette");
+        values->range_db = f->scale->range_db;
+        values->top_power = f->scale->top_power;
+        values->floor_power = f->scale->floor_power;
+        memcpy(values->palette, f->scale->palette, sizeof values->palette);
+    }
+    e->ops->run(e->dev, values, slot, queue_frame, f);
+    if (!engine_wait(e, error))
+        return false;
+    if (f->scale && m->layer != m->shared_layer)
+        memcpy(m->layer, m->shared_layer, m->chosen->n_pixels * sizeof *m->layer);
+    return true;
 }
 
 bool mapper_run(mapper *m, analysis *a, const bc_scale *scale, bc_error *error)
 {
+    const setup *s = m->chosen->s;
     frame_values values = {0};
-    frame f = {m, a, analysis_take(a, &values), scale != NULL};
+    frame f = {m, a, analysis_take(a, &values), scale};
     /* A window that is paused, or is faster than the blocks, asks for the same map again. */
-    if (m->has_map && !f.taken.has_changed && m->chosen->s->config.average_s > 0)
-        f.taken.kind = NEWS_NONE;
+    if (m->has_map && !f.pending.has_changed && s->config.average_s > 0)
+        f.pending.kind = PENDING_NONE;
     m->has_map = true;
-    if (scale) {
-        _Static_assert(sizeof values.palette == sizeof scale->palette, "one palette");
-        values.range_db = scale->range_db;
-        values.top_power = scale->top_power;
-        values.floor_power = scale->floor_power;
-        memcpy(values.palette, scale->palette, sizeof values.palette);
-    }
-    const engine *e = m->chosen->e;
-    /* Given bins go one at a time, which would make a long recording that is played only once. */
-    graph **slot = &m->frames[f.taken.kind][f.taken.n_blocks][f.with_colours];
-    e->ops->run(e->dev, &values, m->chosen->s->has_given_bins ? NULL : slot, queue_frame, &f);
-    if (!engine_wait(e, error))
-        return false;
-    if (scale && m->layer != m->shared_layer)
-        memcpy(m->layer, m->shared_layer, m->chosen->n_pixels * sizeof *m->layer);
-    return true;
+    /* Given frequencies go one at a time, which would make a long graph that runs only once. */
+    graph **slot = &m->frames[f.pending.kind][f.pending.n_blocks][scale != NULL];
+    return run_frame(&f, &values, s->band.is_given ? NULL : slot, error);
+}
+
+bool mapper_run_matrices(mapper *m, const buffer *matrices, const bc_scale *scale, bc_error *error)
+{
+    frame f = {m, NULL, {PENDING_MATRICES, .matrices = matrices}, scale};
+    return run_frame(&f, &(frame_values){0}, NULL, error);
 }
 
 void mapper_describe(const mapper *m, bc_info *info)

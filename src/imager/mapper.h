@@ -1,7 +1,9 @@
-/* Whole frames: the analysis's news, their weighting, the method's map and its colours. */
+/* Whole frames: the analysis's pending blocks, their weighting, the method's map and its colours.
+ */
 #ifndef BEAMCAM_MAPPER_H
 #define BEAMCAM_MAPPER_H
 
+#include "src/imager/analysis/analysis.h"
 #include "src/imager/methods/solver.h"
 
 typedef struct {
@@ -13,7 +15,7 @@ typedef struct {
     buffer *weights, *weighed;      /* with a weighting */
     uint32_t *shared_layer, *layer; /* the second is a copy where the first is slow to read */
     bool has_map;
-    graph *frames[N_NEWS_KINDS][BACKEND_MAX_BLOCKS + 1][2];
+    graph *frames[N_PENDING_KINDS][BACKEND_MAX_BLOCKS + 1][2];
 } mapper;
 
 /* Borrows the engine and the setup until destroyed. */
@@ -21,8 +23,12 @@ mapper *mapper_create(const engine *e, const setup *s, bc_error *error);
 void mapper_destroy(mapper *m);
 
 /* Runs one whole frame: the analysis's waiting blocks, the map and, with a scale, its colours.
- * Frames are recorded, so every call must bring the same analysis. */
+ * Each kind of frame is captured as a CUDA graph and replayed, so every call must bring the same
+ * analysis. */
 bool mapper_run(mapper *m, analysis *a, const bc_scale *scale, bc_error *error);
+
+/* The same for matrices of the mapper's band that are up to date already. They may lie anywhere. */
+bool mapper_run_matrices(mapper *m, const buffer *matrices, const bc_scale *scale, bc_error *error);
 
 /* Fills sampling, precision, n_cols and n_rows. */
 void mapper_describe(const mapper *m, bc_info *info);

@@ -1,35 +1,23 @@
 #include "src/imager/reading.h"
 
-#include "src/imager/analysis/band.h"
-#include "src/imager/focus/focus.h"
-
-#include <stdlib.h>
-
 /* Noise passes its ceiling somewhere in the map with a chance below exp(-map_rarity). */
 static const double map_rarity = 7;
 /* With very few looks that ceiling lies above any source. This share of a perfect fit is one. */
 static const double sure_fit = 0.7;
 
-static size_t count_all_bins(const setup *s)
-{
-    return s->config.block / 2 + 1;
-}
-
 reading *reading_create(const solver *v, bc_error *error)
 {
     const setup *s = v->s;
-    const bc_config *c = &s->config;
     reading *r = calloc(1, sizeof *r);
     if (r) {
         r->spot_radius = v->spot_radius;
-        r->eigenvalues = malloc(sizeof *r->eigenvalues * s->n_bins * s->n_mics);
         r->map = malloc(sizeof *r->map * v->n_pixels * (v->shown != v->map ? 2 : 1));
         r->shown = r->map && v->shown != v->map ? r->map + v->n_pixels : r->map;
-        r->spectra = malloc(sizeof *r->spectra * s->n_mics * count_all_bins(s));
-        r->mean_spectrum = malloc(sizeof *r->mean_spectrum * count_all_bins(s));
-        r->search = peaks_create(c->width, c->height, c->focus == BC_FOCUS_SPHERE);
+        r->spectra = calloc((size_t)s->mics.count * s->band.n_all, sizeof *r->spectra);
+        r->mean_spectrum = malloc(sizeof *r->mean_spectrum * s->band.n_all);
+        r->search = peaks_create(s->points.width, s->points.height, s->points.kind->is_closed);
     }
-    if (r && r->map && r->eigenvalues && r->spectra && r->mean_spectrum && r->search)
+    if (r && r->map && r->spectra && r->mean_spectrum && r->search)
         return r;
     reading_destroy(r);
     (void)FAIL_MEMORY(error);
@@ -41,7 +29,6 @@ void reading_destroy(reading *r)
     if (!r)
         return;
     free(r->map);
-    free(r->eigenvalues);
     free(r->spectra);
     free(r->mean_spectrum);
     peaks_destroy(r->search);
@@ -50,27 +37,29 @@ void reading_destroy(reading *r)
 
 static void sum_spectra(reading *r, const setup *s)
 {
-    const size_t n_all_bins = count_all_bins(s);
+    const size_t n_all_bins = s->band.n_all;
     const bool is_phat = s->config.weighting == BC_WEIGHTING_PHAT;
     for (size_t k = 0; k < n_all_bins; k++)
         r->mean_spectrum[k] = 0;
-    for (int m = 0; m < s->n_mics; m++) {
+    for (int m = 0; m < s->mics.count; m++) {
         for (size_t k = 0; k < n_all_bins; k++)
-            r->mean_spectrum[k] += (double)r->spectra[m * n_all_bins + k] / s->n_mics;
+            r->mean_spectrum[k] += (double)r->spectra[m * n_all_bins + k] / s->mics.count;
         r->mic_powers[m] = 0;
     }
     double sum = 0, squares = 0;
     r->band_power = 0;
-    for (int bin = 0; bin < s->n_bins; bin++) {
-        const double weight = band_weight(s, bin);
+    for (int bin = 0; bin < s->band.count; bin++) {
+        const double weight = band_weight(s->config.weighting, s->band.frequencies_hz[bin]);
         double of_bin = 0;
-        for (int m = 0; m < s->n_mics; m++) {
-            const float heard = r->spectra[m * n_all_bins + s->first_bin + bin];
+        for (int m = 0; m < s->mics.count; m++) {
+            const float heard = r->spectra[m * n_all_bins + s->band.first + bin];
             const double power = is_phat ? heard > 0 : weight * heard;
-            r->mic_powers[m] += power, of_bin += power;
+            r->mic_powers[m] += power;
+            of_bin += power;
         }
-        r->band_power += r->mean_spectrum[s->first_bin + bin];
-        sum += of_bin, squares += of_bin * of_bin;
+        r->band_power += r->mean_spectrum[s->band.first + bin];
+        sum += of_bin;
+        squares += of_bin * of_bin;
     }
     /* PHAT makes noise as large again, however many blocks have averaged it down. */
     const double n_loud_bins = squares > 0 ? sum * sum / squares : 1;
@@ -83,15 +72,26 @@ static int find_top(const float *map, int n_pixels)
     float top = 0;
     int top_pixel = 0;
     for (int pixel = 0; pixel < n_pixels && isfinite(top); pixel++)
-        if (!(map[pixel] <= top))
-            top = map[pixel], top_pixel = pixel;
+        if (!(map[pixel] <= top)) {
+            top = map[pixel];
+            top_pixel = pixel;
+        }
     return top_pixel;
 }
 
-void reading_fetch_spectra(reading *r, const engine *e, const setup *s, const analysis *a)
+void reading_renew(reading *r, const analysis *a)
 {
-    if (!r->has_spectra)
-        e->ops->download(e->dev, r->spectra, analysis_power(a), s->n_mics * count_all_bins(s));
+    r->is_current = r->has_spectra = false;
+    r->tally = analysis_count(a);
+}
+
+void reading_fetch_spectra(reading *r, const mapper *m, const analysis *a)
+{
+    const engine *e = m->chosen->e;
+    const setup *s = m->chosen->s;
+    if (a && !r->has_spectra)
+        e->ops->download(e->dev, r->spectra, analysis_power(a),
+                         (size_t)s->mics.count * s->band.n_all);
     r->has_spectra = true;
 }
 
@@ -100,11 +100,12 @@ void reading_fetch_spectra(reading *r, const engine *e, const setup *s, const an
  * gamma distribution: it exceeds sqrt(2 rarity / n) + rarity / n deviations only that rarely. */
 static bool passes_noise(const reading *r, const setup *s)
 {
-    const int width = s->config.width, n_mics = s->n_mics, pixel = r->top_pixel;
-    const double n_beams_across = 2 * s->widest.distance * s->band_hz[1] / s->config.speed_m_s;
+    const int width = s->points.width, n_mics = s->mics.count, pixel = r->top_pixel;
+    const double n_beams_across =
+        2 * s->mics.widest.distance * s->band.edges_hz[1] / s->air.speed_m_s;
     const double rarity = map_rarity + log(1 + n_beams_across * n_beams_across);
     double amplitudes[BC_MAX_MICS], paths_m[BC_MAX_MICS];
-    grid_weights(s, grid_pixel(s, pixel % width, pixel / width), amplitudes, paths_m);
+    setup_weights(s, focus_pixel(&s->points, pixel % width, pixel / width), amplitudes, paths_m);
     double diagonal = 0, roots = 0, variance = 0, perfect_fit = 0;
     for (int m = 0; m < n_mics; m++) {
         const double q = amplitudes[m] * amplitudes[m] * r->mic_powers[m];
@@ -121,18 +122,19 @@ static bool passes_noise(const reading *r, const setup *s)
     ceiling = fmin(ceiling, sure_fit * perfect_fit);
     ceiling = s->config.remove_diagonal ? ceiling * n_mics / (n_mics - 1) : ceiling + diagonal;
     /* Given matrices may have had their diagonal cleared. */
-    return (variance > 0 || s->has_given_bins) && r->map[pixel] > ceiling;
+    return (variance > 0 || s->band.is_given) && r->map[pixel] > ceiling;
 }
 
 /* The plain map is never the larger, so it passes through the other's memory. */
-bool reading_fetch(reading *r, const engine *e, const setup *s, const analysis *a, const mapper *m,
-                   bc_error *error)
+bool reading_fetch(reading *r, const mapper *m, const analysis *a, bc_error *error)
 {
     if (r->is_current)
         return true;
     const solver *chosen = m->chosen, *plain = m->plain;
+    const engine *e = chosen->e;
+    const setup *s = chosen->s;
     e->ops->download(e->dev, r->map, plain->map, plain->n_pixels);
-    reading_fetch_spectra(r, e, s, a);
+    reading_fetch_spectra(r, m, a);
     if (!engine_wait(e, error))
         return false;
     sum_spectra(r, s);
@@ -141,9 +143,6 @@ bool reading_fetch(reading *r, const engine *e, const setup *s, const analysis *
     r->stands_out = passes_noise(r, plain->s);
     if (chosen != plain) {
         e->ops->download(e->dev, r->map, chosen->map, chosen->n_pixels);
-        if (s->config.method == BC_METHOD_MUSIC)
-            e->ops->download(e->dev, r->eigenvalues, chosen->modes.values,
-                             (size_t)s->n_bins * s->n_mics);
         if (r->shown != r->map)
             e->ops->download(e->dev, r->shown, chosen->shown, chosen->n_pixels);
         if (!engine_wait(e, error))
@@ -158,19 +157,19 @@ bool reading_fetch(reading *r, const engine *e, const setup *s, const analysis *
 
 bc_spot reading_spot(const reading *r, const setup *s, int pixel)
 {
-    bc_spot spot = grid_spot(s, pixel % s->config.width, pixel / s->config.width);
+    bc_spot spot = focus_spot(&s->points, pixel);
     spot.power = r->map[pixel];
     return spot;
 }
 
 bc_spot reading_peak(const reading *r, const setup *s, int summit)
 {
-    const int width = s->config.width, radius = r->spot_radius;
+    const int width = s->points.width, radius = r->spot_radius;
     int strongest = summit;
     for (int down = -radius; down <= radius; down++)
         for (int across = -radius; across <= radius; across++) {
             const int col = summit % width + across, row = summit / width + down;
-            if (col >= 0 && col < width && row >= 0 && row < s->config.height &&
+            if (col >= 0 && col < width && row >= 0 && row < s->points.height &&
                 spot_share(radius, across, down) > 0 &&
                 r->map[row * width + col] > r->map[strongest])
                 strongest = row * width + col;

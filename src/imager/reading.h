@@ -11,7 +11,7 @@ typedef struct {
     float *map;   /* [height][width] */
     float *shown; /* the map itself, or its spots */
     int spot_radius;
-    float *spectra;                 /* [n_mics][block / 2 + 1] */
+    float *spectra;                 /* [n_mics][band.n_all] */
     double *mean_spectrum;          /* over the microphones */
     double band_power;              /* its sum */
     double mic_powers[BC_MAX_MICS]; /* in the band, weighted */
@@ -19,19 +19,19 @@ typedef struct {
     int top_pixel;                  /* of `shown` */
     /* Whether some pixel is louder than independent noise at the microphones would make any. */
     bool stands_out;
-    double plain_top;   /* of delay and sum */
-    float *eigenvalues; /* [n_bins][n_mics], for MUSIC alone */
+    double plain_top; /* of delay and sum */
     peak_search *search;
 } reading;
 
 reading *reading_create(const solver *v, bc_error *error);
 void reading_destroy(reading *r);
 
-void reading_fetch_spectra(reading *r, const engine *e, const setup *s, const analysis *a);
+/* Says that there has been an update, from this analysis. */
+void reading_renew(reading *r, const analysis *a);
 
-/* Does nothing while is_current. */
-bool reading_fetch(reading *r, const engine *e, const setup *s, const analysis *a, const mapper *m,
-                   bc_error *error);
+/* Each does nothing if it has been done since. With no analysis, the spectra stay as they are. */
+void reading_fetch_spectra(reading *r, const mapper *m, const analysis *a);
+bool reading_fetch(reading *r, const mapper *m, const analysis *a, bc_error *error);
 
 bc_spot reading_spot(const reading *r, const setup *s, int pixel);
 

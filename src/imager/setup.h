@@ -1,55 +1,66 @@
-/* A checked configuration, and all that follows from it before any sound. */
+/* A checked configuration, and all that follows from it before any sound. configure.c makes it. */
 #ifndef BEAMCAM_SETUP_H
 #define BEAMCAM_SETUP_H
 
-#include "kernels/backend.h"
-#include "src/common/aperture.h"
-#include "src/common/error.h"
+#include "src/imager/analysis/band.h"
+#include "src/imager/focus/focus.h"
+#include "src/imager/methods/method.h"
+#include "src/imager/propagation/propagation.h"
 
 typedef struct {
-    bc_config config; /* whole, and without its pointers */
-
-    /* The microphones in use. */
-    int n_mics;
-    double mics_m[BC_MAX_MICS][3];
-    double gains[BC_MAX_MICS];
-    int channels[BC_MAX_MICS];
-    mic_pair widest;
-
+    bc_config config; /* without its pointers; for all that the fields below do not hold */
+    mic_set mics;
+    propagation air;
+    focus points;
+    const method *method;
     int hop;
-    double bin_hz;
-    int first_bin, n_bins;
-    bool has_given_bins; /* they are then numbered from 1, as if 1 Hz apart */
-    int first_given;
-    double frequencies_hz[BC_MAX_BINS]; /* [n_bins] */
-    double band_hz[2], useful_band_hz[2];
-
-    double across[2], up[2]; /* as in bc_info */
+    frequency_band band;
 } setup;
 
-/* Freed by free(). */
-setup *setup_create(const bc_config *config, bc_error *error);
+/* The kernels steer bin k at k times one spacing. They take given frequencies as bins 1, 2, 3 and
+ * so on, one at a time, each with a spacing of its own. */
+static inline int setup_first_steered_bin(const setup *s)
+{
+    return s->band.is_given ? 1 : s->band.first;
+}
 
-double setup_top_hz(const setup *s);
+/* Up to `most` of the band's bins from `first` on, each for a layer. */
+static inline bin_run setup_run(const setup *s, int first, int most)
+{
+    if (s->band.is_given)
+        return (bin_run){first, 1, true,
+                         s->band.frequencies_hz[first] / (1 + first) / s->air.speed_m_s};
+    return (bin_run){first, s->band.count - first < most ? s->band.count - first : most, true};
+}
 
-/* Up to `most` of the band's bins from `first` on, each for a layer. Given bins go one at a time.
- */
-bin_run setup_run(const setup *s, int first, int most);
-
-/* Whether the method bends each bin's form by a curve: Capon, functional and MUSIC. */
-bool setup_sharpens(const setup *s);
-/* Whether that curve is an inverse, which magnifies the error of deep minima. */
-bool setup_inverts(const setup *s);
+/* The size |w_m| of each steering weight and the path r_m, at a point of the focus. */
+static inline void setup_weights(const setup *s, focus_point point, double *amplitudes,
+                                 double *paths_m)
+{
+    double position_m[3];
+    focus_position(&s->points, point, position_m);
+    propagation_weights(&s->air, &s->mics, position_m, amplitudes, paths_m);
+}
 
 /* Whether clipping each bin can differ from clipping their sum. */
-bool setup_clips_bins(const setup *s);
+static inline bool setup_clips_bins(const setup *s)
+{
+    return s->method->is_linear && s->config.clip == BC_CLIP_BIN && s->config.remove_diagonal &&
+           s->band.count > 1;
+}
 
 /* Whether the running average can be taken of steered values, in place of matrices. That lets a
  * frame steer its few new blocks alone. */
-bool setup_averages_steered(const setup *s);
+static inline bool setup_averages_steered(const setup *s)
+{
+    const bc_config *c = &s->config;
+    return c->average_s > 0 && s->method->is_linear && c->weighting == BC_WEIGHTING_NONE &&
+           !c->keep_matrices && !setup_clips_bins(s);
+}
 
-/* Whether the same sound gives `part` the matrices of `whole`, or some of their rows and columns.
- * Those are then listed in `mics`. */
-bool setup_hears_part(const setup *part, const setup *whole, int *mics);
+static inline bool setup_has_ratios(const setup *s)
+{
+    return s->method->facts.gives_ratios || s->config.weighting == BC_WEIGHTING_PHAT;
+}
 
 #endif

@@ -22,7 +22,8 @@ struct analysis {
     buffer *spectra, *power, *matrices;
     bool in_use[BC_MAX_MICS]; /* by channel */
     double rate_hz;
-    int history_frames, n_copiers;
+    int n_all_bins, history_frames, n_copiers;
+    int64_t n_reheard;     /* the end of what it has taken from another's ring */
     int64_t frames_before; /* heard by earlier analyses, and not by this one */
 
     int64_t n_frames;       /* pushed */
@@ -47,6 +48,7 @@ struct analysis {
 static void choose_sizes(analysis *a, const setup *s)
 {
     const bc_config *c = &s->config;
+    a->n_all_bins = s->band.n_all;
     int max_blocks = BACKEND_MAX_BLOCKS;
     while (max_blocks > 1 && (double)max_blocks * c->block * c->n_channels > batch_samples)
         max_blocks /= 2;
@@ -58,25 +60,33 @@ static void choose_sizes(analysis *a, const setup *s)
     a->spec = (stft_spec){
         .n_channels = c->n_channels,
         .ring_frames = two_batches > a->history_frames ? two_batches : a->history_frames,
-        .n_mics = s->n_mics,
+        .n_mics = s->mics.count,
         .block = c->block,
         .hop = s->hop,
         .max_blocks = max_blocks,
-        .first_bin = s->first_bin,
-        .n_bins = s->n_bins,
+        .first_bin = s->band.first,
+        .n_bins = s->band.count,
     };
 }
 
-static bool make_plan(analysis *a, const setup *s, bc_error *error)
+/* Given frequencies need none of this. */
+static bool prepare_transform(analysis *a, const setup *s, bc_error *error)
 {
-    double *window = malloc(a->spec.block * sizeof *window);
+    const engine *e = a->e;
+    a->ring =
+        e->ops->alloc_shared(e->dev, sizeof(float) * a->spec.ring_frames * a->spec.n_channels);
+    a->spectra =
+        e->ops->alloc(e->dev, (size_t)2 * s->band.count * s->mics.count * a->spec.max_blocks);
+    double *window = allocate(a->spec.block * sizeof *window, error);
     if (!window)
-        return FAIL_MEMORY(error);
+        return false;
     window_fill(s->config.window, a->spec.block, window);
     a->blocks_per_look = window_blocks_per_look(window, a->spec.block, s->hop);
-    a->tally.bins_per_look = s->has_given_bins ? 1 : window_bins_per_look(window, a->spec.block);
+    a->tally.bins_per_look = window_bins_per_look(window, a->spec.block);
     stft_spec spec = a->spec;
-    spec.channels = s->channels, spec.gains = s->gains, spec.window = window;
+    spec.channels = s->mics.channels;
+    spec.gains = s->mics.gains;
+    spec.window = window;
     a->plan = a->e->ops->stft_create(a->e->dev, &spec);
     free(window);
     return true;
@@ -84,33 +94,28 @@ static bool make_plan(analysis *a, const setup *s, bc_error *error)
 
 static size_t power_size(const analysis *a)
 {
-    return (size_t)a->spec.n_mics * (a->spec.block / 2 + 1);
+    return (size_t)a->spec.n_mics * a->n_all_bins;
 }
 
-analysis *analysis_create(const engine *e, const setup *s, bc_error *error)
+analysis *analysis_create(const engine *e, const setup *s, bool averages_steered, bc_error *error)
 {
-    analysis *a = calloc(1, sizeof *a);
-    if (!a) {
-        (void)FAIL_MEMORY(error);
+    analysis *a = allocate(sizeof *a, error);
+    if (!a)
         return NULL;
-    }
     const bc_config *c = &s->config;
     a->e = e;
     a->rate_hz = c->rate_hz;
     a->last_bad_frame = -1;
     a->decay = c->average_s > 0 ? exp(-s->hop / (c->rate_hz * c->average_s)) : 1;
-    a->averages_steered = setup_averages_steered(s);
-    a->sum_keep = 1;
+    a->averages_steered = averages_steered;
+    a->sum_keep = a->blocks_per_look = a->tally.bins_per_look = 1;
     a->n_copiers = (int)fmin(c->n_threads > 0 ? c->n_threads : omp_get_max_threads(), MAX_COPIERS);
-    for (int m = 0; m < s->n_mics; m++)
-        a->in_use[s->channels[m]] = true;
+    for (int m = 0; m < s->mics.count; m++)
+        a->in_use[s->mics.channels[m]] = true;
     choose_sizes(a, s);
-    const size_t per_row = (size_t)2 * s->n_bins * s->n_mics;
-    a->ring = e->ops->alloc_shared(e->dev, sizeof(float) * a->spec.ring_frames * c->n_channels);
-    a->spectra = e->ops->alloc(e->dev, per_row * a->spec.max_blocks);
-    a->matrices = e->ops->alloc(e->dev, per_row * s->n_mics);
+    a->matrices = e->ops->alloc(e->dev, (size_t)2 * s->band.count * s->mics.count * s->mics.count);
     a->power = e->ops->alloc(e->dev, power_size(a));
-    if (make_plan(a, s, error) && engine_wait(e, error))
+    if ((s->band.is_given || prepare_transform(a, s, error)) && engine_wait(e, error))
         return a;
     analysis_destroy(a);
     return NULL;
@@ -154,7 +159,7 @@ static void weigh_blocks(analysis *a, frame_values *values)
         values->block_gain[b] = sqrt(share);
         a->weight_squares += share * share;
     }
-    values->first_frame = (int32_t)(a->first_waiting % a->spec.ring_frames);
+    values->first_frame = a->ring ? (int32_t)(a->first_waiting % a->spec.ring_frames) : 0;
     values->power_keep = keep;
     values->matrix_keep = a->averages_steered && !a->has_unseen ? 0 : keep;
     a->sum_keep *= keep;
@@ -162,32 +167,32 @@ static void weigh_blocks(analysis *a, frame_values *values)
     a->n_waiting = 0;
 }
 
-void analysis_queue(analysis *a, const news *taken)
+void analysis_queue(analysis *a, const pending_blocks *pending)
 {
-    if (taken->n_blocks == 0)
+    if (pending->n_blocks == 0)
         return;
-    a->e->ops->stft(a->plan, a->ring, taken->n_blocks, a->spectra, a->power);
-    if (taken->kind == NEWS_MATRICES)
-        a->e->ops->accumulate(a->e->dev, a->spectra, a->spec.n_bins, taken->n_blocks,
+    a->e->ops->stft(a->plan, a->ring, pending->n_blocks, a->spectra, a->power);
+    if (pending->kind == PENDING_MATRICES)
+        a->e->ops->accumulate(a->e->dev, a->spectra, a->spec.n_bins, pending->n_blocks,
                               a->spec.n_mics, a->matrices);
 }
 
-news analysis_take(analysis *a, frame_values *values)
+pending_blocks analysis_take(analysis *a, frame_values *values)
 {
-    news taken = {NEWS_MATRICES, a->n_waiting, a->spectra, a->matrices,
-                  a->n_waiting > 0 || a->has_unseen};
+    pending_blocks pending = {PENDING_MATRICES, a->n_waiting, a->spectra, a->matrices,
+                              a->n_waiting > 0 || a->has_unseen};
     if (a->averages_steered && !a->has_unseen && 2 * a->n_waiting < a->spec.n_mics)
-        taken.kind = a->n_waiting > 0 ? NEWS_VECTORS : NEWS_NONE;
+        pending.kind = a->n_waiting > 0 ? PENDING_VECTORS : PENDING_NONE;
     weigh_blocks(a, values);
     values->sum_keep = a->averages_steered ? a->sum_keep : 0;
     a->sum_keep = 1;
     a->has_unseen = false;
-    return taken;
+    return pending;
 }
 
 typedef struct {
     analysis *a;
-    news blocks;
+    pending_blocks blocks;
 } batch;
 
 static void queue_batch(void *context)
@@ -196,17 +201,24 @@ static void queue_batch(void *context)
     analysis_queue(b->a, &b->blocks);
 }
 
-/* Takes the waiting blocks into the matrices. Only a full batch comes often enough to be recorded.
+/* Takes the waiting blocks into the matrices. Only a full batch comes often enough to be worth a
+ * CUDA graph.
  */
 static void run_batch(analysis *a)
 {
     frame_values values = {0};
-    batch b = {a, {.kind = NEWS_MATRICES, .n_blocks = a->n_waiting}};
+    batch b = {a, {.kind = PENDING_MATRICES, .n_blocks = a->n_waiting}};
     weigh_blocks(a, &values);
     a->has_unseen = true;
     a->e->ops->run(a->e->dev, &values,
                    b.blocks.n_blocks == a->spec.max_blocks ? &a->full_batch : NULL, queue_batch,
                    &b);
+}
+
+void analysis_flush(analysis *a)
+{
+    if (a->n_waiting > 0)
+        run_batch(a);
 }
 
 /* Returns whether every sample can be used. */
@@ -233,13 +245,13 @@ static bool share_copying(const analysis *a, float *to, const float *from, size_
     return all_fine;
 }
 
-static void note_bad_samples(analysis *a, const float *frame, bool are_news)
+static void note_bad_samples(analysis *a, const float *frame, bool are_new)
 {
     for (int channel = 0; channel < a->spec.n_channels; channel++) {
         if (fabsf(frame[channel]) <= max_sample || !a->in_use[channel])
             continue;
         a->last_bad_frame = a->n_frames;
-        if (are_news && a->tally.n_bad_samples++ == 0) {
+        if (are_new && a->tally.n_bad_samples++ == 0) {
             a->tally.first_bad_channel = channel;
             a->tally.first_bad_s = (double)(a->frames_before + a->n_frames) / a->rate_hz;
         }
@@ -263,7 +275,7 @@ static void advance(analysis *a, size_t n_frames)
 }
 
 /* A full batch waits for one more frame of samples: an update may come first and take it. */
-static void write_frames(analysis *a, const float *samples, size_t n_frames, bool are_news)
+static void write_frames(analysis *a, const float *samples, size_t n_frames, bool are_new)
 {
     const stft_spec *spec = &a->spec;
     while (n_frames > 0) {
@@ -277,7 +289,7 @@ static void write_frames(analysis *a, const float *samples, size_t n_frames, boo
             advance(a, count);
         else
             for (size_t frame = 0; frame < count; frame++) {
-                note_bad_samples(a, samples + frame * n_channels, are_news);
+                note_bad_samples(a, samples + frame * n_channels, are_new);
                 advance(a, 1);
             }
         samples += count * n_channels;
@@ -306,34 +318,49 @@ void analysis_gap(analysis *a, int64_t n_lost_frames)
     a->lost_hops += (double)n_lost_frames / a->spec.hop;
 }
 
+static void hear_last(analysis *a, const analysis *old, int64_t count)
+{
+    const int64_t ring_frames = old->spec.ring_frames, at = (old->n_frames - count) % ring_frames;
+    const int64_t before_wrap = count < ring_frames - at ? count : ring_frames - at;
+    write_frames(a, old->ring + at * old->spec.n_channels, before_wrap, false);
+    write_frames(a, old->ring, count - before_wrap, false);
+    a->n_reheard = old->n_frames;
+}
+
+bool analysis_catch_up(analysis *a, const analysis *old)
+{
+    const int64_t count = old->n_frames - a->n_reheard;
+    if (count > old->history_frames)
+        return false;
+    hear_last(a, old, count);
+    return true;
+}
+
 void analysis_rehear(analysis *a, const analysis *old)
 {
     const int64_t ring_frames = old->spec.ring_frames;
     int64_t count = a->history_frames < ring_frames ? a->history_frames : ring_frames;
     count = count < old->n_frames ? count : old->n_frames;
-    const int64_t at = (old->n_frames - count) % ring_frames;
-    const int64_t before_wrap = count < ring_frames - at ? count : ring_frames - at;
     a->frames_before = old->frames_before + old->n_frames - count;
     if (old->tally.n_bad_samples > 0 && a->in_use[old->tally.first_bad_channel] && count > 0) {
         a->tally.n_bad_samples = old->tally.n_bad_samples;
         a->tally.first_bad_channel = old->tally.first_bad_channel;
         a->tally.first_bad_s = old->tally.first_bad_s;
     }
-    write_frames(a, old->ring + at * old->spec.n_channels, before_wrap, false);
-    write_frames(a, old->ring, count - before_wrap, false);
+    hear_last(a, old, count);
 }
 
 /* What is kept lies no later than it did, so both can be thinned in place. */
 bool analysis_inherit(analysis *a, analysis *old, const int *mics, bc_error *error)
 {
     const engine *e = a->e;
-    const size_t n_mics = a->spec.n_mics, n_old = old->spec.n_mics,
-                 n_all_bins = a->spec.block / 2 + 1, n_bins = a->spec.n_bins;
+    const size_t n_mics = a->spec.n_mics, n_old = old->spec.n_mics, n_all_bins = a->n_all_bins,
+                 n_bins = a->spec.n_bins;
     float *values = malloc(sizeof *values * (2 * n_bins * n_old * n_old + power_size(old))),
           *to = values;
     if (!values)
         return FAIL_MEMORY(error);
-    run_batch(old);
+    analysis_flush(old);
     e->ops->download(e->dev, values, old->matrices, 2 * n_bins * n_old * n_old);
     for (size_t row = 0; row < n_bins * n_mics; row++)
         for (size_t n = 0; n < n_mics; n++, to += 2)
@@ -347,7 +374,9 @@ bool analysis_inherit(analysis *a, analysis *old, const int *mics, bc_error *err
                 n_all_bins * sizeof *values);
     e->ops->upload(e->dev, a->power, values, power_size(a));
     free(values);
-    a->weight = old->weight, a->weight_squares = old->weight_squares, a->tally = old->tally;
+    a->weight = old->weight;
+    a->weight_squares = old->weight_squares;
+    a->tally = old->tally;
     a->frames_before = old->frames_before + old->n_frames;
     return engine_wait(e, error);
 }
@@ -360,7 +389,7 @@ bool analysis_set_matrices(analysis *a, const float *matrices, int64_t n_blocks,
         return FAIL_MEMORY(error);
     for (size_t m = 0; m < n_mics; m++)
         for (size_t k = 0; k < n_bins; k++)
-            power[m * (a->spec.block / 2 + 1) + a->spec.first_bin + k] =
+            power[m * a->n_all_bins + a->spec.first_bin + k] =
                 matrices[2 * ((k * n_mics + m) * n_mics + m)];
     a->e->ops->upload(a->e->dev, a->power, power, power_size(a));
     a->e->ops->upload(a->e->dev, a->matrices, matrices, 2 * n_bins * n_mics * n_mics);

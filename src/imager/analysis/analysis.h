@@ -10,21 +10,6 @@
 
 typedef struct analysis analysis;
 
-typedef enum {
-    NEWS_NONE,     /* the steered average stands as it is */
-    NEWS_VECTORS,  /* a few new blocks, in `spectra` */
-    NEWS_MATRICES, /* in `matrices` */
-    N_NEWS_KINDS
-} news_kind;
-
-/* What one frame has to steer. */
-typedef struct {
-    news_kind kind;
-    int n_blocks; /* still to be transformed */
-    const buffer *spectra, *matrices;
-    bool has_changed; /* since the frame before */
-} news;
-
 typedef struct {
     int64_t n_blocks;     /* in the average */
     double n_even_blocks; /* as many of equal weight would average as well */
@@ -36,8 +21,9 @@ typedef struct {
     double first_bad_s;
 } analysis_tally;
 
-/* Borrows the engine until destroyed. */
-analysis *analysis_create(const engine *e, const setup *s, bc_error *error);
+/* Borrows the engine until destroyed. With `averages_steered`, the matrices hold only what no frame
+ * has steered yet. */
+analysis *analysis_create(const engine *e, const setup *s, bool averages_steered, bc_error *error);
 void analysis_destroy(analysis *a);
 
 void analysis_push(analysis *a, const float *samples, size_t n_frames);
@@ -46,14 +32,19 @@ void analysis_gap(analysis *a, int64_t n_lost_frames);
 bool analysis_would_transform(const analysis *a, size_t n_frames);
 /* Pushes the sound that `old` heard last, which has the same rate and channels. */
 void analysis_rehear(analysis *a, const analysis *old);
+/* After that, pushes what `old` has heard since. Returns false if its ring no longer holds it all.
+ */
+bool analysis_catch_up(analysis *a, const analysis *old);
+/* Takes the waiting blocks into the matrices. */
+void analysis_flush(analysis *a);
 /* Takes over the average of all the sound that `old` has heard, for some of its microphones. */
 bool analysis_inherit(analysis *a, analysis *old, const int *mics, bc_error *error);
 bool analysis_set_matrices(analysis *a, const float *matrices, int64_t n_blocks, bc_error *error);
 
 /* Hands the waiting blocks to a frame, and sets their weights in `values`. The frame must then
  * call analysis_queue, inside the back end's `run`. */
-news analysis_take(analysis *a, frame_values *values);
-void analysis_queue(analysis *a, const news *taken);
+pending_blocks analysis_take(analysis *a, frame_values *values);
+void analysis_queue(analysis *a, const pending_blocks *pending);
 
 const buffer *analysis_power(const analysis *a);
 const buffer *analysis_matrices(const analysis *a);

@@ -45,16 +45,16 @@ static double to_coordinate(const axis *a, double t)
 
 static axis make_axis(const setup *s, bool is_up)
 {
-    axis a = {.is_up = is_up, .n_pixels = is_up ? s->config.height : s->config.width};
-    if (s->config.focus != BC_FOCUS_SPHERE) {
+    axis a = {.is_up = is_up, .n_pixels = is_up ? s->points.height : s->points.width};
+    if (!s->points.kind->is_angular) {
         double z_m = 0;
-        for (int m = 0; m < s->n_mics; m++) {
-            a.centre += s->mics_m[m][is_up] / s->n_mics;
-            z_m += s->mics_m[m][2] / s->n_mics;
+        for (int m = 0; m < s->mics.count; m++) {
+            a.centre += s->mics.positions_m[m][is_up] / s->mics.count;
+            z_m += s->mics.positions_m[m][2] / s->mics.count;
         }
-        a.depth = hypot(s->config.distance_m - z_m, s->widest.distance / 2);
+        a.depth = hypot(s->points.distance_m - z_m, s->mics.widest.distance / 2);
     }
-    const double *bounds = is_up ? s->up : s->across;
+    const double *bounds = is_up ? s->points.up : s->points.across;
     a.mid_angle = (to_angle(&a, bounds[1]) + to_angle(&a, bounds[0])) / 2;
     a.half_angle = (to_angle(&a, bounds[1]) - to_angle(&a, bounds[0])) / 2;
     a.n_nodes = a.n_pixels;
@@ -103,25 +103,26 @@ static double overlap(const double *a, const double *b, int n_mics)
 static double add_vector(const prover *p, const axis *a, double line, double t, int i)
 {
     const setup *s = p->s;
-    const double kappa = 2 * M_PI * setup_top_hz(s) / s->config.speed_m_s;
+    const double kappa = 2 * M_PI * band_top_hz(&s->band) / s->air.speed_m_s;
     const double along = to_coordinate(a, t);
-    const size_t size = (size_t)2 * s->n_mics;
-    double *re = p->vectors + i * size, *im = re + s->n_mics, squared = 0;
-    grid_weights(s, a->is_up ? (grid_point){line, along} : (grid_point){along, line}, re, im);
-    for (int m = 0; m < s->n_mics; m++) {
+    const size_t size = (size_t)2 * s->mics.count;
+    double *re = p->vectors + i * size, *im = re + s->mics.count, squared = 0;
+    setup_weights(s, a->is_up ? (focus_point){line, along} : (focus_point){along, line}, re, im);
+    for (int m = 0; m < s->mics.count; m++) {
         const double amplitude = re[m], phase = kappa * im[m];
-        re[m] = amplitude * cos(phase), im[m] = amplitude * sin(phase);
+        re[m] = amplitude * cos(phase);
+        im[m] = amplitude * sin(phase);
         squared += amplitude * amplitude;
     }
     for (int j = 0; j < i; j++)
-        p->overlaps[i * (i - 1) / 2 + j] = overlap(re, p->vectors + j * size, s->n_mics);
+        p->overlaps[i * (i - 1) / 2 + j] = overlap(re, p->vectors + j * size, s->mics.count);
     return squared;
 }
 
 static bool line_holds(const prover *p, const axis *a, double line, int n_nodes)
 {
     assert(n_nodes >= MIN_NODES);
-    const int n_mics = p->s->n_mics, n_probes = n_nodes < MAX_PROBES ? n_nodes : MAX_PROBES;
+    const int n_mics = p->s->mics.count, n_probes = n_nodes < MAX_PROBES ? n_nodes : MAX_PROBES;
     double squared[MAX_NODES + 1], weights[MAX_NODES + 1], loudest = 0;
     node_set nodes;
     place_nodes(&nodes, n_nodes);
@@ -130,7 +131,7 @@ static bool line_holds(const prover *p, const axis *a, double line, int n_nodes)
         loudest = n_mics * squared[j] > loudest ? n_mics * squared[j] : loudest;
     }
     /* Where steering can only give less than the microphones hear, the limit shrinks with it. */
-    const double limit = (setup_sharpens(p->s) ? sharp_axis_limit : das_axis_limit) *
+    const double limit = (p->s->method->bends_bins ? sharp_axis_limit : das_axis_limit) *
                          fmin(loudest, 1) * (n_mics - 1) / n_mics / n_mics;
     for (int probe = 0; probe <= n_probes; probe++) {
         const int gap = probe * n_nodes / n_probes;
@@ -159,7 +160,10 @@ static int fewest_nodes(const prover *p, const axis *a, double line, int least, 
     for (int step = 1; failed + 1 < held; step *= 2) {
         const int galloped = failed + step < most ? failed + step : most;
         const int count = held > most ? galloped : (failed + held) / 2;
-        *(line_holds(p, a, line, count) ? &held : &failed) = count;
+        if (line_holds(p, a, line, count))
+            held = count;
+        else
+            failed = count;
     }
     return held;
 }
@@ -174,14 +178,17 @@ static int choose_lines(const setup *s, const axis *other, double *lines)
         lines[count] = to_coordinate(other, 2.0 * steps / (N_EVEN_LINES - 1));
     }
     double distance_m, passed_m = -1;
-    grid_point nearest = grid_nearest(s, (const double[3]){0}, &distance_m);
+    focus_point nearest = focus_nearest(&s->points, (const double[3]){0}, &distance_m);
     lines[count++] = other->is_up ? nearest.up : nearest.across;
     for (int rank = 0; rank < N_NEAR_MICS; rank++) {
         double least_m = INFINITY;
-        for (int m = 0; m < s->n_mics; m++) {
-            const grid_point point = grid_nearest(s, s->mics_m[m], &distance_m);
-            if (distance_m > passed_m && distance_m < least_m)
-                least_m = distance_m, nearest = point;
+        for (int m = 0; m < s->mics.count; m++) {
+            const focus_point point =
+                focus_nearest(&s->points, s->mics.positions_m[m], &distance_m);
+            if (distance_m > passed_m && distance_m < least_m) {
+                least_m = distance_m;
+                nearest = point;
+            }
         }
         if (isinf(least_m))
             break;
@@ -205,10 +212,10 @@ static void count_nodes(const prover *p, axis *a, const axis *other)
 /* In multiply-adds. */
 static bool is_cheaper(const setup *s, const axis *across, const axis *up)
 {
-    const double per_point = s->n_bins * s->n_mics * (1.5 * s->n_mics + 8);
+    const double per_point = s->band.count * s->mics.count * (1.5 * s->mics.count + 8);
     const double expansion = (double)up->n_nodes * across->n_pixels *
                              (across->n_nodes + up->n_pixels) *
-                             (setup_clips_bins(s) || setup_sharpens(s) ? s->n_bins : 1);
+                             (setup_clips_bins(s) || s->method->bends_bins ? s->band.count : 1);
     return across->n_nodes <= MAX_NODES && up->n_nodes <= MAX_NODES &&
            per_point * across->n_nodes * up->n_nodes + expansion <
                per_point * across->n_pixels * up->n_pixels;
@@ -217,7 +224,7 @@ static bool is_cheaper(const setup *s, const axis *across, const axis *up)
 /* Leaves both axes with their pixels where a lattice does not pay. */
 static bool plan_axes(const setup *s, axis *across, axis *up)
 {
-    const prover p = {s, malloc((MAX_NODES + 1) * sizeof(double[2]) * s->n_mics),
+    const prover p = {s, malloc((MAX_NODES + 1) * sizeof(double[2]) * s->mics.count),
                       malloc((MAX_NODES + 1) * MAX_NODES / 2 * sizeof(double))};
     const bool has_memory = p.vectors && p.overlaps;
     if (has_memory) {
@@ -226,14 +233,17 @@ static bool plan_axes(const setup *s, axis *across, axis *up)
     }
     free(p.vectors);
     free(p.overlaps);
-    if (!is_cheaper(s, across, up))
-        across->n_nodes = across->n_pixels, up->n_nodes = up->n_pixels;
+    if (!is_cheaper(s, across, up)) {
+        across->n_nodes = across->n_pixels;
+        up->n_nodes = up->n_pixels;
+    }
     return has_memory;
 }
 
 static double pixel_coordinate(const setup *s, const axis *a, int pixel)
 {
-    return a->is_up ? grid_pixel(s, 0, pixel).up : grid_pixel(s, pixel, 0).across;
+    return a->is_up ? focus_pixel(&s->points, 0, pixel).up
+                    : focus_pixel(&s->points, pixel, 0).across;
 }
 
 /* `weights` is zeros, or NULL. */
@@ -245,9 +255,9 @@ static void lay_out_axis(const setup *s, const axis *a, lattice *points, float *
     for (int j = 0; j < a->n_nodes; j++) {
         const double at = on_pixels ? pixel_coordinate(s, a, j) : to_coordinate(a, nodes.at[j]);
         if (a->is_up)
-            points->rows[j] = grid_row(s, at);
+            points->rows[j] = s->points.kind->row(&s->points, at);
         else
-            points->cols[j] = grid_col(s, at);
+            points->cols[j] = s->points.kind->col(&s->points, at);
     }
     for (int pixel = 0; weights && pixel < a->n_pixels; pixel++) {
         double of_pixel[MAX_NODES];

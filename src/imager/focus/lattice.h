@@ -3,7 +3,7 @@
 #ifndef BEAMCAM_LATTICE_H
 #define BEAMCAM_LATTICE_H
 
-#include "src/imager/focus/focus.h"
+#include "src/imager/setup.h"
 
 typedef struct {
     int n_cols, n_rows;

@@ -1,4 +1,4 @@
-/* Setups for a part of a map, or for fewer points than its pixels.
+/* Setups with fewer points than a map has pixels.
  *
  * A grid's pitch is how far the band's top bin turns one microphone's phase against another's,
  * from a point to the next. The main lobe is about 2 pi wide, and nothing in a map is narrower. */
@@ -9,8 +9,6 @@
 
 /* Freed by free(). */
 setup *subgrid_copy(const setup *s, bc_error *error);
-
-void subgrid_crop(setup *s, const bc_region *region);
 
 /* Within the same bounds, keeps enough points for a pitch, or as many of them as `max_points`
  * allows. They are all steered, in float32. */

@@ -31,23 +31,19 @@ static void alloc_buffers(surface *grid, const lattice *points)
 static steer_plan *make_plan(const engine *e, const setup *s, const lattice *points,
                              bool remove_diagonal, bc_precision precision)
 {
-    const bc_config *c = &s->config;
-    const steer_spec spec = {
-        .n_mics = s->n_mics,
-        .mics_m = (const double *)s->mics_m,
+    steer_spec spec = {
         .n_cols = points->n_cols,
         .n_rows = points->n_rows,
         .cols = points->cols,
         .rows = points->rows,
-        .mach = {c->mach[0], c->mach[1], c->mach[2]},
-        .turns_per_m = s->bin_hz / c->speed_m_s,
-        .first_bin = s->first_bin,
-        .n_bins = s->n_bins,
-        .form = grid_steering_form(s),
+        .turns_per_m = (s->band.is_given ? 1 : s->band.bin_hz) / s->air.speed_m_s,
+        .first_bin = setup_first_steered_bin(s),
+        .n_bins = s->band.count,
         .remove_diagonal = remove_diagonal,
         .half = precision != BC_PRECISION_FLOAT,
         .unpadded = precision == BC_PRECISION_HALF_UNPADDED,
     };
+    propagation_describe(&s->air, &s->mics, &spec);
     return e->ops->steer_create(e->dev, &spec);
 }
 
@@ -69,8 +65,17 @@ steer_plan *surface_plan_pixels(const engine *e, const setup *s, bool remove_dia
  * rounding down to the limit, and interpolation would magnify it; neither would be faster. */
 static bc_precision choose_precision(const engine *e, const setup *s, const lattice *points)
 {
-    return e->facts.has_half && s->n_mics > 8 && !points->col_weights ? s->config.precision
-                                                                      : BC_PRECISION_FLOAT;
+    return e->facts.has_half && s->mics.count > 8 && !points->col_weights ? s->config.precision
+                                                                          : BC_PRECISION_FLOAT;
+}
+
+static void prepare(surface *grid, const setup *s, const lattice *points, int n_layers_wanted)
+{
+    const int fitting = 1 + MAX_LAYER_PIXELS / focus_count(&s->points);
+    grid->n_layers = setup_run(s, 0, (int)fmin(fmin(fitting, MAX_LAYERS), n_layers_wanted)).count;
+    grid->precision = choose_precision(grid->e, s, points);
+    grid->plan = make_plan(grid->e, s, points, s->config.remove_diagonal, grid->precision);
+    alloc_buffers(grid, points);
 }
 
 surface *surface_create(const engine *e, const setup *s, int n_layers_wanted, bc_error *error)
@@ -78,20 +83,13 @@ surface *surface_create(const engine *e, const setup *s, int n_layers_wanted, bc
     lattice *points = lattice_create(s, surface_wants_exact(e, s), error);
     if (!points)
         return NULL;
-    surface *grid = calloc(1, sizeof *grid);
+    surface *grid = allocate(sizeof *grid, error);
     if (grid) {
-        grid->e = e;
-        grid->n_cols = points->n_cols, grid->n_rows = points->n_rows;
-        grid->width = s->config.width, grid->height = s->config.height;
-        const int fitting = 1 + MAX_LAYER_PIXELS / (grid->width * grid->height);
-        grid->n_layers =
-            setup_run(s, 0, (int)fmin(fmin(fitting, MAX_LAYERS), n_layers_wanted)).count;
-        grid->precision = choose_precision(e, s, points);
-        grid->plan = make_plan(e, s, points, s->config.remove_diagonal, grid->precision);
-        alloc_buffers(grid, points);
+        *grid = (surface){e, points->n_cols, points->n_rows, s->points.width, s->points.height};
+        prepare(grid, s, points, n_layers_wanted);
     }
     lattice_destroy(points);
-    if (grid ? engine_wait(e, error) : FAIL_MEMORY(error))
+    if (grid && engine_wait(e, error))
         return grid;
     surface_destroy(grid);
     return NULL;

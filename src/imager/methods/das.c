@@ -1,46 +1,98 @@
 /* Delay and sum. Interpolation is linear and clipping is not, so they come in that order. */
 #include "src/imager/methods/solver.h"
 
+static const float lobe_share = 0.25118864F; /* 6 dB */
+
+typedef struct {
+    buffer *sum; /* over given frequencies, which are steered one at a time */
+} das_state;
+
 static bool prepare(solver *v, bc_error *error)
 {
-    v->grid = surface_create(v->e, v->s, setup_clips_bins(v->s) ? v->s->n_bins : 1, error);
-    if (v->grid && v->s->has_given_bins)
-        v->sum = solver_alloc(v, NULL, (size_t)v->grid->n_cols * v->grid->n_rows);
+    das_state *self = v->state;
+    v->grid = surface_create(v->e, v->s, setup_clips_bins(v->s) ? v->s->band.count : 1, error);
+    if (v->grid && v->s->band.is_given)
+        self->sum = solver_alloc(v, NULL, (size_t)v->grid->n_cols * v->grid->n_rows);
     return v->grid != NULL;
 }
 
-static buffer *steer_band(const solver *v, const news *taken)
+static buffer *steer_band(const solver *v, const pending_blocks *pending)
 {
+    const das_state *self = v->state;
     const backend *ops = v->e->ops;
     const surface *grid = v->grid;
-    if (v->s->has_given_bins) {
-        for (int bin = 0; bin < v->s->n_bins; bin++) {
+    if (v->s->band.is_given) {
+        const layer_curve same = {CURVE_SAME, .n_pixels = grid->n_cols * grid->n_rows};
+        for (int bin = 0; bin < v->s->band.count; bin++) {
             const bin_run one = setup_run(v->s, bin, 1);
-            ops->steer_matrices(grid->plan, taken->matrices, one, grid->steered);
-            v->ops->add_layers(v->e->dev,
-                               (layer_curve){CURVE_SAME, .n_pixels = grid->n_cols * grid->n_rows},
-                               one, grid->steered, bin > 0, v->sum);
+            ops->steer_matrices(grid->plan, pending->matrices, one, grid->steered);
+            v->ops->add_layers(v->e->dev, same, one, grid->steered, bin > 0, self->sum);
         }
-        return surface_expand(grid, v->sum, 1);
+        return surface_expand(grid, self->sum, 1);
     }
-    if (taken->kind == NEWS_MATRICES)
-        return surface_steer(grid, taken->matrices, (bin_run){0, v->s->n_bins, false});
-    ops->steer_vectors(grid->plan, taken->spectra, taken->n_blocks, grid->steered);
+    if (pending->kind == PENDING_MATRICES)
+        return surface_steer(grid, pending->matrices, (bin_run){0, v->s->band.count, false});
+    ops->steer_vectors(grid->plan, pending->spectra, pending->n_blocks, grid->steered);
     return surface_expand(grid, grid->steered, 1);
 }
 
-static void queue(const solver *v, const news *taken)
+static void queue(const solver *v, const pending_blocks *pending)
 {
     const engine *e = v->e;
     if (!setup_clips_bins(v->s)) {
-        e->ops->finish(e->dev, steer_band(v, taken), 1, v->n_pixels, false, v->map, v->tops);
+        e->ops->finish(e->dev, steer_band(v, pending), 1, v->n_pixels, false, v->map, v->tops);
         return;
     }
-    for (int first = 0; first < v->s->n_bins; first += v->grid->n_layers) {
+    for (int first = 0; first < v->s->band.count; first += v->grid->n_layers) {
         const bin_run bins = setup_run(v->s, first, v->grid->n_layers);
-        e->ops->finish(e->dev, surface_steer(v->grid, taken->matrices, bins), bins.count,
+        e->ops->finish(e->dev, surface_steer(v->grid, pending->matrices, bins), bins.count,
                        v->n_pixels, first > 0, v->map, v->tops);
     }
 }
 
-const method method_das = {prepare, queue};
+static void queue_bin(void *context)
+{
+    const region_bin *job = context;
+    surface_steer(job->part->grid, job->matrices, job->bin);
+}
+
+static void queue_source(void *context)
+{
+    const region_bin *job = context;
+    const surface *grid = job->part->grid;
+    job->part->ops->steer_each(grid->plan, job->source, 1, job->bin, false, grid->steered);
+}
+
+/* Puts a unit source at the loudest pixel, and divides the map's sum over that source's main lobe
+ * by the source's own. */
+static double measure_bin(region_bin *job)
+{
+    const solver *v = job->part;
+    const setup *s = v->s;
+    const int loudest = solver_fetch_layer(job, queue_bin, v->grid->steered, job->values);
+    if (v->n_pixels == 1)
+        return job->values[0];
+    const bc_spot at = focus_spot(&s->points, loudest);
+    float source[BC_MAX_MICS][2];
+    propagation_transfer(&s->air, &s->mics, (const double[]){at.x_m, at.y_m, at.z_m},
+                         s->band.frequencies_hz[job->bin.first], source);
+    v->e->ops->upload(v->e->dev, job->source, (const float *)source, (size_t)2 * s->mics.count);
+    const int top = solver_fetch_layer(job, queue_source, v->grid->steered, job->of_source);
+    const float least = lobe_share * job->of_source[top];
+    double sum = 0, sum_of_source = 0;
+    for (int pixel = 0; pixel < v->n_pixels; pixel++)
+        if (job->of_source[pixel] >= least) {
+            sum += job->values[pixel];
+            sum_of_source += job->of_source[pixel];
+        }
+    return sum / sum_of_source;
+}
+
+const method method_das = {
+    .facts = {sizeof(bc_method_facts), "das", "delay and sum"},
+    .is_linear = true,
+    .state_size = sizeof(das_state),
+    .prepare = prepare,
+    .queue = queue,
+    .measure_bin = measure_bin,
+};

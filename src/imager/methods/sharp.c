@@ -1,91 +1,98 @@
-/* Capon, functional and MUSIC. Each steers a function of the matrix, whose largest eigenvalue is
- * made 1, and bends every bin's form by a curve. The form is smooth, so a lattice serves for it. */
-#include "src/imager/methods/solver.h"
+#include "src/imager/methods/sharp.h"
 
-#include <stdlib.h>
-
-/* Float32 and the lattice leave a form within about 1e-6 of its norm, and an inverse may err by 2
- * %. */
+/* Float32 and the lattice leave a form within about 1e-6 of its norm. Its inverse is then good to
+ * 2 % down to this share of the norm, and lower values are computed again. */
 static const double mended_share = 1e-4;
-
-/* A singular matrix has no inverse, and the nearest thing to one puts the peak anywhere. */
-static const double singular_loading = 0.01;
-
-static mode_filter choose_filter(const setup *s)
-{
-    const bc_config *c = &s->config;
-    const int n_mics = s->n_mics;
-    if (c->method == BC_METHOD_CAPON)
-        return (mode_filter){.count = n_mics,
-                             .loading = c->loading,
-                             .exponent = -1,
-                             .factor = 1.0 / n_mics / n_mics,
-                             .rescue_loading = singular_loading};
-    if (c->method == BC_METHOD_FUNCTIONAL)
-        return (mode_filter){
-            .count = n_mics, .drops_noise = true, .exponent = 1 / c->gamma, .factor = 1};
-    return (mode_filter){.count = n_mics - c->n_sources, .exponent = 1, .factor = 1};
-}
+static const double max_shortfall_db = 6;
 
 /* |w|^2 is the form of the identity, and the same in every bin. */
 static void queue_norms(void *context)
 {
     const solver *v = context;
-    const buffer *norms = surface_steer(v->grid, v->matrices, setup_run(v->s, 0, 1));
-    v->e->ops->finish(v->e->dev, norms, 1, v->n_pixels, false, v->norms, v->tops);
+    const sharp_state *self = v->state;
+    const buffer *norms = surface_steer(v->grid, self->matrices, setup_run(v->s, 0, 1));
+    v->e->ops->finish(v->e->dev, norms, 1, v->n_pixels, false, self->norms, v->tops);
 }
 
 static bool find_norms(solver *v, bc_error *error)
 {
-    const size_t n_mics = v->s->n_mics;
-    float *identity = calloc(2 * n_mics * n_mics, sizeof *identity);
+    const sharp_state *self = v->state;
+    const size_t n_mics = v->s->mics.count;
+    float *identity = allocate(2 * n_mics * n_mics * sizeof *identity, error);
     if (!identity)
-        return FAIL_MEMORY(error);
+        return false;
     for (size_t m = 0; m < n_mics; m++)
         identity[2 * m * (n_mics + 1)] = 1;
-    v->e->ops->upload(v->e->dev, v->matrices, identity, 2 * n_mics * n_mics);
+    v->e->ops->upload(v->e->dev, self->matrices, identity, 2 * n_mics * n_mics);
     free(identity);
     v->e->ops->run(v->e->dev, &(frame_values){0}, NULL, queue_norms, v);
     return true;
 }
 
-static bool prepare(solver *v, bc_error *error)
+bool sharp_prepare(solver *v, sharp_recipe recipe, bc_error *error)
 {
-    solver_make_modes(v);
-    v->matrices = solver_alloc(v, NULL, solver_matrix_values(v));
-    v->scales = solver_alloc(v, NULL, v->s->n_bins);
-    v->norms = solver_alloc(v, NULL, v->n_pixels);
-    v->grid = surface_create(v->e, v->s, v->s->n_bins, error);
+    sharp_state *self = v->state;
+    self->recipe = recipe;
+    self->modes = solver_make_modes(v);
+    self->matrices = solver_alloc(v, NULL, solver_matrix_values(v));
+    self->scales = solver_alloc(v, NULL, v->s->band.count);
+    self->norms = solver_alloc(v, NULL, v->n_pixels);
+    v->grid = surface_create(v->e, v->s, v->s->band.count, error);
     if (!v->grid || !find_norms(v, error))
         return false;
-    return !setup_inverts(v->s) || (v->second_plan = surface_plan_pixels(v->e, v->s, false, error));
+    return recipe.curve != CURVE_INVERSE || solver_plan_pixels(v, v->s, false, error);
 }
 
-void sharp_queue_matrices(const solver *v, const buffer *matrices)
+static void queue_matrices(const solver *v, const buffer *matrices)
 {
-    v->ops->decompose(v->eigen, matrices, v->modes);
-    v->ops->compose(v->e->dev, v->modes, choose_filter(v->s), v->matrices, v->scales, 0);
+    const sharp_state *self = v->state;
+    v->ops->decompose(v->eigen, matrices, self->modes);
+    v->ops->compose(v->e->dev, self->modes, self->recipe.filter, self->matrices, self->scales, 0);
 }
 
-void sharp_queue_bins(const solver *v, bin_run bins, bool add)
+static void queue_bins(const solver *v, bin_run bins, bool add)
 {
-    const bool inverts = setup_inverts(v->s);
-    buffer *layers = surface_steer(v->grid, v->matrices, bins);
-    if (inverts)
-        v->ops->mend(v->second_plan, v->modes, bins, v->norms, mended_share, layers);
-    if (v->s->config.method == BC_METHOD_MUSIC)
-        v->ops->least(v->e->dev, layers, v->n_pixels, bins, v->scales);
-    const layer_curve curve = {inverts ? CURVE_INVERSE : CURVE_POWER, v->s->config.gamma, v->norms,
-                               v->scales, v->n_pixels};
+    const sharp_state *self = v->state;
+    buffer *layers = surface_steer(v->grid, self->matrices, bins);
+    if (self->recipe.curve == CURVE_INVERSE)
+        v->ops->mend(v->pixel_plan, self->modes, bins, self->norms, mended_share, layers);
+    if (self->recipe.scales_to_least)
+        v->ops->least(v->e->dev, layers, v->n_pixels, bins, self->scales);
+    const layer_curve curve = {self->recipe.curve, v->s->config.gamma, self->norms, self->scales,
+                               v->n_pixels};
     v->ops->add_layers(v->e->dev, curve, bins, layers, add, v->map);
 }
 
-static void queue(const solver *v, const news *taken)
+void sharp_queue(const solver *v, const pending_blocks *pending)
 {
-    sharp_queue_matrices(v, taken->matrices);
-    for (int first = 0; first < v->s->n_bins; first += v->grid->n_layers)
-        sharp_queue_bins(v, setup_run(v->s, first, v->grid->n_layers), first > 0);
+    queue_matrices(v, pending->matrices);
+    for (int first = 0; first < v->s->band.count; first += v->grid->n_layers)
+        queue_bins(v, setup_run(v->s, first, v->grid->n_layers), first > 0);
     v->e->ops->finish(v->e->dev, v->map, 1, v->n_pixels, false, v->map, v->tops);
 }
 
-const method method_sharp = {prepare, queue};
+static void queue_region_bin(void *context)
+{
+    const region_bin *job = context;
+    if (job->bin.first == 0)
+        queue_matrices(job->part, job->matrices);
+    queue_bins(job->part, job->bin, false);
+}
+
+/* A region reads its loudest pixel. */
+double sharp_measure_bin(region_bin *job)
+{
+    const int loudest = solver_fetch_layer(job, queue_region_bin, job->part->map, job->values);
+    return job->values[loudest];
+}
+
+void sharp_check_shortfall(const map_evidence *last, const char *cure, notice_list *out)
+{
+    if (last->shortfall_db > max_shortfall_db)
+        notices_raise(
+            out, NOTICE_SOURCE_CANCELLED,
+            "this method's peak is %.0f dB below that of delay and sum, so do not trust its "
+            "levels: echoes, a coarse --size, or errors in the gains, the positions or the "
+            "distance cancel the source; %s",
+            last->shortfall_db, cure);
+}

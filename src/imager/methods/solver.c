@@ -1,57 +1,65 @@
 #include "src/imager/methods/solver.h"
 
-#include <assert.h>
-#include <stdlib.h>
+#include "src/imager/focus/subgrid.h"
 
-static const method *const methods[] = {
-    [BC_METHOD_DAS] = &method_das,
-    [BC_METHOD_CAPON] = &method_sharp,
-    [BC_METHOD_FUNCTIONAL] = &method_sharp,
-    [BC_METHOD_MUSIC] = &method_sharp,
-    [BC_METHOD_ORTHOGONAL] = &method_orthogonal,
-    [BC_METHOD_CLEAN_SC] = &method_clean_sc,
-    [BC_METHOD_DAMAS] = &method_damas,
-};
+#include <assert.h>
 
 buffer *solver_alloc(solver *v, const float *values, size_t count)
 {
     assert(v->n_buffers < SOLVER_MAX_BUFFERS);
-    return v->buffers[v->n_buffers++] =
-               values ? engine_copy(v->e, values, count) : v->e->ops->alloc(v->e->dev, count);
+    buffer *made = values ? engine_copy(v->e, values, count) : v->e->ops->alloc(v->e->dev, count);
+    v->buffers[v->n_buffers++] = made;
+    return made;
 }
 
 size_t solver_matrix_values(const solver *v)
 {
-    return (size_t)2 * v->s->n_bins * v->s->n_mics * v->s->n_mics;
+    return (size_t)2 * v->s->band.count * v->s->mics.count * v->s->mics.count;
 }
 
-void solver_make_modes(solver *v)
+mode_set solver_make_modes(solver *v)
 {
-    const size_t n_modes = (size_t)v->s->n_bins * v->s->n_mics;
-    v->modes.shape = (matrix_stack){v->s->n_bins, v->s->n_mics};
-    v->modes.values = solver_alloc(v, NULL, n_modes);
-    v->modes.gains = solver_alloc(v, NULL, n_modes);
-    v->modes.vectors = solver_alloc(v, NULL, solver_matrix_values(v));
-    v->eigen = v->ops->eigen_create(v->e->dev, v->modes.shape);
+    mode_set modes = {{v->s->band.count, v->s->mics.count}};
+    const size_t n_modes = (size_t)modes.shape.n_bins * modes.shape.n_mics;
+    modes.values = solver_alloc(v, NULL, n_modes);
+    modes.gains = solver_alloc(v, NULL, n_modes);
+    modes.vectors = solver_alloc(v, NULL, solver_matrix_values(v));
+    v->eigen = v->ops->eigen_create(v->e->dev, modes.shape);
+    return modes;
 }
 
-static bool prepare(solver *v, const engine *e, const setup *s, bc_error *error)
+setup *solver_copy_setup(solver *v, bc_error *error)
 {
-    v->e = e, v->ops = e->ops->methods, v->s = s;
-    v->n_pixels = s->config.width * s->config.height;
+    v->own_setup = subgrid_copy(v->s, error);
+    return v->own_setup;
+}
+
+bool solver_plan_pixels(solver *v, const setup *s, bool remove_diagonal, bc_error *error)
+{
+    v->pixel_plan = surface_plan_pixels(v->e, s, remove_diagonal, error);
+    return v->pixel_plan != NULL;
+}
+
+static bool prepare(solver *v, bc_error *error)
+{
+    const method *chosen = v->s->method;
     v->shown = v->map = solver_alloc(v, NULL, v->n_pixels);
     v->tops = solver_alloc(v, NULL, BACKEND_N_TOPS);
-    if (!methods[s->config.method]->prepare(v, error))
+    v->state = allocate(chosen->state_size, error);
+    if (!v->state || !chosen->prepare(v, error))
         return false;
     if (v->spot_radius > 0)
         v->shown = solver_alloc(v, NULL, v->n_pixels);
-    return engine_wait(e, error);
+    return engine_wait(v->e, error);
 }
 
 solver *solver_create(const engine *e, const setup *s, bc_error *error)
 {
-    solver *v = calloc(1, sizeof *v);
-    if (v ? prepare(v, e, s, error) : FAIL_MEMORY(error))
+    solver *v = allocate(sizeof *v, error);
+    if (!v)
+        return NULL;
+    *v = (solver){e, e->ops->methods, s, focus_count(&s->points)};
+    if (prepare(v, error))
         return v;
     solver_destroy(v);
     return NULL;
@@ -64,21 +72,41 @@ void solver_destroy(solver *v)
     for (int i = 0; i < v->n_buffers; i++)
         v->e->ops->free(v->buffers[i]);
     v->ops->eigen_destroy(v->eigen);
-    v->e->ops->steer_destroy(v->second_plan);
+    v->e->ops->steer_destroy(v->pixel_plan);
     surface_destroy(v->grid);
-    free(v->coarse);
+    free(v->own_setup);
+    free(v->state);
     free(v);
 }
 
-void solver_queue(const solver *v, const news *taken)
+void solver_queue(const solver *v, const pending_blocks *pending)
 {
-    const bc_config *c = &v->s->config;
-    methods[c->method]->queue(v, taken);
+    v->s->method->queue(v, pending);
     if (!v->finds.powers)
         return;
-    v->ops->scatter(v->e->dev, v->finds, (spot_shape){c->width, c->height, 0}, v->map);
+    const int width = v->s->points.width, height = v->s->points.height;
+    v->ops->scatter(v->e->dev, v->finds, (spot_shape){width, height, 0}, v->map);
     if (v->shown != v->map)
-        v->ops->scatter(v->e->dev, v->finds, (spot_shape){c->width, c->height, v->spot_radius},
-                        v->shown);
+        v->ops->scatter(v->e->dev, v->finds, (spot_shape){width, height, v->spot_radius}, v->shown);
     v->e->ops->finish(v->e->dev, v->shown, 1, v->n_pixels, false, v->shown, v->tops);
+}
+
+int solver_fetch_layer(region_bin *job, void (*queue)(void *job), const buffer *from, float *to)
+{
+    const solver *v = job->part;
+    v->e->ops->run(v->e->dev, &(frame_values){0}, NULL, queue, job);
+    v->e->ops->download(v->e->dev, to, from, v->n_pixels);
+    int top = 0;
+    for (int pixel = 1; pixel < v->n_pixels; pixel++)
+        top = to[pixel] > to[top] ? pixel : top;
+    return top;
+}
+
+bool solver_check_diagonal(const map_evidence *last, notice_list *out)
+{
+    if (!last->has_diagonal)
+        notices_raise(out, NOTICE_NO_DIAGONAL,
+                      "the matrices' diagonal is 0, and this method needs it: the map means "
+                      "nothing; use --method das, clean-sc or damas");
+    return last->has_diagonal;
 }

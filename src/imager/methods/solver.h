@@ -1,15 +1,13 @@
 /* One method's way from spectra or matrices to a map, all on the device. Each method is written
- * once, in terms of the back end's operations: das.c, sharp.c and sparse.c. */
+ * once, in terms of the back end's operations. */
 #ifndef BEAMCAM_SOLVER_H
 #define BEAMCAM_SOLVER_H
 
-#include "src/imager/analysis/analysis.h"
 #include "src/imager/focus/surface.h"
 
 enum { SOLVER_MAX_BUFFERS = 16 };
 
-/* A method makes the parts that it needs, and the rest stay NULL. */
-typedef struct {
+struct solver {
     const engine *e;
     const method_ops *ops;
     const setup *s;
@@ -18,42 +16,39 @@ typedef struct {
     buffer *shown; /* the map itself, or its finds drawn as spots */
     buffer *tops;  /* of that */
 
-    setup *coarse; /* the points of `grid`, where those are neither the pixels nor a lattice */
+    /* The method sets these. */
     surface *grid;
-    steer_plan *second_plan;
-    eigen_plan *eigen;
-    mode_set modes;
-    buffer *matrices; /* the method's own */
-    buffer *sum, *norms, *scales, *heights, *vectors, *spreads;
-    find_list finds;
+    find_list finds; /* only where the map is made of them */
     int spot_radius;
-    int n_spread_bins; /* DAMAS's spreads hold so many at once */
-    double pitch_rad;  /* of DAMAS's points, as in subgrid.h */
+    void *state;
 
+    /* What the functions below have made for it, so that the solver frees them. */
     int n_buffers;
     buffer *buffers[SOLVER_MAX_BUFFERS];
-} solver;
-
-typedef struct {
-    bool (*prepare)(solver *v, bc_error *error);
-    /* Inside the back end's `run`. It fills the map and its tops, or the finds if there are any. */
-    void (*queue)(const solver *v, const news *taken);
-} method;
-
-extern const method method_das, method_sharp, method_orthogonal, method_clean_sc, method_damas;
+    eigen_plan *eigen;
+    steer_plan *pixel_plan;
+    setup *own_setup;
+};
 
 /* Borrows the engine and the setup until destroyed. */
 solver *solver_create(const engine *e, const setup *s, bc_error *error);
 void solver_destroy(solver *v);
-void solver_queue(const solver *v, const news *taken);
+void solver_queue(const solver *v, const pending_blocks *pending);
 
-/* For the methods. The solver owns what they make; NULL `values` are zeros. */
+/* For the methods. NULL `values` are zeros. Each but the first may be called once. */
 buffer *solver_alloc(solver *v, const float *values, size_t count);
-size_t solver_matrix_values(const solver *v);
-void solver_make_modes(solver *v);
+mode_set solver_make_modes(solver *v);
+setup *solver_copy_setup(solver *v, bc_error *error);
+bool solver_plan_pixels(solver *v, const setup *s, bool remove_diagonal, bc_error *error);
 
-/* method_sharp in two steps: the matrices that it steers, and then the map of some bins. */
-void sharp_queue_matrices(const solver *v, const buffer *matrices);
-void sharp_queue_bins(const solver *v, bin_run bins, bool add);
+size_t solver_matrix_values(const solver *v);
+
+/* Runs a step of a region's bin, downloads the layer that it leaves in `from`, and returns the
+ * loudest pixel. */
+int solver_fetch_layer(region_bin *job, void (*queue)(void *job), const buffer *from, float *to);
+
+/* For methods that decompose the matrices. Returns whether they have a diagonal, and else says so.
+ */
+bool solver_check_diagonal(const map_evidence *last, notice_list *out);
 
 #endif

@@ -3,7 +3,8 @@
  * between with a windowed sinc, flat to 0.45 of the rate. */
 #include "kernels/path.h"
 #include "src/common/sinc.h"
-#include "src/imager/setup.h"
+#include "src/common/sized.h"
+#include "src/imager/configure.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,24 +29,21 @@ struct bc_beam {
 
 bc_beam *bc_beam_create(const bc_config *config, bc_error *error)
 {
-    setup *s = setup_create(config, error);
+    bc_config sampled;
+    bc_config_init(&sampled, sizeof sampled);
+    copy_sized(&sampled, config);
+    sampled.frequencies_hz = NULL;
+    setup *s = check_known(config, error) ? configure_geometry(&sampled, error) : NULL;
     if (!s)
         return NULL;
-    const double origin[3] = {0};
-    double reach_m = 0;
-    for (int m = 0; m < s->n_mics; m++) {
-        const double distance_m = aperture_distance(s->mics_m[m], origin);
-        reach_m = distance_m > reach_m ? distance_m : reach_m;
-    }
-    const double slowest_m_s =
-        s->config.speed_m_s * (1 - aperture_distance(s->config.mach, origin));
-    const double latency = N_TAPS / 2.0 + 1 + ceil(reach_m / slowest_m_s * s->config.rate_hz);
+    const double delay_s = propagation_longest_delay_s(&s->air, &s->mics);
+    const double latency = N_TAPS / 2.0 + 1 + ceil(delay_s * s->config.rate_hz);
     bc_beam *beam = latency < 1e7 ? calloc(1, sizeof *beam) : NULL;
     if (beam) {
         beam->s = s;
         beam->latency = (int)latency;
         beam->row_size = (size_t)2 * beam->latency + STRETCH_FRAMES;
-        beam->rows = calloc(beam->row_size * s->n_mics, sizeof *beam->rows);
+        beam->rows = calloc(beam->row_size * s->mics.count, sizeof *beam->rows);
     }
     if (beam && beam->rows)
         return beam;
@@ -75,23 +73,18 @@ bool bc_beam_aim(bc_beam *beam, const double point_m[3], bc_error *error)
     if (!(aperture_distance(point_m, (const double[3]){0}) <= 1e6))
         return FAIL(error, BC_ERROR_SETTING, "the point %g,%g,%g is not within 1000 km", point_m[0],
                     point_m[1], point_m[2]);
-    const airflow air = path_airflow(s->config.mach);
-    const place at = path_place(&air, point_m[0], point_m[1], point_m[2]);
-    const double origin_m = path_to_origin_m(at);
     double paths_m[BC_MAX_MICS], taper_sum = 0;
-    for (int m = 0; m < s->n_mics; m++) {
-        paths_m[m] =
-            path_length_m(at, path_place(&air, s->mics_m[m][0], s->mics_m[m][1], s->mics_m[m][2]));
+    const double origin_m = propagation_paths(&s->air, &s->mics, point_m, paths_m);
+    for (int m = 0; m < s->mics.count; m++)
         taper_sum += 1 / (paths_m[m] * paths_m[m]);
-    }
-    memcpy(beam->before, beam->now, s->n_mics * sizeof *beam->now);
+    memcpy(beam->before, beam->now, s->mics.count * sizeof *beam->now);
     beam->n_fading = beam->is_aimed ? FADE_FRAMES : 0;
     beam->is_aimed = true;
-    for (int m = 0; m < s->n_mics; m++) {
-        const double gain =
-            s->gains[m] / paths_m[m] * path_norm(FORM_LEVEL, s->n_mics, origin_m, taper_sum);
+    for (int m = 0; m < s->mics.count; m++) {
+        const double gain = s->mics.gains[m] / paths_m[m] *
+                            path_norm(FORM_LEVEL, s->mics.count, origin_m, taper_sum);
         const double middle =
-            beam->latency + (paths_m[m] - origin_m) / s->config.speed_m_s * s->config.rate_hz;
+            beam->latency + (paths_m[m] - origin_m) / s->air.speed_m_s * s->config.rate_hz;
         filter *f = &beam->now[m];
         f->first = (int)floor(middle) + 1 - N_TAPS / 2;
         for (int tap = 0; tap < N_TAPS; tap++)
@@ -104,7 +97,7 @@ static void sum_filters(const bc_beam *beam, const filter *filters, int n_frames
                         float *restrict out)
 {
     memset(out, 0, n_frames * sizeof *out);
-    for (int m = 0; m < beam->s->n_mics; m++) {
+    for (int m = 0; m < beam->s->mics.count; m++) {
         const float *row = beam->rows + m * beam->row_size + filters[m].first;
         for (int tap = 0; tap < N_TAPS; tap++)
             for (int i = 0; i < n_frames; i++)
@@ -116,9 +109,9 @@ static void process_stretch(bc_beam *beam, const float *samples, int n_frames, f
 {
     const setup *s = beam->s;
     const size_t n_old = (size_t)2 * beam->latency;
-    for (int m = 0; m < s->n_mics; m++)
+    for (int m = 0; m < s->mics.count; m++)
         for (int i = 0; i < n_frames; i++) {
-            const float value = samples[i * s->config.n_channels + s->channels[m]];
+            const float value = samples[i * s->config.n_channels + s->mics.channels[m]];
             beam->rows[m * beam->row_size + n_old + i] = isfinite(value) ? value : 0;
         }
     sum_filters(beam, beam->now, n_frames, out);
@@ -128,7 +121,7 @@ static void process_stretch(bc_beam *beam, const float *samples, int n_frames, f
         for (int i = 0; i < n_frames && beam->n_fading > 0; i++, beam->n_fading--)
             out[i] += (old[i] - out[i]) * (float)beam->n_fading / FADE_FRAMES;
     }
-    for (int m = 0; m < s->n_mics; m++) {
+    for (int m = 0; m < s->mics.count; m++) {
         float *row = beam->rows + m * beam->row_size;
         memmove(row, row + n_frames, n_old * sizeof *row);
     }

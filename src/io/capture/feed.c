@@ -106,7 +106,7 @@ static void *capture(void *context)
     return NULL;
 }
 
-static feed *allocate(const sound_facts *facts, int64_t ring_frames, bc_error *error)
+static feed *create_ring(const sound_facts *facts, int64_t ring_frames, bc_error *error)
 {
     feed *sounds = calloc(1, sizeof *sounds);
     sample *ring = malloc(ring_frames * facts->n_channels * sizeof *ring);
@@ -135,7 +135,7 @@ feed *feed_create(sound *input, double history_s, bool may_hurry, bc_error *erro
         max_share_of_memory * (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     const double ring_frames =
         fmin(history_s * facts->rate_hz, max_ring_bytes / sizeof(sample) / facts->n_channels);
-    feed *sounds = allocate(facts, (int64_t)fmax(ring_frames, 1024), error);
+    feed *sounds = create_ring(facts, (int64_t)fmax(ring_frames, 1024), error);
     if (!sounds)
         return NULL;
     sounds->input = input;
@@ -170,7 +170,7 @@ void feed_destroy(feed *sounds)
  * If that overtakes it, the copy starts later. */
 feed *feed_freeze(feed *sounds, bc_error *error)
 {
-    feed *frozen = allocate(&sounds->facts, sounds->ring_frames, error);
+    feed *frozen = create_ring(&sounds->facts, sounds->ring_frames, error);
     if (!frozen)
         return NULL;
     feed_state *state = &frozen->state;

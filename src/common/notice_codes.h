@@ -1,0 +1,68 @@
+/* The code of every notice. Scripts depend on them, and docs/notices.md explains each. */
+#ifndef BEAMCAM_NOTICE_CODES_H
+#define BEAMCAM_NOTICE_CODES_H
+
+/* The input. */
+#define NOTICE_DAMAGED_FILE "damaged-file"
+#define NOTICE_UNEQUAL_FILES "unequal-files"
+#define NOTICE_FILE_ORDER "file-order"
+#define NOTICE_SOUND_SERVER "sound-server"
+#define NOTICE_OTHER_RATE "other-rate"
+#define NOTICE_DROPPED_SOUND "dropped-sound"
+#define NOTICE_INPUT_FAILED "input-failed"
+
+/* The array and its calibration. */
+#define NOTICE_ARRAY_UNIT "array-unit"
+#define NOTICE_UNUSED_UNIT "unused-unit"
+#define NOTICE_LISTED_CHANNELS "listed-channels"
+#define NOTICE_CALIBRATION_GAIN "calibration-gain"
+#define NOTICE_APPLIED_TWICE "applied-twice"
+#define NOTICE_ODD_GAIN "odd-gain"
+#define NOTICE_LINE_ARRAY "line-array"
+#define NOTICE_FLAT_ARRAY "flat-array"
+
+/* The channels. */
+#define NOTICE_DEAD_CHANNELS "dead-channels"
+#define NOTICE_NOISY_CHANNELS "noisy-channels"
+#define NOTICE_CLIPPED_CHANNELS "clipped-channels"
+#define NOTICE_NOT_FINITE "not-finite"
+
+/* The sound and the band. */
+#define NOTICE_NO_SIGNAL "no-signal"
+#define NOTICE_NO_SOURCE "no-source"
+#define NOTICE_TONE_OUTSIDE_BAND "tone-outside-band"
+#define NOTICE_BAND_CUT "band-cut"
+#define NOTICE_ALIASING "aliasing"
+#define NOTICE_LOW_RESOLUTION "low-resolution"
+#define NOTICE_SHORT_BLOCK "short-block"
+#define NOTICE_FEW_BINS "few-bins"
+#define NOTICE_OTHER_FREQUENCIES "other-frequencies"
+
+/* The focus. */
+#define NOTICE_FOCUS_TOUCHES_ARRAY "focus-touches-array"
+#define NOTICE_SOURCE_OUTSIDE_VIEW "source-outside-view"
+#define NOTICE_REGION_CUT "region-cut"
+#define NOTICE_DISTANCE_UNSURE "distance-unsure"
+
+/* The method and the back end. */
+#define NOTICE_NO_DIAGONAL "no-diagonal"
+#define NOTICE_FEW_BLOCKS "few-blocks"
+#define NOTICE_MORE_SOURCES "more-sources"
+#define NOTICE_SOURCE_CANCELLED "source-cancelled"
+#define NOTICE_COARSER_GRID "coarser-grid"
+#define NOTICE_SPARSE_GRID "sparse-grid"
+#define NOTICE_GPU_UNUSED "gpu-unused"
+#define NOTICE_NO_HALF_PRECISION "no-half-precision"
+
+/* Pictures, and what the window saves. */
+#define NOTICE_BACKGROUND_ENDED "background-ended"
+#define NOTICE_CAMERA_FAILED "camera-failed"
+#define NOTICE_CAMERA_STALLED "camera-stalled"
+#define NOTICE_CAMERA_NOT_IN_STEP "camera-not-in-step"
+#define NOTICE_NOT_SAVED "not-saved"
+
+/* What `check` could not judge. */
+#define NOTICE_NOT_JUDGED "not-judged"
+#define NOTICE_NO_AIM "no-aim"
+
+#endif

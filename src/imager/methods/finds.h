@@ -1,0 +1,25 @@
+/* What the methods share that put each source into a single pixel, which is called a find.
+ *
+ * Orthogonal and CLEAN-SC ask again and again for a map's greatest pixel. They keep that map only
+ * on a search grid, from which kernels/climb.h finds the pixel. */
+#ifndef BEAMCAM_FINDS_H
+#define BEAMCAM_FINDS_H
+
+#include "src/imager/methods/solver.h"
+
+/* Gives the solver its list of finds, and a grid with the points of `coarse`. */
+bool finds_prepare(solver *v, const setup *coarse, int n_rows, const float *pixels,
+                   bc_error *error);
+
+typedef struct {
+    buffer *matrices; /* whose map is searched */
+    buffer *heights;
+} peak_finder;
+
+/* The same, with a search grid. */
+bool finds_prepare_search(solver *v, peak_finder *finder, int n_rows, bc_error *error);
+
+/* Queues the search of the layers that the grid has just steered. */
+void finds_queue_search(const solver *v, const peak_finder *finder, bin_run bins, search_step step);
+
+#endif
