@@ -1,4 +1,4 @@
-# Builds libbeamcam, the beamcam program and, where nvcc is found, the CUDA plug-in.
+# Builds libbeamcam, libbeamcam-toolkit, the beamcam program and, where nvcc is found, the CUDA plug-in.
 # `make help` lists the targets and the variables.
 
 BUILD ?= build
@@ -22,6 +22,7 @@ VERSION := $(shell sed -n 's/.*define BC_VERSION "\(.*\)"/\1/p' src/beamcam.h)
 # This number stays whatever the release is, since every built program must keep working.
 ABI = 1
 SONAME = libbeamcam.so.$(ABI)
+TOOLKIT_SONAME = libbeamcam-toolkit.so.$(ABI)
 EXPORTS = --version-script=src/packaging/exports.map
 
 LIBRARIES = libsndfile1-dev libfftw3-dev libsdl2-dev libsdl2-ttf-dev liblapacke-dev libpng-dev \
@@ -40,7 +41,8 @@ LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -DFONT_PATH='"$(FONT)"' -DHAS_HDF5=$(HDF5)
 CODE = -fopenmp -fPIC -fvisibility=hidden -ffp-contract=fast -fno-math-errno -fno-trapping-math \
 	-fcx-limited-range
 LIBRARY_LIBS = -lfftw3f_threads -lfftw3_threads -lfftw3f -lfftw3 -llapacke -ldl -lm
-PROGRAM_LIBS = $$(pkg-config --libs $(MODULES)) -lfftw3f -pthread -lm
+TOOLKIT_LIBS = $$(pkg-config --libs $(MODULES)) -lfftw3f_threads -lfftw3f -pthread -lm
+PROGRAM_LIBS = $$(pkg-config --libs sdl2) -lm
 CUDA = -std=c++14 -I. -Xcompiler -fPIC,-fvisibility=hidden,-Wall,-Wextra,-Wno-missing-field-initializers \
 	$(if $(WERROR),-Werror all-warnings -Xcompiler -Werror) \
 	-Wno-deprecated-gpu-targets $$(sed 's/..*/-gencode=arch=compute_&,code=[sm_&,compute_&]/' $(BUILD)/cuda-arch)
@@ -56,13 +58,15 @@ VECTORS := $(INSTRUCTION_SETS:%=$(BUILD)/obj/kernels/cpu/vector-%.o)
 KERNELS := $(VECTORS) $(filter-out %/vector.c.o, \
 	$(call objects,kernels/*.c kernels/cpu/*.c kernels/reference/*.c))
 LIBRARY := $(COMMON) $(KERNELS) $(call objects,src/imager/*.c src/imager/*/*.c kernels/trials/*.c)
-PROGRAM := $(COMMON) $(call objects,src/io/*.c src/io/*/*.c src/toolkit/*/*.c src/cli/*.c src/cli/view/*.c display/*/*.c)
+TOOLKIT := $(COMMON) $(call objects,src/io/*.c src/io/*/*.c src/toolkit/*.c src/toolkit/*/*.c \
+	src/live/*.c display/draw/*.c)
+PROGRAM := $(call objects,src/common/error.c src/cli/*.c display/window/*.c)
 PLUGIN := $(call objects,kernels/cuda/*.cu)
 
 .PHONY: all deps demo clean help FORCE
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/beamcam $(BUILD)/beamcam.1 $(if $(NVCC),$(BUILD)/libbeamcam-cuda.so) ## build the library and the program
+all: $(BUILD)/beamcam $(BUILD)/beamcam.1 $(if $(NVCC),$(BUILD)/libbeamcam-cuda.so) ## build the libraries and the program
 	$(if $(NVCC),,@rm -f $(BUILD)/libbeamcam-cuda.so)
 all: $(if $(IS_NVCC_CHOSEN),$(call kept,NVCC))
 
@@ -104,8 +108,14 @@ $(BUILD)/$(SONAME): $(LIBRARY)
 		$(LIBRARY_LIBS)
 	@ln -sf $(SONAME) $(BUILD)/libbeamcam.so
 
-# It finds the library beside itself here, and under the same prefix once it is installed.
-$(BUILD)/beamcam: $(PROGRAM) $(BUILD)/$(SONAME)
+$(BUILD)/$(TOOLKIT_SONAME): $(TOOLKIT) $(BUILD)/$(SONAME)
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(TOOLKIT_SONAME),$(EXPORTS),-rpath,'$$ORIGIN' \
+		-o $@ $^ $(TOOLKIT_LIBS)
+	@ln -sf $(TOOLKIT_SONAME) $(BUILD)/libbeamcam-toolkit.so
+
+# It finds the libraries beside itself here, and under the same prefix once it is installed.
+$(BUILD)/beamcam: $(PROGRAM) $(BUILD)/$(TOOLKIT_SONAME) $(BUILD)/$(SONAME)
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -Wl,-rpath,'$$ORIGIN:$$ORIGIN/../lib' $(PROGRAM_LIBS)
 
@@ -148,7 +158,7 @@ $(BUILD)/obj/%.cu.o: %.cu $(wildcard kernels/*.h kernels/cuda/*.cuh) Makefile \
 	@mkdir -p $(@D) && echo "NVCC $<"
 	@$(NVCC) $(CUDA) $(NVCCFLAGS) -c -o $@ $<
 
-$(LIBRARY) $(PROGRAM) $(BUILD)/gpu-arch: | $(filter deps,$(MAKECMDGOALS))
+$(LIBRARY) $(TOOLKIT) $(PROGRAM) $(BUILD)/gpu-arch: | $(filter deps,$(MAKECMDGOALS))
 
--include $(patsubst %.o,%.d,$(LIBRARY) $(PROGRAM))
+-include $(patsubst %.o,%.d,$(LIBRARY) $(TOOLKIT) $(PROGRAM))
 include src/packaging/install.mk tests/checks.mk

@@ -350,6 +350,7 @@ typedef struct {
     const char *fault;   /* NULL unless the operation is wrong */
     const char *skipped; /* NULL, or why this device cannot try it */
     double error, limit; /* as shares of the largest result */
+    const char *finding; /* in words; or "" */
 } bc_verdict;
 
 typedef void bc_verdict_reader(void *context, const bc_verdict *verdict);

@@ -97,11 +97,11 @@ static void a_unit_is_stated_once(void **state)
     CHECK(!array_load(&(array_spec){"array.csv", 1e-2}, scratch(sizeof(mic_array)), &error));
     CHECK_HOLDS(error.message, "leave --unit out");
     write_text("array.csv", "# positions in cm\n-2,0\n2,0\n0,2\n");
-    CHECK_HOLDS(load((array_spec){"array.csv"})->warning,
+    CHECK_HOLDS(load((array_spec){"array.csv"})->warning.text,
                 "line 1 of the array's file mentions a unit");
     write_text("array.csv", "-3.2,0\n3.2,0\n0,3.2\n");
-    CHECK_HOLDS(load((array_spec){"array.csv"})->warning, "6.4 m across");
-    assert_string_equal(load((array_spec){"array.csv", 1})->warning, "");
+    CHECK_HOLDS(load((array_spec){"array.csv"})->warning.text, "6.4 m across");
+    assert_string_equal(load((array_spec){"array.csv", 1})->warning.text, "");
 }
 
 static void shapes_follow_their_formulas(void **state)

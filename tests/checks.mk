@@ -2,7 +2,6 @@
 
 CARD := $(call objects,tests/card/*.c)
 TESTS := $(call objects,tests/*.c tests/support/*.c tests/fuzz/targets.c)
-PARSERS := $(call objects,src/io/*.c src/io/*/*.c src/cli/option*.c)
 FUZZER := $(call objects,tests/fuzz/*.c)
 FAILING := $(call objects,tests/failing/*.c)
 LAUNCHES := $(call objects,tests/launches/*.cu)
@@ -60,20 +59,20 @@ $(TIDIED_CUDA): tidy/%:
 		--cuda-path=$(dir $(NVCC)).. -D__CLANG_CUDA_TEXTURE_INTRINSICS_H__ -Wno-unknown-cuda-version
 
 # The tests hold the library's objects, and find the plug-in through the same $ORIGIN.
-$(BUILD)/beamcam-tests: $(TESTS) $(LIBRARY) $(PARSERS) $(call objects,display/draw/lens.c src/toolkit/checks/health.c)
+$(BUILD)/beamcam-tests: $(TESTS) $(sort $(LIBRARY) $(TOOLKIT))
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) -o $@ $^ -Wl,-rpath,'$$ORIGIN' -lcmocka \
-		$(PROGRAM_LIBS) $(LIBRARY_LIBS)
+		$(TOOLKIT_LIBS) $(LIBRARY_LIBS)
 
-$(BUILD)/beamcam-fuzz: $(FUZZER) $(LIBRARY) $(PARSERS)
+$(BUILD)/beamcam-fuzz: $(FUZZER) $(sort $(LIBRARY) $(TOOLKIT))
 	@echo "LINK $@"
-	@$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(PROGRAM_LIBS) $(LIBRARY_LIBS)
+	@$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(TOOLKIT_LIBS) $(LIBRARY_LIBS)
 
 # The whole program again, with each of its own allocations going through tests/failing.
 WRAPPED = main malloc calloc realloc posix_memalign strdup asprintf open_memstream free
-$(BUILD)/beamcam-failing: $(FAILING) $(sort $(PROGRAM) $(LIBRARY))
+$(BUILD)/beamcam-failing: $(FAILING) $(sort $(PROGRAM) $(TOOLKIT) $(LIBRARY))
 	@echo "LINK $@"
-	@$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) $(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ $(PROGRAM_LIBS) \
+	@$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) $(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ $(TOOLKIT_LIBS) \
 		$(LIBRARY_LIBS)
 
 $(BUILD)/paced-card.so: $(CARD)

@@ -1,7 +1,7 @@
 /* Real recordings, and maps that Acoular made. They belong to others and are not in the project:
  * BEAMCAM_TEST_DATA names their folder. */
-#include "src/common/agreement.h"
 #include "src/io/text.h"
+#include "src/toolkit/bench/agreement.h"
 #include "tests/groups.h"
 #include "tests/support/program.h"
 

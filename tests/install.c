@@ -1,6 +1,6 @@
 /* make install and make deb, and what a user of the installed library gets. */
 #include "src/beamcam.h"
-#include "src/cli/option_table.h"
+#include "src/toolkit/settings/table.h"
 #include "tests/groups.h"
 #include "tests/support/program.h"
 
@@ -53,7 +53,8 @@ static void the_man_page_has_every_option(void **state)
 {
     (void)state;
     const char *page = run_well("sed 's/\\\\-/-/g' home/share/man/man1/beamcam.1");
-    for (const option *row = option_table; row < option_table + n_option_rows; row++)
+    const bc_setting *row;
+    for (int index = 0; (row = bc_setting_describe(index)); index++)
         CHECK_HOLDS(page, row->name ? scratch_text("\\fB--%s\\fR", row->name) : row->help);
     CHECK_HOLDS(page, "\\fBselftest\\fR");
     require_program("groff");

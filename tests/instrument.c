@@ -39,7 +39,7 @@ static void dragging_the_band_brings_the_other_source(void **state)
     run_well("xdotool mousemove --window $WINDOW 906 338 click 1 key period f w q");
     assert_int_equal(screen_await(), 0);
     const char *setup = run_well("cat beamcam-*.txt; rm beamcam-*.txt");
-    CHECK_HOLDS(setup, "--band 4147:5934\n--distance 1.78\n--average 0.25\n--max -3");
+    CHECK_HOLDS(setup, "--average 0.25\n--band 4147:5934\n");
 }
 
 static void a_key_switches_the_method_and_a_region_shows_its_spectrum(void **state)

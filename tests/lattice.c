@@ -1,7 +1,7 @@
 /* Properties of any set-up: whatever the method, the map is within its limit of the one that is
  * steered at every pixel. BEAMCAM_TEST_DRAWS sets the count of seeded draws. */
-#include "src/common/agreement.h"
 #include "src/io/sound/scene.h"
+#include "src/toolkit/bench/agreement.h"
 #include "tests/groups.h"
 #include "tests/support/program.h"
 

@@ -1,5 +1,5 @@
 /* The seven methods against physics, through the program. */
-#include "src/common/agreement.h"
+#include "src/toolkit/bench/agreement.h"
 #include "tests/groups.h"
 #include "tests/support/program.h"
 

@@ -60,7 +60,8 @@ static void json_has_its_fields_in_order(void **state)
         "{\"unit\": \"dB SPL\", \"band_hz\": [2000.0, 5000.0], \"method\": \"das\", \"weighting\": "
         "\"none\", \"n_blocks\": "
         "27, "
-        "\"backend\": \"cpu\", \"sampling\": \"exact\", \"warnings\": [], \"grid\": {\"width\": 5, "
+        "\"backend\": \"cpu\", \"sampling\": \"exact\", \"warnings\": [], \"notices\": [], "
+        "\"grid\": {\"width\": 5, "
         "\"height\": 3, \"x_m\": [-1.0, 1.0], \"y_m\": [0.0, 0.5], \"z_m\": 2.0}, \"peaks\": "
         "[]}\n");
     CHECK_HOLDS(

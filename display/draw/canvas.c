@@ -2,6 +2,7 @@
 
 #include <SDL_ttf.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,9 @@ __asm__(".pushsection .rodata\n"
         "font_end:\n"
         ".popsection");
 extern __attribute__((visibility("hidden"))) const char font_start[], font_end[];
+
+/* SDL_ttf has one FreeType library, in which only one thread at a time may open or close a font. */
+static pthread_mutex_t font_lock = PTHREAD_MUTEX_INITIALIZER;
 
 struct canvas_fonts {
     TTF_Font *of_size[N_FONTS];
@@ -37,8 +41,11 @@ static bool open_fonts(canvas *sheet, bc_error *error)
 
 canvas *canvas_create(bc_error *error)
 {
-    canvas *sheet = calloc(1, sizeof *sheet);
-    if (sheet ? open_fonts(sheet, error) : FAIL_MEMORY(error))
+    canvas *sheet = allocate(sizeof *sheet, error);
+    pthread_mutex_lock(&font_lock);
+    const bool has_fonts = sheet && open_fonts(sheet, error);
+    pthread_mutex_unlock(&font_lock);
+    if (has_fonts)
         return sheet;
     canvas_destroy(sheet);
     return NULL;
@@ -49,9 +56,11 @@ void canvas_destroy(canvas *sheet)
     if (!sheet)
         return;
     if (sheet->fonts) {
+        pthread_mutex_lock(&font_lock);
         for (int size = 0; size < N_FONTS; size++)
             TTF_CloseFont(sheet->fonts->of_size[size]);
         TTF_Quit();
+        pthread_mutex_unlock(&font_lock);
     }
     free(sheet->fonts);
     free(sheet->pixels);

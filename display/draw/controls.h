@@ -2,8 +2,7 @@
 #ifndef BEAMCAM_CONTROLS_H
 #define BEAMCAM_CONTROLS_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "src/beamcam_toolkit.h"
 
 typedef enum {
     /* Settings that go down and up. */
@@ -38,7 +37,7 @@ typedef enum {
 } control_id;
 
 typedef struct {
-    int32_t key, down_key; /* SDL's key codes; the second is 0 but for what goes down and up */
+    bc_control facts;
     const char *key_names, *label, *help;
 } control;
 

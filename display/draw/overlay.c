@@ -8,6 +8,8 @@ static const uint32_t unseen = 0xFF101114;
 
 struct overlay {
     int n_pixels, photo_width, photo_height;
+    lens optics; /* this and the focus are what `sources` were found for */
+    bc_info focus;
     int32_t *sources; /* for each pixel of the map, that of the photograph */
     uint32_t *backdrop, *composed;
 };
@@ -49,16 +51,14 @@ static double between(double first, double last, int index, int count)
 static void find_sources(overlay *over, const bc_info *info, const lens *optics)
 {
     const lens_view view = lens_prepare(optics);
-    const double distance_m = info->distance_m, half = (over->photo_width - 1) / 2.0;
-    const bool is_sphere = info->focus == BC_FOCUS_SPHERE;
+    const double half = (over->photo_width - 1) / 2.0;
     int32_t *source = over->sources;
     for (int row = 0; row < info->height; row++) {
         const double up = between(info->up[1], info->up[0], row, info->height);
-        const double y_m = is_sphere ? distance_m * sin(up) : up, level_m = distance_m * cos(up);
         for (int col = 0; col < info->width; col++) {
             const double across = between(info->across[0], info->across[1], col, info->width);
-            const double point_m[3] = {is_sphere ? level_m * sin(across) : across, y_m,
-                                       is_sphere ? level_m * cos(across) : distance_m};
+            double point_m[3];
+            bc_info_position(info, across, up, point_m);
             lens_point seen;
             const bool is_ahead = lens_project(&view, point_m, &seen);
             const double x = over->photo_width / 2.0 + half * seen.x,
@@ -71,12 +71,31 @@ static void find_sources(overlay *over, const bc_info *info, const lens *optics)
     }
 }
 
-void overlay_set_photo(overlay *over, const bc_info *info, const lens *optics, bool has_moved,
+static bool is_lined_up(const overlay *over, const bc_info *info, const lens *optics)
+{
+    const lens *was = &over->optics;
+    bool is_same = info->focus == over->focus.focus && info->distance_m == over->focus.distance_m &&
+                   optics->fov_rad == was->fov_rad && optics->is_mirrored == was->is_mirrored &&
+                   optics->turn_rad[2] == was->turn_rad[2];
+    for (int i = 0; i < 2; i++)
+        is_same &= info->across[i] == over->focus.across[i] && info->up[i] == over->focus.up[i] &&
+                   optics->offset_m[i] == was->offset_m[i] &&
+                   optics->turn_rad[i] == was->turn_rad[i];
+    return is_same;
+}
+
+void overlay_set_photo(overlay *over, const bc_info *info, const lens *optics, bool is_new,
                        const uint32_t *photo, int width, int height)
 {
-    if (has_moved || width != over->photo_width || height != over->photo_height) {
-        over->photo_width = width, over->photo_height = height;
+    if (!is_lined_up(over, info, optics) || width != over->photo_width ||
+        height != over->photo_height) {
+        over->photo_width = width;
+        over->photo_height = height;
+        over->optics = *optics;
+        over->focus = *info;
         find_sources(over, info, optics);
+    } else if (!is_new) {
+        return;
     }
     for (int p = 0; p < over->n_pixels; p++)
         over->backdrop[p] = over->sources[p] == OUTSIDE ? unseen : photo[over->sources[p]];

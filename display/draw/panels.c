@@ -244,15 +244,15 @@ void panels_draw(canvas *sheet, const picture *content, const dashboard *board)
     }
     if (board->has_region)
         draw_region(sheet, layout.map, content->info, board);
-    if (*board->notice) {
+    if (*board->message) {
         const text_style style = {FONT_BODY, on_screen.ink, 0, 0, false};
         box text = {layout.map.x + GAP, 0, layout.map.width - 2 * GAP, 0};
-        text.height = canvas_paragraph(sheet, text, style, board->notice);
+        text.height = canvas_paragraph(sheet, text, style, board->message);
         text.y = layout.map.y + layout.map.height - text.height - GAP / 2;
         canvas_fill(sheet,
                     (box){layout.map.x, text.y - GAP / 2, layout.map.width, text.height + GAP},
                     lit & 0xE0FFFFFF);
-        canvas_paragraph(sheet, text, style, board->notice);
+        canvas_paragraph(sheet, text, style, board->message);
     }
     if (board->is_on[CONTROL_HELP])
         draw_help(sheet, layout.map);
@@ -261,6 +261,21 @@ void panels_draw(canvas *sheet, const picture *content, const dashboard *board)
 static bool holds(box area, int x, int y)
 {
     return x >= area.x && x < area.x + area.width && y >= area.y && y < area.y + area.height;
+}
+
+box panels_locate(const picture *content, const char *name, int direction)
+{
+    const picture_layout layout = picture_lay_out(content);
+    const places at = place_panels(&layout);
+    static const char *const names[] = {"map", "spectrum", "spectrogram", "time-bar", "meters"};
+    const box boxes[] = {layout.map, at.spectrum, at.spectrogram, at.bar, at.meters};
+    for (size_t i = 0; i < (content->is_bare ? 1 : sizeof names / sizeof *names); i++)
+        if (strcmp(name, names[i]) == 0)
+            return boxes[i];
+    for (control_id id = 0; id < FIRST_KEY_ALONE && !content->is_bare; id++)
+        if (strcmp(name, controls[id].facts.name) == 0)
+            return place_button(at.buttons, id, direction);
+    return (box){0};
 }
 
 hit panels_find(const picture *content, const dashboard *board, int x, int y)

@@ -36,7 +36,7 @@ typedef struct {
     char values[FIRST_BUTTON][PANEL_TEXT_SIZE];
     bool is_on[N_CONTROLS];
     char status[256], readout[128];
-    char notice[sizeof(bc_error)];
+    char message[sizeof(bc_error)];
 } dashboard;
 
 /* On a canvas that holds the picture. */
@@ -51,6 +51,10 @@ typedef struct {
     int col, row; /* of the map */
     double frequency_hz, share_of_bar;
 } hit;
+
+/* Where a control's button lies, or the panel "map", "spectrum", "spectrogram", "time-bar" or
+ * "meters". It has no size if there is no such thing. */
+box panels_locate(const picture *content, const char *name, int direction);
 
 hit panels_find(const picture *content, const dashboard *board, int x, int y);
 

@@ -58,21 +58,20 @@ void picture_draw_axes(canvas *sheet, box map, const bc_info *info, const theme 
 {
     const double *across = info->across, *up = info->up, z_m = info->distance_m;
     const double inset_x = 0.5 * map.width / info->width, inset_y = 0.5 * map.height / info->height;
-    const bool is_sphere = info->focus == BC_FOCUS_SPHERE;
-    const axis_kind kind = is_sphere ? AXIS_DEGREES : AXIS_LINEAR;
-    const double unit = is_sphere ? to_degrees(1) : 1;
+    const axis_kind kind = info->is_angular ? AXIS_DEGREES : AXIS_LINEAR;
+    const double unit = info->is_angular ? to_degrees(1) : 1;
     canvas_frame(sheet, map, look->ink);
     if (sides >> SIDE_BOTTOM & 1)
         axis_draw(sheet, map,
                   (axis){SIDE_BOTTOM, kind, unit * across[0], unit * across[1], inset_x,
-                         is_sphere ? "azimuth" : "x (m)"},
+                         info->is_angular ? "azimuth" : "x (m)"},
                   look->ink);
     if (sides >> SIDE_LEFT & 1)
         axis_draw(sheet, map,
                   (axis){SIDE_LEFT, kind, unit * up[0], unit * up[1], inset_y,
-                         is_sphere ? "elevation" : "y (m)"},
+                         info->is_angular ? "elevation" : "y (m)"},
                   look->ink);
-    if (sides >> SIDE_TOP & 1 && !is_sphere && z_m > 0)
+    if (sides >> SIDE_TOP & 1 && !info->is_angular && z_m > 0)
         axis_draw(sheet, map,
                   (axis){SIDE_TOP, AXIS_TANGENT, to_degrees(atan(across[0] / z_m)),
                          to_degrees(atan(across[1] / z_m)), inset_x, "azimuth"},

@@ -6,13 +6,12 @@
 
 typedef struct {
     uint32_t device; /* 0: closed */
-    double rate_hz;
 } speaker;
 
-bool speaker_open(speaker *out, double rate_hz, bc_error *error);
+/* A bc_speaker, whose context is a `speaker`. It opens the device at its first call, and never
+ * waits: what would only add to the delay is dropped. */
+bool speaker_play(void *context, const float *samples, size_t count, double rate_hz,
+                  bc_error *error);
 void speaker_close(speaker *out);
-
-/* Never waits: what would only add to the delay is dropped. */
-void speaker_play(speaker *out, const float *samples, size_t count);
 
 #endif

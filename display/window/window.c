@@ -1,17 +1,19 @@
 #include "display/window/window.h"
 
+#include "src/common/clock.h"
+
 #include <SDL.h>
 
 enum { MAX_REPEAT_AGE_MS = 100 };
 
-struct window {
-    const char *title;
+typedef struct {
+    bc_session *view;
     SDL_Window *frame;
     SDL_Renderer *renderer;
     SDL_Texture *texture;
-    bool has_pointer;
+    bool is_full;
     int pointer_x, pointer_y;
-};
+} window;
 
 /* With no display SDL still starts, on a driver that shows nothing. */
 static bool start_video(bc_error *error)
@@ -27,29 +29,6 @@ static bool start_video(bc_error *error)
            FAIL(error, BC_ERROR_SYSTEM,
                 "there is no display to open a window on; `beamcam map`, `beamcam video` and "
                 "`beamcam track` need none");
-}
-
-window *window_create(const char *title, bc_error *error)
-{
-    window *screen = calloc(1, sizeof *screen);
-    if (screen ? start_video(error) : FAIL_MEMORY(error)) {
-        screen->title = title;
-        return screen;
-    }
-    window_destroy(screen);
-    return NULL;
-}
-
-void window_destroy(window *screen)
-{
-    if (!screen)
-        return;
-    if (screen->renderer)
-        SDL_DestroyRenderer(screen->renderer);
-    if (screen->frame)
-        SDL_DestroyWindow(screen->frame);
-    SDL_Quit();
-    free(screen);
 }
 
 /* OpenGL that runs on the CPU, as in a virtual machine, is several times slower than SDL's own
@@ -83,7 +62,7 @@ static bool open_frame(window *screen, int width, int height)
     /* SDL would ask, as for a game, that the desktop stop compositing while the window is open. */
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
     screen->frame =
-        SDL_CreateWindow(screen->title, SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
+        SDL_CreateWindow("beamcam", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
                          (int)(shrink * width), (int)(shrink * height), SDL_WINDOW_RESIZABLE);
     screen->renderer = screen->frame ? SDL_CreateRenderer(screen->frame, -1, 0) : NULL;
     if (!screen->renderer || SDL_RenderSetLogicalSize(screen->renderer, width, height) != 0)
@@ -93,8 +72,12 @@ static bool open_frame(window *screen, int width, int height)
     return screen->texture != NULL;
 }
 
-bool window_show(window *screen, const canvas *sheet, bc_error *error)
+/* The window appears with the first picture, and scales each to its own size from then on. */
+static bool show(window *screen, bc_error *error)
 {
+    const bc_picture *sheet = bc_session_draw(screen->view, error);
+    if (!sheet)
+        return false;
     if ((!screen->frame && !open_frame(screen, sheet->width, sheet->height)) ||
         SDL_UpdateTexture(screen->texture, NULL, sheet->pixels,
                           sheet->width * (int)sizeof *sheet->pixels) != 0 ||
@@ -102,16 +85,15 @@ bool window_show(window *screen, const canvas *sheet, bc_error *error)
         SDL_RenderCopy(screen->renderer, screen->texture, NULL, NULL) != 0)
         return FAIL(error, BC_ERROR_SYSTEM, "cannot draw the window: %s", SDL_GetError());
     SDL_RenderPresent(screen->renderer);
+    if (screen->is_full != bc_view_is_on(screen->view, "full-screen")) {
+        screen->is_full = !screen->is_full;
+        SDL_SetWindowFullscreen(screen->frame, screen->is_full ? SDL_WINDOW_FULLSCREEN_DESKTOP : 0);
+    }
     return true;
 }
 
-void window_set_full_screen(window *screen, bool is_full)
-{
-    SDL_SetWindowFullscreen(screen->frame, is_full ? SDL_WINDOW_FULLSCREEN_DESKTOP : 0);
-}
-
 /* Only what goes down and up repeats while its key is held, and no faster than it is obeyed. */
-static bool read_key(const SDL_KeyboardEvent *from, window_event *event)
+static bool obey_key(const window *screen, const SDL_KeyboardEvent *from, bc_error *error)
 {
     /* On many keyboards + is Shift and =. */
     static const SDL_Keycode others[][2] = {{SDLK_EQUALS, SDLK_PLUS},
@@ -122,58 +104,93 @@ static bool read_key(const SDL_KeyboardEvent *from, window_event *event)
     SDL_Keycode key = from->keysym.sym;
     for (size_t i = 0; i < SDL_arraysize(others); i++)
         key = key == others[i][0] ? others[i][1] : key;
-    for (control_id id = 0; id < N_CONTROLS && key != SDLK_UNKNOWN; id++)
-        if (key == controls[id].key || key == controls[id].down_key) {
-            *event = (window_event){EVENT_CONTROL, id, key == controls[id].key ? 1 : -1,
-                                    (from->keysym.mod & KMOD_SHIFT) != 0};
-            return !from->repeat ||
-                   (controls[id].down_key && SDL_GetTicks() - from->timestamp < MAX_REPEAT_AGE_MS);
-        }
-    return false;
-}
-
-/* The renderer has already turned the mouse's place into the canvas's coordinates. */
-static bool read_event(window *screen, const SDL_Event *from, window_event *event)
-{
-    switch (from->type) {
-    case SDL_QUIT:
-        *event = (window_event){EVENT_CONTROL, CONTROL_QUIT};
-        return true;
-    case SDL_KEYDOWN:
-        return read_key(&from->key, event);
-    case SDL_MOUSEWHEEL:
-        *event = (window_event){EVENT_CONTROL, CONTROL_DISTANCE, from->wheel.y > 0 ? 1 : -1};
-        return from->wheel.y != 0;
-    case SDL_MOUSEBUTTONDOWN:
-        screen->pointer_x = from->button.x, screen->pointer_y = from->button.y;
-        *event = (window_event){EVENT_PRESS, .x = from->button.x, .y = from->button.y};
-        return from->button.button == SDL_BUTTON_LEFT;
-    case SDL_MOUSEBUTTONUP:
-        /* A release outside the window may belong to none, and its place is then not scaled. */
-        *event = (window_event){EVENT_RELEASE, .x = screen->pointer_x, .y = screen->pointer_y};
-        return from->button.button == SDL_BUTTON_LEFT;
-    case SDL_MOUSEMOTION:
-        screen->has_pointer = true;
-        screen->pointer_x = from->motion.x, screen->pointer_y = from->motion.y;
-        *event = (window_event){EVENT_MOVE, .x = from->motion.x, .y = from->motion.y};
-        return true;
-    default:
-        screen->has_pointer &=
-            from->type != SDL_WINDOWEVENT || from->window.event != SDL_WINDOWEVENT_LEAVE;
-        return false;
-    }
-}
-
-bool window_next_event(window *screen, window_event *event)
-{
-    for (SDL_Event from; SDL_PollEvent(&from);)
-        if (read_event(screen, &from, event))
+    const bool is_late = SDL_GetTicks() - from->timestamp >= MAX_REPEAT_AGE_MS;
+    const int size = from->keysym.mod & KMOD_SHIFT ? 2 : 1;
+    for (int index = 0; key != SDLK_UNKNOWN && bc_control_describe(index); index++) {
+        const bc_control *control = bc_control_describe(index);
+        const bool is_up = key == SDL_GetKeyFromName(control->key);
+        if (!is_up && key != SDL_GetKeyFromName(control->down_key))
+            continue;
+        if (from->repeat && (!*control->down_key || is_late))
             return true;
-    return false;
+        return bc_view_use(screen->view, control->name, is_up ? size : -size, error);
+    }
+    return true;
 }
 
-bool window_find_pointer(const window *screen, int *x, int *y)
+static bool point(window *screen, bc_pointer action, int x, int y, bc_error *error)
 {
-    *x = screen->pointer_x, *y = screen->pointer_y;
-    return screen->has_pointer;
+    screen->pointer_x = x;
+    screen->pointer_y = y;
+    return bc_view_point(screen->view, action, x, y, error);
+}
+
+/* The renderer has already turned the mouse's place into the picture's pixels. */
+static bool obey(window *screen, const SDL_Event *from, bc_error *error)
+{
+    const bool is_left = from->button.button == SDL_BUTTON_LEFT;
+    if (from->type == SDL_QUIT)
+        return bc_view_use(screen->view, "quit", 1, error);
+    if (from->type == SDL_KEYDOWN)
+        return obey_key(screen, &from->key, error);
+    if (from->type == SDL_MOUSEWHEEL && from->wheel.y != 0)
+        return bc_view_use(screen->view, "distance", from->wheel.y > 0 ? 1 : -1, error);
+    if (from->type == SDL_MOUSEMOTION)
+        return point(screen, BC_POINTER_MOVE, from->motion.x, from->motion.y, error);
+    if (from->type == SDL_MOUSEBUTTONDOWN && is_left)
+        return point(screen, BC_POINTER_PRESS, from->button.x, from->button.y, error);
+    /* A release outside the window may belong to none, and its place is then not scaled. */
+    if (from->type == SDL_MOUSEBUTTONUP && is_left)
+        return point(screen, BC_POINTER_RELEASE, screen->pointer_x, screen->pointer_y, error);
+    if (from->type == SDL_WINDOWEVENT && from->window.event == SDL_WINDOWEVENT_LEAVE)
+        return bc_view_point(screen->view, BC_POINTER_LEAVE, 0, 0, error);
+    return true;
+}
+
+/* Each command gets a frame of its own, so that the user sees what each did. */
+static bool obey_events(window *screen, bc_error *error)
+{
+    for (SDL_Event from; SDL_PollEvent(&from);) {
+        if (!obey(screen, &from, error))
+            return false;
+        if (from.type == SDL_KEYDOWN || from.type == SDL_MOUSEWHEEL ||
+            from.type == SDL_MOUSEBUTTONDOWN)
+            break;
+    }
+    return true;
+}
+
+static bool run_frames(window *screen, speaker *out, bool (*must_stop)(void), bc_error *error)
+{
+    const bc_frame *frame = bc_view_step(screen->view, 0, error);
+    if (!frame || !show(screen, error))
+        return false;
+    double last_s = clock_now_s(), due_s = last_s;
+    while (!frame->is_over && !must_stop()) {
+        due_s = fmax(due_s + frame->period_s, clock_now_s() - frame->period_s);
+        clock_sleep_until(due_s);
+        const double now_s = clock_now_s();
+        if (!obey_events(screen, error))
+            return false;
+        frame = bc_view_step(screen->view, now_s - last_s, error);
+        if (!frame || !show(screen, error))
+            return false;
+        last_s = now_s;
+        if (!bc_view_is_on(screen->view, "listen"))
+            speaker_close(out);
+    }
+    return true;
+}
+
+bool window_run(bc_session *view, speaker *out, bool (*must_stop)(void), bc_error *error)
+{
+    window screen = {view};
+    const bool has_run = start_video(error) && run_frames(&screen, out, must_stop, error);
+    speaker_close(out);
+    if (screen.renderer)
+        SDL_DestroyRenderer(screen.renderer);
+    if (screen.frame)
+        SDL_DestroyWindow(screen.frame);
+    SDL_Quit();
+    return has_run;
 }

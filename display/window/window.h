@@ -1,33 +1,13 @@
-/* The SDL2 window: it shows a canvas, and returns what the user does. Main thread only. */
+/* The SDL2 window: one client of the live instrument. It shows its frames, and sends it what the
+ * user does. Main thread only. */
 #ifndef BEAMCAM_DISPLAY_WINDOW_H
 #define BEAMCAM_DISPLAY_WINDOW_H
 
-#include "display/draw/canvas.h"
-#include "display/draw/controls.h"
+#include "display/window/speaker.h"
+#include "src/beamcam_toolkit.h"
 
-typedef struct window window;
-
-typedef struct {
-    enum { EVENT_CONTROL, EVENT_PRESS, EVENT_MOVE, EVENT_RELEASE } kind;
-    control_id control;
-    int direction; /* -1 or 1 */
-    bool is_shifted;
-    int x, y; /* of the mouse, on the canvas */
-} window_event;
-
-/* Fails where there is no display, unless SDL_VIDEODRIVER names a driver. */
-window *window_create(const char *title, bc_error *error);
-void window_destroy(window *screen);
-
-/* The window appears with the first canvas, which it scales to its own size from then on. */
-bool window_show(window *screen, const canvas *sheet, bc_error *error);
-
-void window_set_full_screen(window *screen, bool is_full);
-
-/* Returns false once there is nothing more. */
-bool window_next_event(window *screen, window_event *event);
-
-/* Where on the canvas the mouse points, if it is in the window. */
-bool window_find_pointer(const window *screen, int *x, int *y);
+/* Runs a view that plays through `out`, until it is over or `must_stop` says so. Fails where there
+ * is no display, unless SDL_VIDEODRIVER names a driver. */
+bool window_run(bc_session *view, speaker *out, bool (*must_stop)(void), bc_error *error);
 
 #endif

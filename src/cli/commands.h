@@ -1,20 +1,22 @@
-/* The program's commands. Each has a file of its own. */
+/* The program's commands. Each calls the toolkit, and prints what that gives. */
 #ifndef BEAMCAM_COMMANDS_H
 #define BEAMCAM_COMMANDS_H
 
-#include "src/cli/options.h"
+#include "src/beamcam_toolkit.h"
 
-typedef bool command_function(options *opts, bc_error *error);
+typedef enum { COMMAND_DONE, COMMAND_FAILED, COMMAND_FOUND_FAULT } command_outcome;
+typedef command_outcome command_function(bc_session *session, bc_error *error);
 
-command_function command_map, command_view, command_track, command_record, command_devices,
-    command_simulate, command_bench, command_spectrum, command_calibrate, command_video,
-    command_listen, command_check, command_array, command_selftest;
+/* maps.c, setups.c and machine.c */
+command_function command_map, command_spectrum, command_track, command_view;
+command_function command_check, command_array, command_calibrate;
+command_function command_devices, command_bench, command_selftest;
 
 typedef struct {
     const char *name;
-    command_id id;
     command_function *run;
-    const char *usage, *job;
+    bool (*job)(bc_session *session, bc_error *error); /* in its place, where nothing is printed */
+    const char *usage, *summary;
 } command;
 
 extern const command commands[];

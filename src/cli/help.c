@@ -1,7 +1,5 @@
 #include "src/cli/help.h"
 
-#include "src/cli/option_table.h"
-
 #include <string.h>
 
 enum { HELP_INDENT = 26, HELP_WIDTH = 96 };
@@ -20,14 +18,14 @@ void help_print_commands(FILE *to)
           "Usage: beamcam COMMAND [OPTION]... [@FILE]...\n\n",
           to);
     for (int i = 0; i < n_commands; i++)
-        fprintf(to, "  %-11s%s\n", commands[i].name, commands[i].job);
+        fprintf(to, "  %-11s%s\n", commands[i].name, commands[i].summary);
     fprintf(to,
             "\n%s`beamcam COMMAND --help` lists a command's options, and --version gives the "
             "release.\n",
             about_inputs);
 }
 
-static void print_option(const option *row)
+static void print_option(const bc_setting *row)
 {
     char text[512];
     snprintf(text, sizeof text, "%s%s%s%s", row->help, row->fallback ? " [" : "",
@@ -48,13 +46,14 @@ static void print_option(const option *row)
 
 void help_print_options(const command *chosen)
 {
-    printf("beamcam %s: %s\n\nUsage: beamcam %s %s%s[OPTION]...\n", chosen->name, chosen->job,
+    printf("beamcam %s: %s\n\nUsage: beamcam %s %s%s[OPTION]...\n", chosen->name, chosen->summary,
            chosen->name, chosen->usage, *chosen->usage ? " " : "");
     const char *heading = NULL;
-    for (const option *row = option_table; row < option_table + n_option_rows; row++) {
+    for (int index = 0; bc_setting_describe(index); index++) {
+        const bc_setting *row = bc_setting_describe(index);
         if (!row->name)
             heading = row->help;
-        if (!(row->commands & chosen->id))
+        if (!bc_setting_applies(row, chosen->name))
             continue;
         if (heading)
             printf("\n%s\n", heading);
@@ -75,7 +74,7 @@ static void print_roff(const char *request, const char *text)
             putchar(*text);
 }
 
-static void print_manual_option(const option *row)
+static void print_manual_option(const bc_setting *row)
 {
     print_roff(".TP\n\\fB\\-\\-", row->name);
     print_roff("\\fR \\fI", row->form ? row->form : "");
@@ -86,8 +85,10 @@ static void print_manual_option(const option *row)
     }
     const char *before = "\n.br\nFor: ";
     for (int i = 0; i < n_commands; i++)
-        if (row->commands & commands[i].id)
-            print_roff(before, commands[i].name), before = ", ";
+        if (bc_setting_applies(row, commands[i].name)) {
+            print_roff(before, commands[i].name);
+            before = ", ";
+        }
     putchar('\n');
 }
 
@@ -104,16 +105,18 @@ void help_print_manual(void)
     for (int i = 0; i < n_commands; i++) {
         print_roff(".TP\n\\fB", commands[i].name);
         print_roff("\\fR ", commands[i].usage);
-        print_roff("\n", commands[i].job);
+        print_roff("\n", commands[i].summary);
         putchar('\n');
     }
     print_roff(".PP\n", about_inputs);
     print_roff(".SH OPTIONS\n", about_options);
-    for (const option *row = option_table; row < option_table + n_option_rows; row++)
+    for (int index = 0; bc_setting_describe(index); index++) {
+        const bc_setting *row = bc_setting_describe(index);
         if (row->name)
             print_manual_option(row);
         else
             printf(".SS %s\n", row->help);
+    }
     print_roff(".SH EXAMPLES\n.nf\n",
                "beamcam simulate --array uma16 --source 0.5,0.2,2 -o take.wav\n"
                "beamcam map take.wav --array uma16 --band 2k:6k -o map.png\n"

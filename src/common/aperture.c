@@ -29,9 +29,9 @@ bool aperture_is_line(const double *positions, int n_mics, mic_pair widest)
 }
 
 bool aperture_is_flat(const double *positions, int n_mics, const double point[3],
-                      const double normal[3], double aperture)
+                      const double normal[3], double tolerance)
 {
-    const double most = 0.1 * aperture * sqrt(aperture_dot(normal, normal));
+    const double most = tolerance * sqrt(aperture_dot(normal, normal));
     for (const double *at = positions; at < positions + (size_t)3 * n_mics; at += 3)
         if (fabs(aperture_dot(normal, at) - aperture_dot(normal, point)) > most)
             return false;

@@ -30,9 +30,9 @@ void aperture_find_pairs(const double *positions, int n_mics, mic_pair *closest,
 /* Whether all lie on the line through the widest pair. */
 bool aperture_is_line(const double *positions, int n_mics, mic_pair widest);
 
-/* Whether all lie so near the plane through a point that they cannot tell its two sides apart. The
- * normal may have any length. */
+/* Whether all lie within a distance of the plane through a point. The normal may have any length.
+ */
 bool aperture_is_flat(const double *positions, int n_mics, const double point[3],
-                      const double normal[3], double aperture);
+                      const double normal[3], double tolerance);
 
 #endif

@@ -30,4 +30,23 @@ static inline double to_degrees(double angle_rad)
     return angle_rad * 180 / M_PI;
 }
 
+static inline double to_radians(double angle_deg)
+{
+    return angle_deg / 180 * M_PI;
+}
+
+/* Adding 0 turns -0 into 0. */
+static inline double round_to(double value, double steps_per_unit)
+{
+    return round(value * steps_per_unit) / steps_per_unit + 0;
+}
+
+/* A value to so many digits, for a setting that people will read. */
+static inline double round_digits(double value, int n_digits)
+{
+    const double shift = n_digits - 1 - (value == 0 ? 0 : floor(log10(fabs(value)))),
+                 scale = pow(10, fabs(shift));
+    return shift >= 0 ? rint(value * scale) / scale : rint(value / scale) * scale;
+}
+
 #endif

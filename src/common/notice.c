@@ -79,6 +79,15 @@ void notices_insert(notice_list *list, int place, bc_notice item)
     list->texts[place] = item.text;
 }
 
+void notices_remove(notice_list *list, int place)
+{
+    for (int i = place; i < list->count; i++) {
+        list->items[i] = list->items[i + 1];
+        list->texts[i] = list->texts[i + 1];
+    }
+    list->count--;
+}
+
 void notices_add(notice_list *list, const notice *item)
 {
     notices_insert(list, list->count, notice_view(item));

@@ -37,6 +37,8 @@ void notices_clear(notice_list *list);
  */
 void notices_insert(notice_list *list, int place, bc_notice item);
 
+void notices_remove(notice_list *list, int place);
+
 /* At the end. */
 void notices_add(notice_list *list, const notice *item);
 PRINTF_LIKE(3) void notices_raise(notice_list *list, const char *code, const char *format, ...);

@@ -24,6 +24,7 @@
 /* The channels. */
 #define NOTICE_DEAD_CHANNELS "dead-channels"
 #define NOTICE_NOISY_CHANNELS "noisy-channels"
+#define NOTICE_TWO_GROUPS "two-groups"
 #define NOTICE_CLIPPED_CHANNELS "clipped-channels"
 #define NOTICE_NOT_FINITE "not-finite"
 

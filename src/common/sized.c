@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-const char *bc_version(void)
-{
-    return BC_VERSION;
-}
-
 void copy_sized(void *to, const void *from)
 {
     const size_t to_size = *(const size_t *)to, from_size = *(const size_t *)from;

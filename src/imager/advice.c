@@ -143,11 +143,10 @@ static void check_line(notice_list *out, const setup *s)
 
 static void check_flat(notice_list *out, const setup *s)
 {
-    for (int m = 0; m < s->mics.count; m++)
-        if (fabs(s->mics.positions_m[m][2] - s->mics.positions_m[0][2]) >
-            0.01 * s->mics.widest.distance)
-            return;
-    if (s->points.kind->is_closed)
+    const double *positions_m = (const double *)s->mics.positions_m;
+    if (s->points.kind->is_closed &&
+        aperture_is_flat(positions_m, s->mics.count, positions_m, (const double[]){0, 0, 1},
+                         0.01 * s->mics.widest.distance))
         notices_raise(out, NOTICE_FLAT_ARRAY,
                       "the array is flat, and cannot tell front from back: on a sphere each source "
                       "shows on both sides");

@@ -8,6 +8,11 @@
 static const double max_loading = 1000, max_gamma = 100;
 enum { MAX_THREADS = 1024, DEFAULT_ITERATIONS = 100 };
 
+const char *bc_version(void)
+{
+    return BC_VERSION;
+}
+
 void bc_config_init(bc_config *config, size_t size)
 {
     static const bc_config defaults = {

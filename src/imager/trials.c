@@ -33,16 +33,16 @@ bool bc_backend_test(const bc_config *config, bc_verdict_reader *read, void *con
     if (!e)
         return false;
     if (e->passed_over[0])
-        read(context,
-             &(bc_verdict){sizeof(bc_verdict), "cuda", "", "open", e->passed_over, NULL, NAN});
+        read(context, &(bc_verdict){sizeof(bc_verdict), "cuda", "", "open", e->passed_over, NULL,
+                                    NAN, 0, ""});
     char device_name[2 * BACKEND_TEXT_SIZE + 2];
     snprintf(device_name, sizeof device_name, "%s%s%s", e->facts.name,
              e->facts.build[0] ? ", " : "", e->facts.build);
     const trial *what;
     for (int index = 0; (what = trial_find(index)); index++) {
         const verdict found = judge_quickly(what, e->ops);
-        bc_verdict told = {sizeof told, e->ops->name,         device_name,
-                           what->name,  .error = found.error, .limit = what->limit};
+        bc_verdict told = {sizeof told,          e->ops->name,         device_name,  what->name,
+                           .error = found.error, .limit = what->limit, .finding = ""};
         if (found.is_skipped)
             told.skipped = found.failure;
         else if (found.failure[0])

@@ -34,8 +34,8 @@ static bool read_whole(const char *path, char *text, bc_error *error)
 
 char *text_read(const char *path, bc_error *error)
 {
-    char *text = calloc(MAX_BYTES + 1, 1);
-    if (text ? read_whole(path, text, error) : FAIL_MEMORY(error))
+    char *text = allocate(MAX_BYTES + 1, error);
+    if (text && read_whole(path, text, error))
         return text;
     free(text);
     return NULL;
@@ -118,4 +118,24 @@ bool has_extension(const char *path, const char *extension)
 {
     const char *dot = strrchr(path, '.');
     return dot && strcasecmp(dot, extension) == 0;
+}
+
+const char *text_list_channels(const int *channels, int count, char *text, size_t size)
+{
+    size_t length = 0;
+    text[0] = '\0';
+    for (int first = 0, last; first < count; first = last + 1) {
+        if (length + sizeof ",1023-1024,..." > size) {
+            snprintf(text + length, size - length, ",...");
+            break;
+        }
+        for (last = first; last + 1 < count && channels[last + 1] == channels[last] + 1;)
+            last++;
+        last = last - first > 1 ? last : first;
+        length +=
+            snprintf(text + length, size - length, "%s%d", first ? "," : "", channels[first] + 1);
+        if (last > first)
+            length += snprintf(text + length, size - length, "-%d", channels[last] + 1);
+    }
+    return text;
 }

@@ -30,6 +30,10 @@ enum { TEXT_CHOICE_SIZE = 32 };
 int text_find_choice(const char *choices, const char *word);
 const char *text_choice(const char *choices, int index, char word[TEXT_CHOICE_SIZE]);
 
+/* Writes channels, which count from 0, as options take them: "3,7-9". A list that does not fit ends
+ * in "...". Returns `text`. */
+const char *text_list_channels(const int *channels, int count, char *text, size_t size);
+
 /* Whether a path ends in an extension such as ".png", in either case. */
 bool has_extension(const char *path, const char *extension);
 

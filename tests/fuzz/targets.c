@@ -1,8 +1,8 @@
 #include "tests/fuzz/targets.h"
 
-#include "src/cli/options.h"
 #include "src/io/export/matrices.h"
 #include "src/io/sound/take.h"
+#include "src/toolkit/settings/options.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -58,16 +58,21 @@ static bool read_options(const char *path)
     char word[64];
     snprintf(word, sizeof word, "@%s", path);
     bc_error error = {BC_OK, ""};
-    options *opts = options_read((command_id)~0U, "map", 1, (char *[]){word}, &error);
-    if (!judge(opts != NULL, &error))
-        return false;
-    mic_array array;
-    if (opts->array.name && array_is_built_in(opts->array.name) &&
-        judge(array_load(&opts->array, &array, &error), &error))
-        hold_array(&array);
-    free(options_write(opts, true));
-    options_destroy(opts);
-    return true;
+    settings set;
+    kept_text *store = NULL;
+    table_fill_defaults(&set);
+    const bool is_taken =
+        judge(options_read(&set, &store, 1, (const char *[]){word}, &error) == 1, &error);
+    if (is_taken) {
+        const array_spec spec = settings_array(&set);
+        mic_array array;
+        if (spec.name && array_is_built_in(spec.name) &&
+            judge(array_load(&spec, &array, &error), &error))
+            hold_array(&array);
+        free(options_write(&set, true, &error));
+    }
+    options_free(store);
+    return is_taken;
 }
 
 static bool read_matrices(const char *path)

@@ -2,6 +2,7 @@
 
 #include "kernels/backends.h"
 
+#include <signal.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -23,7 +24,19 @@ pid_t start(const char *name, const char *command)
     remove(scratch_text("%s.out", name));
     remove(scratch_text("%s.err", name));
     pid_t process;
-    CHECK(posix_spawnp(&process, words[0], NULL, NULL, words, environ) == 0);
+    /* A command must not inherit what the tests' own caller ignores or blocks: a background job
+     * ignores SIGINT, and nohup SIGHUP. */
+    posix_spawnattr_t plain;
+    sigset_t all, none;
+    sigfillset(&all);
+    sigemptyset(&none);
+    posix_spawnattr_init(&plain);
+    posix_spawnattr_setsigdefault(&plain, &all);
+    posix_spawnattr_setsigmask(&plain, &none);
+    posix_spawnattr_setflags(&plain, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+    const int cause = posix_spawnp(&process, words[0], NULL, &plain, words, environ);
+    posix_spawnattr_destroy(&plain);
+    CHECK(cause == 0);
     return process;
 }
 

@@ -59,10 +59,10 @@ bool array_is_built_in(const char *name)
 static void place_preset(const preset *known, double unit_m, mic_array *array)
 {
     if (unit_m > 0 && unit_m != 1)
-        snprintf(array->warning, sizeof array->warning,
-                 "--unit is for an array's file or shape, and the preset %s keeps its own size; "
-                 "leave --unit out, or give --unit m",
-                 known->name);
+        notice_set(&array->warning, NOTICE_UNUSED_UNIT,
+                   "--unit is for an array's file or shape, and the preset %s keeps its own size; "
+                   "leave --unit out, or give --unit m",
+                   known->name);
     array->n_mics = known->n_mics;
     array->n_channels = known->n_channels;
     for (int m = 0; m < known->n_mics; m++)
@@ -159,10 +159,11 @@ static bool check_metres(const char *name, mic_array *array, bc_error *error)
                     "or --unit cm, or --unit m if it really is that large",
                     name, widest.distance);
     if (widest.distance > doubtful_aperture_m)
-        snprintf(array->warning, sizeof array->warning,
-                 "the array states no unit, and is taken to be %.4g m across; give --unit cm if it "
-                 "is not, or --unit m to silence this",
-                 widest.distance);
+        notice_set(
+            &array->warning, NOTICE_ARRAY_UNIT,
+            "the array states no unit, and is taken to be %.4g m across; give --unit cm if it "
+            "is not, or --unit m to silence this",
+            widest.distance);
     return true;
 }
 

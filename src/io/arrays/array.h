@@ -3,7 +3,7 @@
 #ifndef BEAMCAM_ARRAY_H
 #define BEAMCAM_ARRAY_H
 
-#include "src/common/error.h"
+#include "src/common/notice.h"
 
 typedef struct {
     const char *name; /* a preset, a shape such as ring:8:0.1, or a path */
@@ -20,7 +20,7 @@ typedef struct {
     int n_channels, own_channels[BC_MAX_MICS];
     int listed_channels[BC_MAX_MICS]; /* a file's column of channels, if has_listed */
     bool has_listed;
-    char warning[256]; /* or "" */
+    notice warning;
 } mic_array;
 
 /* Whether a name is a preset or a shape, and so no path. */

@@ -359,10 +359,10 @@ static bool take_positions(const table *t, double *unit_m, mic_array *array, bc_
         *unit_m = *unit_m > 0 ? *unit_m : stated_m;
     }
     if (*unit_m == 0 && t->unit_line)
-        snprintf(array->warning, sizeof array->warning,
-                 "line %d of the array's file mentions a unit, but its numbers are taken as "
-                 "metres; give --unit, or a header such as x_cm,y_cm",
-                 t->unit_line);
+        notice_set(&array->warning, NOTICE_ARRAY_UNIT,
+                   "line %d of the array's file mentions a unit, but its numbers are taken as "
+                   "metres; give --unit, or a header such as x_cm,y_cm",
+                   t->unit_line);
     array->n_mics = t->n_rows;
     array->has_listed = t->head.line && t->head.channel_column != NONE;
     for (int m = 0; m < t->n_rows && array->has_listed; m++) {

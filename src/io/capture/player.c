@@ -22,11 +22,9 @@ struct player {
 
 player *player_create(sound *input, bc_error *error)
 {
-    player *p = calloc(1, sizeof *p);
-    if (!p) {
-        (void)FAIL_MEMORY(error);
+    player *p = allocate(sizeof *p, error);
+    if (!p)
         return NULL;
-    }
     p->input = input;
     p->facts = sound_describe(input);
     return p;
@@ -109,6 +107,7 @@ player_state player_look(const player *p)
         .position = p->position,
         .end = heard.end,
         .time_s = (double)(p->position + p->n_lost) / rate_hz,
+        .share = heard.end < 1LL << 62 ? (double)p->position / (double)heard.end : NAN,
         .dropped_s =
             (double)((p->live ? feed_look(p->live, 0, false).n_lost : p->n_lost) + p->n_skipped) /
             rate_hz,

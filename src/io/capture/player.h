@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     int64_t first, position, end; /* what can be reached, and the place in it */
     double time_s;                /* of that place, with lost sound counted */
+    double share;                 /* of a known length that lies before it; else NaN */
     double dropped_s;
     double heard_s; /* on the clock: when the newest frame that was taken had arrived */
     bool is_live, is_frozen;

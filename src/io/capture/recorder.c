@@ -1,5 +1,7 @@
 #include "src/io/capture/recorder.h"
 
+#include "src/common/c_locale.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +22,7 @@ struct recorder {
 
 static void *record(void *context)
 {
+    IN_C_LOCALE;
     recorder *rec = context;
     const double rate_hz = feed_describe(rec->sounds)->rate_hz;
     int64_t position = rec->first_frame, end_frame = INT64_MAX;
@@ -50,11 +53,9 @@ static void *record(void *context)
 recorder *recorder_start(feed *sounds, int64_t first_frame, const char *path, const take_rig *mics,
                          recorder_tap tap, bc_error *error)
 {
-    recorder *rec = calloc(1, sizeof *rec);
-    if (!rec) {
-        (void)FAIL_MEMORY(error);
+    recorder *rec = allocate(sizeof *rec, error);
+    if (!rec)
         return NULL;
-    }
     rec->sounds = sounds;
     rec->tap = tap;
     rec->first_frame = first_frame;

@@ -1,50 +1,41 @@
 #include "src/io/export/export.h"
 
 #include "src/io/export/npy.h"
-#include "src/io/export/output.h"
 
 #include <png.h>
 #include <string.h>
 
-bool export_npy(const char *path, const map_stack *stack, bc_error *error)
+void export_npy(FILE *file, const map_stack *stack)
 {
     bc_info info = {.size = sizeof info};
     bc_imager_info(stack->imager, &info);
-    output out;
-    if (!output_open(&out, path, error))
-        return false;
-    npy_write_header(out.file,
-                     stack->frequencies_hz
-                         ? &(npy_layout){"<f4", 3, {stack->n_maps, info.height, info.width}}
-                         : &(npy_layout){"<f4", 2, {info.height, info.width}});
+    npy_write_header(file, stack->frequencies_hz
+                               ? &(npy_layout){"<f4", 3, {stack->n_maps, info.height, info.width}}
+                               : &(npy_layout){"<f4", 2, {info.height, info.width}});
     fwrite(stack->maps, sizeof *stack->maps, (size_t)stack->n_maps * info.width * info.height,
-           out.file);
-    return output_close(&out, true, error);
+           file);
 }
 
-bool export_csv(const char *path, const map_stack *stack, bc_error *error)
+bool export_csv(FILE *file, const map_stack *stack, bc_error *error)
 {
     bc_info info = {.size = sizeof info};
     bc_imager_info(stack->imager, &info);
-    output out;
-    if (!output_open(&out, path, error))
-        return false;
-    fprintf(out.file, "%sx_m,y_m,z_m,level_db\n", stack->frequencies_hz ? "frequency_hz," : "");
+    fprintf(file, "%sx_m,y_m,z_m,level_db\n", stack->frequencies_hz ? "frequency_hz," : "");
     const float *power = stack->maps;
     for (int i = 0; i < stack->n_maps; i++)
         for (int pixel = 0; pixel < info.width * info.height; pixel++, power++) {
             bc_spot spot = {.size = sizeof spot};
             if (!bc_imager_spot(stack->imager, pixel % info.width, pixel / info.width, &spot,
                                 error))
-                return output_close(&out, false, error);
+                return false;
             if (stack->frequencies_hz)
-                fprintf(out.file, "%g,", stack->frequencies_hz[i]);
-            fprintf(out.file, "%.6f,%.6f,%.6f,", spot.x_m, spot.y_m, spot.z_m);
+                fprintf(file, "%g,", stack->frequencies_hz[i]);
+            fprintf(file, "%.6f,%.6f,%.6f,", spot.x_m, spot.y_m, spot.z_m);
             if (*power > 0)
-                fprintf(out.file, "%.3f", level_from_power(stack->units[i], *power));
-            fputc('\n', out.file);
+                fprintf(file, "%.3f", level_from_power(stack->units[i], *power));
+            fputc('\n', file);
         }
-    return output_close(&out, true, error);
+    return true;
 }
 
 void export_csv_text(FILE *file, const char *text)
@@ -96,17 +87,13 @@ static bool write_png(png_structp png, png_infop header, const png_content *cont
     return true;
 }
 
-bool export_png(const char *path, const png_content *content, bc_error *error)
+bool export_png(FILE *file, const png_content *content, bc_error *error)
 {
-    output out;
-    if (!output_open(&out, path, error))
-        return false;
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, error, stop_png, NULL);
     png_infop header = png_create_info_struct(png);
     if (header)
-        png_init_io(png, out.file);
+        png_init_io(png, file);
     const bool is_whole = header ? write_png(png, header, content) : FAIL_MEMORY(error);
     png_destroy_write_struct(&png, &header);
-    /* Where the file is at fault, closing it gives the system's reason in place of libpng's. */
-    return output_close(&out, is_whole || ferror(out.file), error);
+    return is_whole;
 }

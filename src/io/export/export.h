@@ -1,4 +1,4 @@
-/* Maps and pictures as files. */
+/* Maps and pictures as files. A write that fails shows in the file's error flag. */
 #ifndef BEAMCAM_EXPORT_H
 #define BEAMCAM_EXPORT_H
 
@@ -17,10 +17,10 @@ typedef struct {
 } map_stack;
 
 /* float32. */
-bool export_npy(const char *path, const map_stack *stack, bc_error *error);
+void export_npy(FILE *file, const map_stack *stack);
 
 /* frequency_hz,x_m,y_m,z_m,level_db, a pixel to a row. */
-bool export_csv(const char *path, const map_stack *stack, bc_error *error);
+bool export_csv(FILE *file, const map_stack *stack, bc_error *error);
 
 /* One cell of text. A spreadsheet would run one that begins like a formula, so that gets a ' first.
  */
@@ -32,6 +32,6 @@ typedef struct {
     const char *description, *settings;
 } png_content;
 
-bool export_png(const char *path, const png_content *content, bc_error *error);
+bool export_png(FILE *file, const png_content *content, bc_error *error);
 
 #endif

@@ -82,11 +82,9 @@ static bool read_frequencies(matrix_file *given, const char *text, bc_error *err
 
 matrix_file *matrices_open(const char *path, const char *frequencies, bc_error *error)
 {
-    matrix_file *given = calloc(1, sizeof *given);
-    if (!given) {
-        (void)FAIL_MEMORY(error);
+    matrix_file *given = allocate(sizeof *given, error);
+    if (!given)
         return NULL;
-    }
     given->path = path;
     if (npy_open(&given->file, path, error) && check_layout(given, error) &&
         read_frequencies(given, frequencies, error))
@@ -201,24 +199,24 @@ bool matrices_give(const matrix_file *given, const bc_config *config, bc_imager 
     return is_given;
 }
 
-bool matrices_save(const char *path, const bc_config *config, bc_imager *imager, bc_error *error)
+bool matrices_save(output *out, const char *path, const bc_config *config, bc_imager *imager,
+                   bc_error *error)
 {
     bc_info info;
-    output out;
     float complex *matrices = alloc_band(imager, &info, error);
     if (!matrices || !bc_imager_csm(imager, info.n_bins, (float *)matrices, error) ||
-        !output_open(&out, path, error)) {
+        !output_open(out, path, error)) {
         free(matrices);
         return false;
     }
-    npy_write_header(out.file,
+    npy_write_header(out->file,
                      &(npy_layout){"<c8", 3, {info.n_bins, config->n_mics, config->n_mics}});
     const float complex *next = matrices, zero = 0;
     for (int k = 0; k < info.n_bins; k++)
         for (int m = 0; m < config->n_mics; m++)
             for (int n = 0; n < config->n_mics; n++)
                 fwrite(config->gains[m] != 0 && config->gains[n] != 0 ? next++ : &zero, sizeof zero,
-                       1, out.file);
+                       1, out->file);
     free(matrices);
-    return output_close(&out, true, error);
+    return output_close(out, true, error);
 }

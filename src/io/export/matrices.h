@@ -3,6 +3,7 @@
 #define BEAMCAM_MATRICES_H
 
 #include "src/io/export/npy.h"
+#include "src/io/export/output.h"
 
 typedef struct {
     const char *path;
@@ -24,6 +25,7 @@ bool matrices_give(const matrix_file *given, const bc_config *config, bc_imager 
 double matrices_find_power(const matrix_file *given, const bc_info *info, int channel);
 
 /* Writes the band's matrices, with zeros for a microphone that is left out. */
-bool matrices_save(const char *path, const bc_config *config, bc_imager *imager, bc_error *error);
+bool matrices_save(output *out, const char *path, const bc_config *config, bc_imager *imager,
+                   bc_error *error);
 
 #endif

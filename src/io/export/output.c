@@ -3,34 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* A signal handler can reach nothing but a global. */
-static char partial_path[PATH_MAX];
-
-static void remove_partial_and_die(int signal_number)
-{
-    unlink(partial_path);
-    signal(signal_number, SIG_DFL);
-    raise(signal_number);
-}
-
-/* A command that catches them itself lets the file be finished. */
-static void catch_interrupts(void)
-{
-    static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < sizeof interrupts / sizeof *interrupts; i++) {
-        struct sigaction was;
-        if (sigaction(interrupts[i], NULL, &was) == 0 && was.sa_handler == SIG_DFL)
-            signal(interrupts[i], remove_partial_and_die);
-    }
-    /* Past the limit on file size, a write then fails like one to a full disk. */
-    signal(SIGXFSZ, SIG_IGN);
-}
 
 static bool fail_to_write(const char *path, bc_error *error)
 {
@@ -57,46 +33,65 @@ bool output_check(const char *path, const char *const *inputs, int n_inputs, bc_
     return access(path, W_OK) == 0 || fail_to_write(path, error);
 }
 
+/* Takes the first free name of this process. Unlike mkstemp, open() lets the umask set the mode. */
+static int create_partial(output *out)
+{
+    const char *slash = strrchr(out->path, '/');
+    const int folder_length = slash ? (int)(slash + 1 - out->path) : 0;
+    for (int number = 0;; number++) {
+        snprintf(out->partial_path, sizeof out->partial_path, "%.*s.beamcam-%d-%d", folder_length,
+                 out->path, (int)getpid(), number);
+        out->has_partial = true;
+        const int descriptor = open(out->partial_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        out->has_partial = descriptor >= 0;
+        if (descriptor >= 0 || errno != EEXIST)
+            return descriptor;
+    }
+}
+
 bool output_open(output *out, const char *path, bc_error *error)
 {
     out->name = path;
     if (!realpath(path, out->path))
         snprintf(out->path, sizeof out->path, "%s", path);
-    const char *slash = strrchr(out->path, '/');
-    snprintf(partial_path, sizeof partial_path, "%.*s.beamcam-XXXXXX",
-             slash ? (int)(slash + 1 - out->path) : 0, out->path);
-    catch_interrupts();
-    const int descriptor = mkostemp(partial_path, O_CLOEXEC);
+    const int descriptor = create_partial(out);
     out->file = descriptor >= 0 ? fdopen(descriptor, "wb") : NULL;
-    if (!out->file)
-        return fail_to_write(path, error);
-    /* mkstemp makes a private file. A file system with no modes refuses this, which does no harm.
-     */
-    const mode_t mask = umask(0);
-    umask(mask);
+    if (!out->file) {
+        fail_to_write(path, error);
+        close(descriptor);
+        output_abandon(out);
+        return false;
+    }
+    /* A file system with no modes refuses this, which does no harm. */
     struct stat replaced;
-    fchmod(descriptor, stat(out->path, &replaced) == 0 ? replaced.st_mode & 0777 : 0666 & ~mask);
+    if (stat(out->path, &replaced) == 0)
+        fchmod(descriptor, replaced.st_mode & 0777);
     return true;
+}
+
+void output_abandon(output *out)
+{
+    if (out->has_partial)
+        unlink(out->partial_path);
+    out->has_partial = false;
 }
 
 bool output_close(output *out, bool is_whole, bc_error *error)
 {
     const bool is_written = !ferror(out->file);
     const bool is_closed = fclose(out->file) == 0;
-    if (is_whole && !(is_written && is_closed && rename(partial_path, out->path) == 0))
+    if (is_whole && !(is_written && is_closed && rename(out->partial_path, out->path) == 0))
         is_whole = fail_to_write(out->name, error);
-    if (!is_whole)
-        unlink(partial_path);
-    partial_path[0] = '\0';
+    if (is_whole)
+        out->has_partial = false;
+    output_abandon(out);
     return is_whole;
 }
 
-FILE *output_open_scratch(const char *path, bc_error *error)
+FILE *output_open_scratch(output *out, const char *path, bc_error *error)
 {
-    output out;
-    if (!output_open(&out, path, error))
+    if (!output_open(out, path, error))
         return NULL;
-    unlink(partial_path);
-    partial_path[0] = '\0';
-    return out.file;
+    output_abandon(out);
+    return out->file;
 }

@@ -4,20 +4,21 @@
 
 static bool fail_to_write(const wav_output *wav, const char *cause, bc_error *error)
 {
-    return FAIL(error, BC_ERROR_SYSTEM, "cannot write %s: %s", wav->out.name, cause);
+    return FAIL(error, BC_ERROR_SYSTEM, "cannot write %s: %s", wav->out->name, cause);
 }
 
-bool wav_output_open(wav_output *wav, const char *path, int n_channels, double rate_hz,
+bool wav_output_open(wav_output *wav, output *out, const char *path, int n_channels, double rate_hz,
                      bc_error *error)
 {
-    if (!output_open(&wav->out, path, error))
+    wav->out = out;
+    if (!output_open(out, path, error))
         return false;
     SF_INFO format = {.samplerate = (int)lround(rate_hz),
                       .channels = n_channels,
                       .format = SF_FORMAT_RF64 | SF_FORMAT_FLOAT};
-    wav->file = sf_open_fd(fileno(wav->out.file), SFM_WRITE, &format, SF_FALSE);
+    wav->file = sf_open_fd(fileno(wav->out->file), SFM_WRITE, &format, SF_FALSE);
     if (!wav->file)
-        return output_close(&wav->out, fail_to_write(wav, sf_strerror(NULL), error), error);
+        return output_close(wav->out, fail_to_write(wav, sf_strerror(NULL), error), error);
     sf_command(wav->file, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
     return true;
 }
@@ -32,6 +33,6 @@ bool wav_output_close(wav_output *wav, bool is_whole, bc_error *error)
 {
     const int status = sf_close(wav->file);
     return output_close(
-        &wav->out, is_whole && (status == 0 || fail_to_write(wav, sf_error_number(status), error)),
+        wav->out, is_whole && (status == 0 || fail_to_write(wav, sf_error_number(status), error)),
         error);
 }

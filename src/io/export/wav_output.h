@@ -7,11 +7,12 @@
 #include <sndfile.h>
 
 typedef struct {
-    output out;
+    output *out;
     SNDFILE *file;
 } wav_output;
 
-bool wav_output_open(wav_output *wav, const char *path, int n_channels, double rate_hz,
+/* Borrows `out` until closed. */
+bool wav_output_open(wav_output *wav, output *out, const char *path, int n_channels, double rate_hz,
                      bc_error *error);
 bool wav_output_write(wav_output *wav, const float *samples, int64_t n_frames, bc_error *error);
 /* As output_close. */

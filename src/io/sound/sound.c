@@ -25,6 +25,8 @@ bool sound_is_card(const char *name)
 static const sound_source *choose_source(const sound_spec *spec, bc_error *error)
 {
     struct stat status;
+    if (spec->samples)
+        return &source_buffer;
     if (spec->n_names > 1)
         return &source_joined;
     if (sound_is_card(spec->names[0]))
@@ -51,8 +53,8 @@ static bool cut_stretch(sound *input, const sound_spec *spec, bc_error *error)
 {
     sound_facts *facts = &input->facts;
     const double first = round(spec->start_s * facts->rate_hz), length = (double)facts->n_frames;
-    if (first >= length && facts->warning[0])
-        return FAIL(error, BC_ERROR_INPUT, "%s: %s", facts->name, facts->warning);
+    if (first >= length && facts->warning.code)
+        return FAIL(error, BC_ERROR_INPUT, "%s: %s", facts->name, facts->warning.text);
     if (first >= length && spec->start_s > 0)
         return FAIL(error, BC_ERROR_INPUT,
                     "--start is %g s, but %s is %g s long; give an earlier --start", spec->start_s,
@@ -69,11 +71,9 @@ sound *sound_open(const sound_spec *spec, bc_error *error)
     const sound_source *source = choose_source(spec, error);
     if (!source)
         return NULL;
-    sound *input = calloc(1, sizeof *input + source->state_size);
-    if (!input) {
-        (void)FAIL_MEMORY(error);
+    sound *input = allocate(sizeof *input + source->state_size, error);
+    if (!input)
         return NULL;
-    }
     input->source = source;
     input->facts.name = strcmp(spec->names[0], "-") == 0 ? "standard input" : spec->names[0];
     input->facts.n_frames = INT64_MAX;
@@ -87,7 +87,8 @@ void sound_close(sound *input)
 {
     if (!input)
         return;
-    input->source->close(input->state);
+    if (input->source->close)
+        input->source->close(input->state);
     free(input->facts.stored_rig);
     free(input);
 }

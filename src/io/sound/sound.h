@@ -2,7 +2,7 @@
 #ifndef BEAMCAM_SOUND_H
 #define BEAMCAM_SOUND_H
 
-#include "src/common/error.h"
+#include "src/common/notice.h"
 #include "src/io/sound/samples.h"
 
 /* The most that one read gives. It stays in the cache on its way to the imager. */
@@ -21,8 +21,10 @@ typedef struct {
     int n_names;
     double start_s, duration_s;
     raw_format raw;
-    int n_channels; /* these two are what a card is asked for */
+    int n_channels; /* these two are what a card is asked for, or what `samples` have */
     double rate_hz;
+    const float *samples; /* unless NULL, these frames are the input; borrowed */
+    int64_t n_frames;
 } sound_spec;
 
 typedef enum { SOUND_FILE, SOUND_PIPE, SOUND_CARD } sound_origin;
@@ -33,9 +35,9 @@ typedef struct {
     sample_kind kind;
     int n_channels;
     double rate_hz;
-    int64_t n_frames;  /* from start_s on; of a pipe or a card, at most so many */
-    char *stored_rig;  /* the text that `record` put into a file, or NULL */
-    char warning[400]; /* or "" */
+    int64_t n_frames; /* from start_s on; of a pipe or a card, at most so many */
+    char *stored_rig; /* the text that `record` put into a file, or NULL */
+    notice warning;
 } sound_facts;
 
 typedef struct {

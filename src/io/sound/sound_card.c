@@ -137,13 +137,13 @@ static bool open_card(void *state, const sound_spec *spec, sound_facts *facts, b
                     spec->names[0], spec->n_channels, offer);
     }
     if (text_find_choice("default|pulse|pipewire", spec->names[0] + strlen("alsa:")) >= 0)
-        snprintf(facts->warning, sizeof facts->warning,
-                 "a sound server may mix or reorder channels; take the card itself from `beamcam "
-                 "devices`");
+        notice_set(&facts->warning, NOTICE_SOUND_SERVER,
+                   "a sound server may mix or reorder channels; take the card itself from `beamcam "
+                   "devices`");
     else if (facts->rate_hz != spec->rate_hz)
-        snprintf(facts->warning, sizeof facts->warning,
-                 "the card runs at %g Hz, not %g Hz; --rate %g silences this", facts->rate_hz,
-                 spec->rate_hz, facts->rate_hz);
+        notice_set(&facts->warning, NOTICE_OTHER_RATE,
+                   "the card runs at %g Hz, not %g Hz; --rate %g silences this", facts->rate_hz,
+                   spec->rate_hz, facts->rate_hz);
     return true;
 }
 

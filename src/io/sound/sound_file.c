@@ -48,11 +48,11 @@ static void check_length(sound_facts *facts, const wav_file *layout)
     const double frame_bytes = (double)layout->frame_bytes;
     const double unread_bytes = (double)layout->file_bytes - (double)facts->n_frames * frame_bytes;
     if (frame_bytes > 0 && unread_bytes > max_metadata_bytes)
-        snprintf(facts->warning, sizeof facts->warning,
-                 "the file's header counts %.6g s of sound, but about %.3g s more follow and are "
-                 "left out; mend the header with sndfile-salvage, or cut it off and give --raw",
-                 (double)facts->n_frames / facts->rate_hz,
-                 unread_bytes / frame_bytes / facts->rate_hz);
+        notice_set(&facts->warning, NOTICE_DAMAGED_FILE,
+                   "the file's header counts %.6g s of sound, but about %.3g s more follow and are "
+                   "left out; mend the header with sndfile-salvage, or cut it off and give --raw",
+                   (double)facts->n_frames / facts->rate_hz,
+                   unread_bytes / frame_bytes / facts->rate_hz);
 }
 
 /* libsndfile takes the descriptor's place for the file's start, and closes its own copy. */
@@ -111,9 +111,9 @@ static bool count_frames(reader *r, SF_INFO *info, sound_facts *facts, bc_error 
     for (sf_count_t count = step; count == step; info->frames += count)
         count = sf_readf_float(r->file, skipped, step);
     if (sf_error(r->file) != SF_ERR_NO_ERROR)
-        snprintf(facts->warning, sizeof facts->warning,
-                 "the file is damaged or cut short after %g s, and is read to there",
-                 (double)info->frames / info->samplerate);
+        notice_set(&facts->warning, NOTICE_DAMAGED_FILE,
+                   "the file is damaged or cut short after %g s, and is read to there",
+                   (double)info->frames / info->samplerate);
     return open_as(r, &(SF_INFO){0}, error);
 }
 

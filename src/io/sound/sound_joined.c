@@ -39,8 +39,9 @@ static bool add_part(reader *r, const sound_spec *spec, sound_facts *facts, bc_e
     facts->kind = own == first || own->kind == facts->kind ? own->kind : SAMPLES_FLOAT;
     facts->n_channels += own->n_channels;
     facts->rate_hz = own->rate_hz;
-    if (own->warning[0])
-        snprintf(facts->warning, sizeof facts->warning, "%.100s: %.290s", own->name, own->warning);
+    if (own->warning.code)
+        notice_set(&facts->warning, own->warning.code, "%.100s: %.290s", own->name,
+                   own->warning.text);
     return facts->n_channels <= BC_MAX_MICS ||
            FAIL(error, BC_ERROR_INPUT, "the inputs have over %d channels, which is the limit",
                 BC_MAX_MICS);
@@ -56,11 +57,11 @@ static void compare_lengths(const reader *r, sound_facts *facts)
     }
     facts->n_frames = shortest->n_frames;
     if (shortest != longest)
-        snprintf(facts->warning, sizeof facts->warning,
-                 "%.100s has %lld samples, but %.100s has %lld; the shorter length is used, and "
-                 "the map is wrong unless all the files begin at the same sample",
-                 shortest->name, (long long)shortest->n_frames, longest->name,
-                 (long long)longest->n_frames);
+        notice_set(&facts->warning, NOTICE_UNEQUAL_FILES,
+                   "%.100s has %lld samples, but %.100s has %lld; the shorter length is used, and "
+                   "the map is wrong unless all the files begin at the same sample",
+                   shortest->name, (long long)shortest->n_frames, longest->name,
+                   (long long)longest->n_frames);
 }
 
 /* A shell puts mic10.wav before mic2.wav, which gives a plausible wrong map. */
@@ -70,10 +71,11 @@ static void check_order(const sound_spec *spec, sound_facts *facts)
         const char *before = spec->names[i - 1], *name = spec->names[i];
         if (strlen(before) > strlen(name) && strverscmp(before, name) > 0 &&
             strcmp(before, name) < 0)
-            snprintf(facts->warning, sizeof facts->warning,
-                     "%.100s comes before %.100s, and the channels are taken in that order; if a * "
-                     "sorted them so, name them like mic{1..%d}.wav",
-                     before, name, spec->n_names);
+            notice_set(
+                &facts->warning, NOTICE_FILE_ORDER,
+                "%.100s comes before %.100s, and the channels are taken in that order; if a * "
+                "sorted them so, name them like mic{1..%d}.wav",
+                before, name, spec->n_names);
     }
 }
 

@@ -6,8 +6,8 @@
 
 enum { SOURCE_WAIT_MS = 50 };
 
-/* Each keeps its own state in `state_size` bytes, which start as zeros. `close` is called after a
- * failed `open` too. */
+/* Each keeps its own state in `state_size` bytes, which start as zeros. `close` may be NULL, and is
+ * called after a failed `open` too. */
 typedef struct {
     size_t state_size;
     /* facts->n_frames comes as INT64_MAX, and is for the whole input. */
@@ -18,6 +18,7 @@ typedef struct {
     bool (*seek)(void *state, int64_t frame, bc_error *error); /* NULL but for a file */
 } sound_source;
 
-extern const sound_source source_file, source_joined, source_hdf5, source_pipe, source_card;
+extern const sound_source source_file, source_joined, source_hdf5, source_pipe, source_card,
+    source_buffer;
 
 #endif

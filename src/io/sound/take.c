@@ -1,10 +1,9 @@
 #include "src/io/sound/take.h"
 
 #include "src/common/level.h"
+#include "src/io/json.h"
 
-#include <jansson.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,14 +28,13 @@ char *take_encode_rig(const take_rig *mics)
            *inverted = json_array();
     for (int m = 0; m < mics->array.n_mics; m++) {
         const double *at = mics->array.positions_m[m];
-        json_array_append_new(positions, json_pack("[fff]", round(at[0] * 1e6) / 1e6 + 0,
-                                                   round(at[1] * 1e6) / 1e6 + 0,
-                                                   round(at[2] * 1e6) / 1e6 + 0));
-        json_array_append_new(channels, json_integer(mics->channels[m] + 1));
+        json_add(&positions, json_pack("[fff]", round(at[0] * 1e6) / 1e6 + 0,
+                                       round(at[1] * 1e6) / 1e6 + 0, round(at[2] * 1e6) / 1e6 + 0));
+        json_add(&channels, json_integer(mics->channels[m] + 1));
         if (mics->is_excluded[m])
-            json_array_append_new(excluded, json_integer(mics->channels[m] + 1));
+            json_add(&excluded, json_integer(mics->channels[m] + 1));
         if (mics->is_inverted[m])
-            json_array_append_new(inverted, json_integer(mics->channels[m] + 1));
+            json_add(&inverted, json_integer(mics->channels[m] + 1));
     }
     json_t *whole =
         json_pack("{si so so so so so sb sf}", "version", VERSION, "positions_m", positions,
@@ -151,8 +149,6 @@ static bool start_file(take_writer *take, const take_rig *mics, bc_error *error)
                     "--calibration out, and give it when the take is read",
                     chunk.datalen, MAX_WRITTEN_RIG_BYTES);
     }
-    /* Past the limit on file size, a write then fails like one to a full disk. */
-    signal(SIGXFSZ, SIG_IGN);
     take->file = sf_open(take->path, SFM_WRITE, &info);
     if (take->file)
         sf_command(take->file, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
@@ -165,11 +161,9 @@ static bool start_file(take_writer *take, const take_rig *mics, bc_error *error)
 take_writer *take_create(const char *path, const sound_facts *format, const take_rig *mics,
                          bc_error *error)
 {
-    take_writer *take = calloc(1, sizeof *take);
-    if (!take) {
-        (void)FAIL_MEMORY(error);
+    take_writer *take = allocate(sizeof *take, error);
+    if (!take)
         return NULL;
-    }
     take->format = *format;
     snprintf(take->path, sizeof take->path, "%s", path);
     if (start_file(take, mics, error))

@@ -105,7 +105,7 @@ void wav_check_length(const wav_file *wav, sound_facts *facts)
         verdict = "the header was left unfinished, and all are read";
     facts->n_frames = n_bytes / wav->frame_bytes;
     if (n_bytes != claimed || !ends_sound(wav, claimed))
-        snprintf(facts->warning, sizeof facts->warning,
-                 "the file's header counts %.6g s of sound, but it holds %.6g s: %s",
-                 (double)claimed / bytes_a_second, (double)held / bytes_a_second, verdict);
+        notice_set(&facts->warning, NOTICE_DAMAGED_FILE,
+                   "the file's header counts %.6g s of sound, but it holds %.6g s: %s",
+                   (double)claimed / bytes_a_second, (double)held / bytes_a_second, verdict);
 }

@@ -1,5 +1,6 @@
 #include "src/io/video/camera.h"
 
+#include "src/common/c_locale.h"
 #include "src/common/clock.h"
 #include "src/io/video/footage.h"
 
@@ -111,6 +112,7 @@ static bool follow(camera *cam, ffmpeg *run, double start_s)
 
 static void *watch(void *context)
 {
+    IN_C_LOCALE;
     camera *cam = context;
     pthread_mutex_lock(&cam->lock);
     double start_s = 0;
@@ -140,11 +142,9 @@ camera *camera_open(const char *name, bool is_live, int width, double history_s,
         return NULL;
     }
     const int n_kept = is_live ? 1 + (int)(history_s * KEPT_FPS) : 0;
-    camera *cam = calloc(1, sizeof *cam + n_kept * sizeof *cam->kept);
-    if (!cam) {
-        (void)FAIL_MEMORY(error);
+    camera *cam = allocate(sizeof *cam + n_kept * sizeof *cam->kept, error);
+    if (!cam)
         return NULL;
-    }
     cam->name = name, cam->is_live = is_live, cam->width = width, cam->n_kept = n_kept;
     cam->wanted_s = is_live ? INFINITY : 0;
     pthread_mutex_init(&cam->lock, NULL);

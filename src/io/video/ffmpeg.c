@@ -73,6 +73,9 @@ bool ffmpeg_start(ffmpeg *run, const ffmpeg_command *command, bc_error *error)
                         (run->pipe = fdopen(ends[is_fed], is_fed ? "wb" : "rb"))
                     ? 0
                     : errno;
+    /* With nothing left in a buffer, closing the pipe writes nothing. */
+    if (cause == 0 && is_fed)
+        setvbuf(run->pipe, NULL, _IONBF, 0);
     cause = cause ? cause : spawn(run, command, ends[!is_fed]);
     close(ends[!is_fed]);
     if (cause == 0)
@@ -80,6 +83,19 @@ bool ffmpeg_start(ffmpeg *run, const ffmpeg_command *command, bc_error *error)
     run->process = 0;
     ffmpeg_finish(run, true, error);
     return fail_to_start(strerror(cause), error);
+}
+
+bool ffmpeg_feed(ffmpeg *run, const void *bytes, size_t count)
+{
+    sigset_t broken_pipe, before;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+    const bool is_fed = fwrite(bytes, 1, count, run->pipe) == count;
+    if (!is_fed)
+        sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return is_fed;
 }
 
 /* Drops what only says who speaks: "[mp4 @ 0x5581] ", or the name that ffmpeg has for the file. */

@@ -34,6 +34,9 @@ const char *ffmpeg_add_file(ffmpeg_command *command, int descriptor);
 
 bool ffmpeg_start(ffmpeg *run, const ffmpeg_command *command, bc_error *error);
 
+/* Writes to its pipe. Returns false if it has died, and raises no SIGPIPE then. */
+bool ffmpeg_feed(ffmpeg *run, const void *bytes, size_t count);
+
 /* Closes the pipe, and waits for the process or stops it. Fails, with what ffmpeg said, unless
  * it ended well. Accepts one that is all zeros. */
 bool ffmpeg_finish(ffmpeg *run, bool must_stop, bc_error *error);

@@ -3,14 +3,12 @@
  * encoded. */
 #include "src/io/video/film.h"
 
-#include "src/io/export/output.h"
 #include "src/io/text.h"
 #include "src/io/video/ffmpeg.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,8 +43,6 @@ static bool start_encoder(film *reel, bc_error *error)
     else
         FFMPEG_ADD(&command, "-c:v", "libx264", "-preset", "superfast", "-crf", "21", "-f", "mp4");
     FFMPEG_ADD(&command, ffmpeg_add_file(&command, fileno(reel->pictures)));
-    /* If ffmpeg dies, a write then fails, and what it said can be shown. */
-    signal(SIGPIPE, SIG_IGN);
     if (!ffmpeg_start(&reel->encoder, &command, error))
         return false;
     fcntl(fileno(reel->encoder.pipe), F_SETPIPE_SZ, PIPE_BYTES);
@@ -55,15 +51,14 @@ static bool start_encoder(film *reel, bc_error *error)
 
 film *film_create(const film_spec *spec, bc_error *error)
 {
-    film *reel = calloc(1, sizeof *reel);
-    if (!reel) {
-        (void)FAIL_MEMORY(error);
+    film *reel = allocate(sizeof *reel, error);
+    if (!reel)
         return NULL;
-    }
     reel->spec = *spec;
     reel->is_webm = has_extension(spec->path, ".webm");
-    if ((reel->pictures = output_open_scratch(spec->path, error)) &&
-        (reel->sound = output_open_scratch(spec->path, error)) && start_encoder(reel, error))
+    if ((reel->pictures = output_open_scratch(spec->out, spec->path, error)) &&
+        (reel->sound = output_open_scratch(spec->out, spec->path, error)) &&
+        start_encoder(reel, error))
         return reel;
     film_close(reel, false, error);
     return NULL;
@@ -80,9 +75,11 @@ static bool finish_run(const film *reel, ffmpeg *run, bc_error *error)
 bool film_add_picture(film *reel, const uint32_t *pixels, bc_error *error)
 {
     const size_t count = (size_t)reel->spec.width * reel->spec.height;
-    return fwrite(pixels, sizeof *pixels, count, reel->encoder.pipe) == count ||
-           (finish_run(reel, &reel->encoder, error) &&
-            FAIL(error, BC_ERROR_SYSTEM, "cannot write %s: ffmpeg ended early", reel->spec.path));
+    if (ffmpeg_feed(&reel->encoder, pixels, count * sizeof *pixels))
+        return true;
+    if (!finish_run(reel, &reel->encoder, error))
+        return false;
+    return FAIL(error, BC_ERROR_SYSTEM, "cannot write %s: ffmpeg ended early", reel->spec.path);
 }
 
 void film_add_sound(film *reel, const float *samples, int64_t n_frames, int stride)
@@ -130,10 +127,10 @@ static bool write_file(film *reel, bc_error *error)
     snprintf(title, sizeof title, "title=%s", reel->spec.title);
     if (asprintf(&comment, "comment=%s", reel->spec.settings) < 0)
         return FAIL_MEMORY(error);
-    output out;
+    output *out = reel->spec.out;
     const bool is_written = finish_run(reel, &reel->encoder, error) &&
-                            output_open(&out, reel->spec.path, error) &&
-                            output_close(&out, join(reel, title, comment, &out, error), error);
+                            output_open(out, reel->spec.path, error) &&
+                            output_close(out, join(reel, title, comment, out, error), error);
     free(comment);
     return is_written;
 }

@@ -3,12 +3,13 @@
 #ifndef BEAMCAM_FILM_H
 #define BEAMCAM_FILM_H
 
-#include "src/common/error.h"
+#include "src/io/export/output.h"
 
 #define FILM_EXTENSIONS ".mp4|.webm"
 
 typedef struct {
-    const char *path; /* borrowed */
+    output *out; /* this and the path are borrowed */
+    const char *path;
     int width, height;
     double fps;
     int rate_hz; /* at which the sound is played */

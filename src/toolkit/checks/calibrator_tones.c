@@ -23,7 +23,7 @@ typedef struct {
     float *window, *work; /* [block], [block + 2] */
     fftwf_plan transform;
     int64_t n_blocks;
-    visit *best, runs[BC_MAX_MICS], now[BC_MAX_MICS];
+    calibrator_tone *best, runs[BC_MAX_MICS], now[BC_MAX_MICS];
 } finder;
 
 static double find_power(const finder *f, size_t bin)
@@ -32,10 +32,10 @@ static double find_power(const finder *f, size_t bin)
            (double)f->work[2 * bin + 1] * f->work[2 * bin + 1];
 }
 
-static visit measure_block(finder *f, int channel)
+static calibrator_tone measure_block(finder *f, int channel)
 {
     const double bin_hz = f->facts->rate_hz / f->block;
-    visit heard = {.start_s = (double)f->n_blocks / bin_hz, .duration_s = 1 / bin_hz};
+    calibrator_tone heard = {.start_s = (double)f->n_blocks / bin_hz, .duration_s = 1 / bin_hz};
     for (int n = 0; n < f->block; n++) {
         const float value = f->frames[(size_t)n * f->facts->n_channels + channel];
         heard.is_clipped |= f->facts->kind != SAMPLES_FLOAT && fabsf(value) >= clipping;
@@ -63,13 +63,13 @@ static visit measure_block(finder *f, int channel)
     return heard;
 }
 
-static void end_run(visit *run, visit *best)
+static void end_run(calibrator_tone *run, calibrator_tone *best)
 {
     if (run->duration_s > 0.99 * least_visit_s &&
         (run->power > pow(steady, 3) * best->power ||
          (run->power * pow(steady, 3) > best->power && run->duration_s > best->duration_s)))
         *best = *run;
-    *run = (visit){0};
+    *run = (calibrator_tone){0};
 }
 
 static void take_block(finder *f)
@@ -80,8 +80,8 @@ static void take_block(finder *f)
         loudest = fmax(loudest, f->now[channel].power);
     }
     for (int channel = 0; channel < f->facts->n_channels; channel++) {
-        const visit *now = &f->now[channel];
-        visit *run = &f->runs[channel];
+        const calibrator_tone *now = &f->now[channel];
+        calibrator_tone *run = &f->runs[channel];
         const bool counts = now->power > leakage * loudest;
         if (!counts || now->power > steady * run->power || now->power * steady < run->power ||
             fabs(now->tone_hz / run->tone_hz - 1) > 0.02) {
@@ -111,11 +111,12 @@ static void fill_window(float *window, int block)
         window[n] *= (float)sqrt(2 / (block * squares));
 }
 
-static bool read_all(finder *f, sound *input, bool (*must_stop)(void), bc_error *error)
+static bool read_all(finder *f, sound *input, calibrator_watch watch, bc_error *error)
 {
     const int n_channels = f->facts->n_channels;
     fill_window(f->window, f->block);
-    for (sound_piece piece = {0}; !piece.is_last && !must_stop();) {
+    for (sound_piece piece = {0};
+         !piece.is_last && watch.goes_on(watch.context, f->n_blocks * f->block);) {
         if (!sound_read(input, f->block - f->n_held, &piece, error))
             return false;
         f->n_held = piece.n_lost > 0 ? 0 : f->n_held;
@@ -130,7 +131,8 @@ static bool read_all(finder *f, sound *input, bool (*must_stop)(void), bc_error 
     return true;
 }
 
-bool visits_find(sound *input, bool (*must_stop)(void), visit *visits, bc_error *error)
+bool calibrator_find_tones(sound *input, calibrator_watch watch, calibrator_tone *tones,
+                           bc_error *error)
 {
     const sound_facts *facts = sound_describe(input);
     if (facts->rate_hz < 1000 || facts->rate_hz > BC_MAX_RATE_HZ)
@@ -142,12 +144,16 @@ bool visits_find(sound *input, bool (*must_stop)(void), visit *visits, bc_error 
     float *memory = fftwf_alloc_real((size_t)block * (facts->n_channels + 2) + 2);
     bool is_read = (f && memory) || FAIL_MEMORY(error);
     if (is_read) {
-        f->facts = facts, f->block = block;
-        f->work = memory, f->window = memory + block + 2, f->frames = f->window + block;
-        f->best = memset(visits, 0, facts->n_channels * sizeof *visits);
+        f->facts = facts;
+        f->block = block;
+        f->work = memory;
+        f->window = memory + block + 2;
+        f->frames = f->window + block;
+        f->best = memset(tones, 0, facts->n_channels * sizeof *tones);
+        fftwf_make_planner_thread_safe();
         f->transform =
             fftwf_plan_dft_r2c_1d(block, f->work, (fftwf_complex *)f->work, FFTW_ESTIMATE);
-        is_read = read_all(f, input, must_stop, error);
+        is_read = read_all(f, input, watch, error);
         fftwf_destroy_plan(f->transform);
     }
     fftwf_free(memory);

@@ -1,6 +1,6 @@
 /* Finds, in each channel of a take, the steady tone of a calibrator that visits its microphone. */
-#ifndef BEAMCAM_VISITS_H
-#define BEAMCAM_VISITS_H
+#ifndef BEAMCAM_CALIBRATOR_TONES_H
+#define BEAMCAM_CALIBRATOR_TONES_H
 
 #include "src/io/sound/sound.h"
 
@@ -8,9 +8,15 @@ typedef struct {
     double power; /* the tone's mean square; 0 if there was no visit */
     double tone_hz, start_s, duration_s;
     bool is_clipped;
-} visit;
+} calibrator_tone;
 
-/* Reads the input to its end, or until `must_stop` says so. Fills one visit for each channel. */
-bool visits_find(sound *input, bool (*must_stop)(void), visit *visits, bc_error *error);
+typedef struct {
+    bool (*goes_on)(void *context, int64_t n_frames_read);
+    void *context;
+} calibrator_watch;
+
+/* Reads the input to its end, or for as long as `watch` says. Fills one tone for each channel. */
+bool calibrator_find_tones(sound *input, calibrator_watch watch, calibrator_tone *tones,
+                           bc_error *error);
 
 #endif

@@ -3,9 +3,9 @@
 #define BEAMCAM_FINDINGS_H
 
 #include "src/io/sound/take.h"
+#include "src/io/text.h"
 #include "src/toolkit/checks/delays.h"
 
-#define FAULT_NAMES "dead|noisy|clipped|inverted|swapped|pickup|mismatch|mirrored|rotated"
 typedef enum {
     FAULT_DEAD,
     FAULT_NOISY,
@@ -18,7 +18,7 @@ typedef enum {
     FAULT_ROTATED
 } fault_kind;
 
-enum { MAX_FAULTS = 48, MAX_DOUBTS = 8, FINDING_SIZE = 400, REMEDY_SIZE = 5 * BC_MAX_MICS + 16 };
+enum { MAX_FAULTS = 48, FINDING_SIZE = 400, REMEDY_SIZE = 5 * BC_MAX_MICS + 16 };
 
 typedef struct {
     fault_kind kind;
@@ -31,8 +31,7 @@ typedef struct {
 typedef struct {
     int n_faults;
     fault faults[MAX_FAULTS];
-    int n_doubts;
-    char doubts[MAX_DOUBTS][FINDING_SIZE];
+    notice_list doubts;
     bool is_judged; /* the sound was clear enough to compare the channels */
     bool has_source;
     double direction[3]; /* of the loudest source */
@@ -42,11 +41,6 @@ typedef struct {
 PRINTF_LIKE(5)
 fault *findings_add(fault_list *list, fault_kind kind, const int *channels, int n_channels,
                     const char *format, ...);
-PRINTF_LIKE(2) void findings_doubt(fault_list *list, const char *format, ...);
-
-/* Writes channels, which count from 0, as options take them: "3,7-9". A list that does not fit ends
- * in "...". Returns `text`. */
-const char *findings_list_channels(const int *channels, int count, char *text, size_t size);
 
 /* For a sentence about some channels: "channel 5", "is" and "it", or "channels 3,7-9", "are" and
  * "them". A long list is cut short. */

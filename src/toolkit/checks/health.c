@@ -49,11 +49,9 @@ struct health {
 
 health *health_create(const sound_facts *facts, double memory_s, bc_error *error)
 {
-    health *h = calloc(1, sizeof *h);
-    if (!h) {
-        (void)FAIL_MEMORY(error);
+    health *h = allocate(sizeof *h, error);
+    if (!h)
         return NULL;
-    }
     h->n_channels = facts->n_channels;
     h->has_full_scale = facts->kind != SAMPLES_FLOAT;
     h->rate_hz = facts->rate_hz;

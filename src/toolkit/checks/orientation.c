@@ -53,7 +53,7 @@ static void settle_plane(const mic_array *array, mic_pair widest, double found[3
             memcpy(normal, cross, sizeof normal);
     }
     if (!aperture_is_flat((const double *)array->positions_m, array->n_mics, from, normal,
-                          widest.distance))
+                          0.1 * widest.distance))
         return;
     const double square = aperture_dot(normal, normal), along = aperture_dot(normal, found);
     for (int axis = 0; axis < 3 && along * aperture_dot(normal, aim) < 0; axis++)
@@ -162,8 +162,8 @@ void findings_seek_orientation(fault_list *list, const evidence *heard, const do
         for (int i = 0; i < N_USUAL; i++)
             nearest_deg = fmin(nearest_deg, find_miss_deg(aim, usual_mends[i], aim));
         if (nearest_deg < 2 * rough_deg)
-            findings_doubt(
-                list,
+            notices_raise(
+                &list->doubts, NOTICE_NOT_JUDGED,
                 "the aim is too near the x or the y axis, or a diagonal, to show every mirror "
                 "image; put the source 30 degrees aside, and 15 up");
         return;
@@ -176,9 +176,9 @@ void findings_seek_orientation(fault_list *list, const evidence *heard, const do
                      "that no other source is louder",
                      where);
     } else {
-        findings_doubt(list,
-                       "%s: the aim is rough, or the array is a little turned or of another size; "
-                       "measure where the source is, and check again",
-                       where);
+        notices_raise(&list->doubts, NOTICE_NOT_JUDGED,
+                      "%s: the aim is rough, or the array is a little turned or of another size; "
+                      "measure where the source is, and check again",
+                      where);
     }
 }

@@ -75,7 +75,7 @@ static void name_inverted(fault_list *list, const inquiry *q)
                                    "%s %s inverted: the sound has the opposite sign to the others'",
                                    who.name, who.verb);
     const int length = snprintf(inverted->remedy, REMEDY_SIZE, "--invert %s", n_all ? "" : "none");
-    findings_list_channels(all, n_all, inverted->remedy + length, REMEDY_SIZE - length);
+    text_list_channels(all, n_all, inverted->remedy + length, REMEDY_SIZE - length);
 }
 
 /* Finds the pair that exchanging would bring the most into line. */
@@ -113,8 +113,7 @@ static void name_swapped(fault_list *list, inquiry *q, double least_m)
     }
     for (fault *swap = list->faults + first_fault; swap < list->faults + list->n_faults; swap++) {
         const int length = snprintf(swap->remedy, REMEDY_SIZE, "--channels ");
-        findings_list_channels(order, rig->array.n_mics, swap->remedy + length,
-                               REMEDY_SIZE - length);
+        text_list_channels(order, rig->array.n_mics, swap->remedy + length, REMEDY_SIZE - length);
     }
 }
 
@@ -146,11 +145,11 @@ static void doubt_swaps(fault_list *list, const inquiry *q, double least_m)
             n_hidden += fabs(q->wave.paths_m[m] - q->wave.paths_m[n]) <= least_m;
     const double share = 2.0 * n_hidden / q->n_mics / (q->n_mics - 1);
     if (share > 0.2)
-        findings_doubt(list,
-                       "a swap could not be seen in %.0f %% of the pairs of channels, whose paths "
-                       "differ by under %.1f mm: the sound is too diffuse, or comes from straight "
-                       "ahead; hold one hissing source about a metre away and 30 degrees aside",
-                       100 * share, 1e3 * least_m);
+        notices_raise(&list->doubts, NOTICE_NOT_JUDGED,
+                      "a swap could not be seen in %.0f %% of the pairs of channels, whose paths "
+                      "differ by under %.1f mm: the sound is too diffuse, or comes from straight "
+                      "ahead; hold one hissing source about a metre away and 30 degrees aside",
+                      100 * share, 1e3 * least_m);
 }
 
 static void judge_paths(fault_list *list, inquiry *q)
@@ -178,9 +177,9 @@ static void judge_paths(fault_list *list, inquiry *q)
     list->has_source = true;
     memcpy(list->direction, q->wave.direction, sizeof list->direction);
     if (q->n_mics < LEAST_MICS_FOR_PATHS) {
-        findings_doubt(list,
-                       "%d microphones are too few to tell swapped channels from another direction",
-                       q->n_mics);
+        notices_raise(&list->doubts, NOTICE_NOT_JUDGED,
+                      "%d microphones are too few to tell swapped channels from another direction",
+                      q->n_mics);
         return;
     }
     const double least_m = fmax(swap_deviations * q->wave.scatter_m, least_swap_m);
@@ -217,14 +216,14 @@ bool findings_seek_wiring(fault_list *list, const evidence *heard, bc_error *err
     q->heard = heard;
     const bool is_measured = measure(q, error);
     if (!(q->delays.clarity >= least_clarity))
-        findings_doubt(list,
-                       "the sound is too weak or too diffuse to judge the wiring (its clarity is "
-                       "%.0f, and %.0f is needed); record a few seconds of one hissing source, "
-                       "about a metre away and 30 degrees aside",
-                       q->delays.clarity, least_clarity);
+        notices_raise(&list->doubts, NOTICE_NOT_JUDGED,
+                      "the sound is too weak or too diffuse to judge the wiring (its clarity is "
+                      "%.0f, and %.0f is needed); record a few seconds of one hissing source, "
+                      "about a metre away and 30 degrees aside",
+                      q->delays.clarity, least_clarity);
     else if (q->delays.spread_hz < least_spread * q->delays.rms_hz)
-        findings_doubt(
-            list,
+        notices_raise(
+            &list->doubts, NOTICE_NOT_JUDGED,
             "the sound, near %.0f Hz, is too narrow in pitch to judge the wiring; record a few "
             "seconds of one hissing source, about a metre away and 30 degrees aside",
             q->delays.rms_hz);

@@ -1,0 +1,279 @@
+/* libbeamcam-toolkit: all that the beamcam program does, for other programs. docs/toolkit.md is its
+ * manual.
+ *
+ * A session holds settings, an input and one job. Settings have the names and the values of the
+ * program's options. Each job is one of the program's commands: it opens the input, does its work,
+ * writes the files of the setting "output", and takes the place of the job before.
+ *
+ * One thread at a time may use a session. What a call returns belongs to the session, and is valid
+ * until its next job, frame or change. Lists end with NULL. The library neither prints, exits nor
+ * handles signals, and its text does not depend on the locale. beamcam.h's rules for errors and for
+ * the growth of structs hold here too. */
+#ifndef BEAMCAM_TOOLKIT_H
+#define BEAMCAM_TOOLKIT_H
+
+#include "beamcam.h"
+
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct bc_session bc_session;
+
+/* `command` is NULL, or a name such as "map": the session then refuses the settings that this
+ * command does not have, and passes over them in option files. */
+BC_CHECKED bc_session *bc_session_create(const char *command, bc_error *error);
+BC_API void bc_session_destroy(bc_session *session); /* accepts NULL */
+
+/* Removes the file that is half written, if there is one. Call it from the handler of a signal that
+ * ends the program: it is safe there, and on any thread. */
+BC_API void bc_session_abandon(bc_session *session);
+
+/* ---- Settings ---- */
+
+typedef struct {
+    size_t size;
+    const char *name;     /* the option without its dashes; NULL where `help` is a heading */
+    const char *form;     /* of the value; NULL for a switch, whose values are "on" and "off" */
+    const char *fallback; /* the default, or NULL */
+    const char *help;
+} bc_setting;
+
+/* In the order of --help; NULL past the last. */
+BC_API const bc_setting *bc_setting_describe(int index);
+BC_API bool bc_setting_applies(const bc_setting *setting, const char *command);
+
+/* A NULL value brings the default back. A running track or view follows at once, or refuses a
+ * setting that it cannot follow. After a failure, all is as it was. */
+BC_CHECKED bool bc_session_set(bc_session *session, const char *name, const char *value,
+                               bc_error *error);
+
+/* The same for a list of name, value, name, value and so on: all apply, or none does. */
+BC_CHECKED bool bc_session_set_all(bc_session *session, const char *const *pairs, bc_error *error);
+
+/* A setting's value, or "" if it has none. It is valid until the next call. */
+BC_CHECKED const char *bc_session_get(bc_session *session, const char *name, bc_error *error);
+
+/* Applies the first option of a command line: --NAME VALUE, --NAME=VALUE, --no-NAME, or @FILE for
+ * an option file. Returns how many words it took. */
+BC_CHECKED int bc_session_read_option(bc_session *session, int n_words, const char *const *words,
+                                      bc_error *error);
+
+/* The input is a file, "alsa:DEVICE", or "-" for standard input. The second function adds a file,
+ * whose channels follow those of the files before. */
+BC_CHECKED bool bc_session_set_input(bc_session *session, const char *name, bc_error *error);
+BC_CHECKED bool bc_session_add_input(bc_session *session, const char *name, bc_error *error);
+
+/* Or it is frames in memory, [n_frames][n_channels], which are borrowed while jobs use them. */
+BC_CHECKED bool bc_session_set_samples(bc_session *session, const float *samples, int64_t n_frames,
+                                       int n_channels, double rate_hz, bc_error *error);
+
+/* ---- While a job runs ---- */
+
+typedef struct {
+    size_t size;
+    const char *task;        /* a word or two, such as "reading" */
+    double share;            /* that is done, from 0 to 1; NaN if the end is not known */
+    double sound_s;          /* that has been dealt with; 0 for a task that takes no sound */
+    bool runs_until_stopped; /* stopping it is no failure: the job ends with what it has */
+    char reserved[7];
+} bc_progress;
+
+/* Each function may be NULL. They are called on the caller's thread, and may only get settings. */
+typedef struct {
+    size_t size;
+    void *context;
+    /* Called often. Returning false stops the job, with BC_ERROR_CANCELLED. */
+    bool (*progress)(void *context, const bc_progress *progress);
+    void (*notice)(void *context, const bc_notice *notice); /* each one once, when it arises */
+    void (*message)(void *context, const char *text);       /* says what was saved or played */
+} bc_monitor;
+
+BC_API void bc_session_monitor(bc_session *session, const bc_monitor *monitor);
+
+/* All that the job has raised so far. */
+BC_API const bc_notice *const *bc_session_notices(const bc_session *session);
+
+/* ---- Maps ---- */
+
+typedef struct {
+    size_t size;
+    double level_db, x_m, y_m, z_m, azimuth_deg, elevation_deg;
+    int col, row;
+    int id;    /* in a track, from 1: it stays with a source from frame to frame; else 0 */
+    bool edge; /* on the border: a source here may lie outside the view */
+    char reserved[3];
+} bc_peak;
+
+typedef struct bc_map {
+    size_t size;
+    const bc_info *info;
+    const char *unit;            /* "dB SPL", "dB FS" or "dB rel" */
+    double reference_power;      /* the mean square at 0 dB */
+    const char *summary;         /* one line on what was mapped, and how */
+    const bc_peak *const *peaks; /* loudest first */
+    const bc_notice *const *notices;
+    double time_s, dropped_s;          /* of a frame of a track or a view */
+    const struct bc_map *const *bands; /* with the setting "bands", a map for each; else NULL */
+    double frequency_hz;               /* of such a band: its nominal middle, and a name for it */
+    const char *title;
+} bc_map;
+
+/* One map, averaged over the input. */
+BC_CHECKED const bc_map *bc_session_map(bc_session *session, bc_error *error);
+
+/* The first starts a track, and the second waits for each frame. At the input's end it gives NULL
+ * with error->status BC_OK. */
+BC_CHECKED bool bc_session_track(bc_session *session, bc_error *error);
+BC_CHECKED const bc_map *bc_track_next(bc_session *session, bc_error *error);
+
+/* The levels of the settings "region" and "at", a column for each. */
+typedef struct {
+    size_t size;
+    const bc_map *map;
+    int n_columns, n_rows;
+    const char *const *names;     /* [n_columns] */
+    const double *frequencies_hz; /* [n_rows] */
+    const double *levels_db;      /* [n_columns][n_rows]; -INFINITY where there is no power */
+} bc_spectrum;
+
+BC_CHECKED const bc_spectrum *bc_session_spectrum(bc_session *session, bc_error *error);
+
+/* ---- The last job's result in other forms ---- */
+
+/* The mean squares of a map or a frame, as its .npy holds them: [height][width] for each band. */
+BC_CHECKED const float *bc_session_power(bc_session *session, bc_error *error);
+
+typedef struct {
+    size_t size;
+    int width, height;
+    const uint32_t *pixels; /* [height][width], 0xAARRGGBB; pass over AA */
+} bc_picture;
+
+BC_CHECKED const bc_picture *bc_session_draw(bc_session *session, bc_error *error);
+
+/* The first makes a file, whose extension is its format. The second takes a format such as ".json",
+ * and leaves a failed write in the stream's error flag. Before a track's first frame, its ".csv" is
+ * the heading. docs/toolkit.md lists each job's formats. */
+BC_CHECKED bool bc_session_save(bc_session *session, const char *path, bc_error *error);
+BC_CHECKED bool bc_session_write(bc_session *session, const char *format, FILE *stream,
+                                 bc_error *error);
+
+/* ---- Set-ups ---- */
+
+typedef struct {
+    size_t size;
+    const char *summary;
+    const bc_notice *const *faults; /* their codes are the kinds of docs/checking.md */
+    const bc_notice *const *doubts; /* what could not be judged */
+    bool is_judged; /* else the set-up has not passed, even with no fault; doubts[0] says why */
+    char reserved[7];
+} bc_check;
+
+BC_CHECKED const bc_check *bc_session_check(bc_session *session, bc_error *error);
+
+/* The setting "array", and how it draws a distant source straight ahead. It needs no input. */
+typedef struct {
+    size_t size;
+    const bc_info *info; /* only what it says of the array counts */
+    const char *summary;
+    const double *positions_m; /* x, y, z of each microphone */
+    const int *channels;       /* of each, from 0 */
+    int n_rows;                /* of the next four; NaN stands for none */
+    const double *frequencies_hz, *widths_across_deg, *widths_up_deg, *side_lobes_db;
+} bc_array;
+
+BC_CHECKED const bc_array *bc_session_array(bc_session *session, bc_error *error);
+
+/* These only make the file of the setting "output". */
+BC_CHECKED bool bc_session_calibrate(bc_session *session, bc_error *error);
+BC_CHECKED bool bc_session_listen(bc_session *session, bc_error *error);
+BC_CHECKED bool bc_session_record(bc_session *session, bc_error *error);
+BC_CHECKED bool bc_session_simulate(bc_session *session, bc_error *error);
+BC_CHECKED bool bc_session_video(bc_session *session, bc_error *error);
+
+/* ---- The live instrument: commands in, frames out. It needs no screen. ---- */
+
+typedef struct {
+    size_t size;
+    const char *name; /* such as "distance" or "freeze" */
+    /* By SDL's names, or "". Only a control that goes down and up has the second. */
+    const char *key, *down_key;
+} bc_control;
+
+BC_API const bc_control *bc_control_describe(int index); /* NULL past the last */
+
+typedef struct {
+    size_t size;
+    const bc_map *map;
+    const char *status, *readout, *message; /* the three lines of text in the picture, or "" */
+    const char *region; /* the level of the region that is dragged on the map, or "" */
+    double period_s;    /* the time wanted between frames */
+    bool is_over;       /* the sound has ended, or the user has quit */
+    char reserved[7];
+} bc_frame;
+
+/* Plays one channel. It is tried with no samples when listening begins, and may fail then. */
+typedef bool bc_speaker(void *context, const float *samples, size_t count, double rate_hz,
+                        bc_error *error);
+
+/* Starts a view; `speaker` may be NULL. bc_session_draw then draws the picture with its panels. */
+BC_CHECKED bool bc_session_view(bc_session *session, bc_speaker *speaker, void *context,
+                                bc_error *error);
+
+/* Plays a file for so long, or takes what a live input has heard, and makes the next frame. Capture
+ * begins with the second step, so a client has time to show the first. */
+BC_CHECKED const bc_frame *bc_view_step(bc_session *session, double elapsed_s, bc_error *error);
+
+/* Uses a control, down (-1) or up (1); "step" goes further with -2 and 2. What cannot be done now
+ * is no error, and the next frame's message says why. */
+BC_CHECKED bool bc_view_use(bc_session *session, const char *name, int direction, bc_error *error);
+BC_API bool bc_view_is_on(const bc_session *session, const char *name);
+
+typedef enum { BC_POINTER_MOVE, BC_POINTER_PRESS, BC_POINTER_RELEASE, BC_POINTER_LEAVE } bc_pointer;
+
+/* At a pixel of the picture. The second finds x, y, width and height of a control's button, or of
+ * the panel "map", "spectrum", "spectrogram", "time-bar" or "meters". */
+BC_CHECKED bool bc_view_point(bc_session *session, bc_pointer action, int x, int y,
+                              bc_error *error);
+BC_CHECKED bool bc_view_locate(bc_session *session, const char *name, int direction, int place[4],
+                               bc_error *error);
+
+/* Closes recordings, writes the outputs and ends the view. Fails if the input or a take did. */
+BC_CHECKED bool bc_view_finish(bc_session *session, bc_error *error);
+
+/* ---- This machine ---- */
+
+/* One row of docs/speed.md. */
+typedef struct {
+    size_t size;
+    const char *workload, *stage, *variant, *method, *backend, *device;
+    int n_mics, n_bins, n_cols, n_rows, n_runs;
+    double median_ms, p99_ms, error, error_limit;
+    double sound_ms; /* that is new in a frame */
+} bc_bench_row;
+
+/* These lend each row to `read` as it comes. A selftest's row that names no operation is about a
+ * back end as a whole. */
+typedef void bc_bench_reader(void *context, const bc_bench_row *row);
+BC_CHECKED bool bc_session_bench(bc_session *session, bc_bench_reader *read, void *context,
+                                 bc_error *error);
+BC_CHECKED bool bc_session_selftest(bc_session *session, bc_verdict_reader *read, void *context,
+                                    bc_error *error);
+
+/* Lends each device to `read`: the words that choose it, which are "" if it cannot be used, and
+ * what it is. Returns their count. */
+typedef enum { BC_DEVICE_CARD, BC_DEVICE_CAMERA, BC_DEVICE_BACKEND } bc_device_kind;
+typedef void bc_device_reader(void *context, const char *choice, const char *description);
+BC_API int bc_devices_list(bc_device_kind kind, bc_device_reader *read, void *context);
+
+/* A few lines for a bug report: the release, the system and the libraries. */
+BC_API void bc_machine_describe(char *text, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

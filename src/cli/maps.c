@@ -1,0 +1,102 @@
+/* The commands that make maps: map, spectrum, track and view. */
+#include "display/window/window.h"
+#include "src/cli/commands.h"
+#include "src/cli/terminal.h"
+#include "src/common/level.h"
+
+#include <stdio.h>
+
+enum { PEAKS_OF_A_BAND = 8 };
+
+static void print_heading(const char *first_column, const bc_map *map)
+{
+    printf("%s %8s  azimuth  elevation    x (m)    y (m)    z (m)\n", first_column, map->unit);
+}
+
+static void print_peak(const bc_peak *peak)
+{
+    printf(" %8.1f %7.1f° %9.1f° %8.3f %8.3f %8.3f%s\n", round_to(peak->level_db, 10),
+           round_to(peak->azimuth_deg, 10), round_to(peak->elevation_deg, 10),
+           round_to(peak->x_m, 1e3), round_to(peak->y_m, 1e3), round_to(peak->z_m, 1e3),
+           peak->edge ? "  on the edge: the source may lie outside the view" : "");
+}
+
+static void print_peaks(const bc_map *map)
+{
+    if (map->peaks[0])
+        print_heading("peak", map);
+    else
+        puts("no peak");
+    for (int i = 0; map->peaks[i]; i++) {
+        printf("%4d", i + 1);
+        print_peak(map->peaks[i]);
+    }
+}
+
+static void print_bands(const bc_map *const *bands)
+{
+    print_heading("     band", bands[0]);
+    for (; *bands; bands++) {
+        const bc_map *band = *bands;
+        for (int i = 0; i < PEAKS_OF_A_BAND && band->peaks[i]; i++) {
+            printf("%9s", i == 0 ? band->title : "");
+            print_peak(band->peaks[i]);
+        }
+        if (!band->peaks[0])
+            printf("%9s  no peak\n", band->title);
+    }
+}
+
+command_outcome command_map(bc_session *session, bc_error *error)
+{
+    const bc_map *map = bc_session_map(session, error);
+    if (!map)
+        return COMMAND_FAILED;
+    if (terminal_wants(session, "json"))
+        return terminal_print(session, ".json", error) ? COMMAND_DONE : COMMAND_FAILED;
+    terminal_clear();
+    puts(map->summary);
+    if (map->bands)
+        print_bands(map->bands);
+    else
+        print_peaks(map);
+    return COMMAND_DONE;
+}
+
+command_outcome command_spectrum(bc_session *session, bc_error *error)
+{
+    const bc_spectrum *spectrum = bc_session_spectrum(session, error);
+    if (!spectrum)
+        return COMMAND_FAILED;
+    terminal_clear();
+    fprintf(stderr, "beamcam: %s, %s\n", spectrum->map->unit, spectrum->map->summary);
+    return terminal_print(session, ".csv", error) ? COMMAND_DONE : COMMAND_FAILED;
+}
+
+/* Each frame is flushed as it comes. */
+command_outcome command_track(bc_session *session, bc_error *error)
+{
+    const char *format = terminal_wants(session, "csv") ? ".csv" : ".json";
+    if (!bc_session_track(session, error))
+        return COMMAND_FAILED;
+    terminal_catch_interrupt();
+    do {
+        if (!terminal_print(session, format, error))
+            return COMMAND_FAILED;
+        if (fflush(stdout) != 0)
+            return COMMAND_DONE; /* main() reports it */
+    } while (bc_track_next(session, error));
+    return error->status == BC_OK || error->status == BC_ERROR_CANCELLED ? COMMAND_DONE
+                                                                         : COMMAND_FAILED;
+}
+
+command_outcome command_view(bc_session *session, bc_error *error)
+{
+    speaker out = {0};
+    if (!bc_session_view(session, speaker_play, &out, error))
+        return COMMAND_FAILED;
+    terminal_catch_interrupt();
+    if (!window_run(session, &out, terminal_is_interrupted, error))
+        return COMMAND_FAILED;
+    return bc_view_finish(session, error) ? COMMAND_DONE : COMMAND_FAILED;
+}

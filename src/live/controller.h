@@ -1,0 +1,93 @@
+/* The state of the live instrument. Each other file of this folder does one part of its work, and
+ * view.c gives them to the public. What fails at a user's request becomes a message in the picture,
+ * and the instrument lives on. */
+#ifndef BEAMCAM_CONTROLLER_H
+#define BEAMCAM_CONTROLLER_H
+
+#include "display/draw/overlay.h"
+#include "display/draw/panels.h"
+#include "src/io/capture/recorder.h"
+#include "src/io/video/camera.h"
+#include "src/toolkit/maps/imaging.h"
+
+enum { HISTORY_S = 30, MAX_PAIRS = 32, FILE_NAME_SIZE = 64 };
+
+typedef struct {
+    bool has_started;
+    bool is_playing;   /* in a file or the frozen past */
+    bool is_rehearing; /* sound is being pushed only to rebuild the average */
+    bool has_ended;
+    int64_t wanted_position; /* or -1 */
+    double owed_s, played_s;
+    notice failure; /* of a live input */
+    bc_status failure_status;
+} transport;
+
+typedef struct {
+    bc_speaker *play;
+    void *context;
+    bc_beam *beam; /* NULL: not listening */
+    double aim_m[3];
+    double stages[4], envelope;
+} listening;
+
+typedef struct {
+    camera *cam; /* NULL: there is no photograph */
+    overlay *over;
+    bool is_live;
+    notice failure;
+    double fresh_s; /* on the clock: when the last new picture came */
+    int n_pairs;
+    lens_pair pairs[MAX_PAIRS];
+} backdrop;
+
+typedef struct {
+    recorder *rec; /* or NULL */
+    char path[FILE_NAME_SIZE];
+} saving;
+
+/* The loudest map since peak hold was switched on or a setting changed. */
+typedef struct {
+    double power;
+    picture content;
+    uint32_t *layer;
+    bc_spot peaks[MAX_PEAKS];
+    char caption[CAPTION_SIZE + 8];
+} held_map;
+
+/* The first two count the frames in which sound went by. The others are smoothed over about a
+ * second, for the status line. */
+typedef struct {
+    int64_t n_frames;
+    double spent_s, period_s, delay_s;
+} pace;
+
+typedef struct {
+    imaging job;
+    bc_frame frame;
+    picture content;
+    dashboard board;
+    bool is_stale; /* a command has come since those three were made */
+    bool has_stepped, must_quit, draws_snapshot, has_lost_take;
+    pace run;
+    double message_until_s, region_due_s; /* on the clock */
+    int64_t last_column;                  /* of the spectrogram, from the start of the input */
+
+    bool has_pointer;
+    int pointer_x, pointer_y;
+    hit pressed; /* while the mouse button is down */
+
+    transport time;
+    listening ear;
+    backdrop photo;
+    saving recording, stretch;
+    held_map held;
+} controller;
+
+/* A few words over the map, for a few seconds. */
+PRINTF_LIKE(2) void controller_say(controller *c, const char *format, ...);
+
+/* The same for a failure, which the session is told of too. */
+void controller_warn(controller *c, const notice *failure);
+
+#endif

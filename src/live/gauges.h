@@ -1,0 +1,13 @@
+/* The spectrum and the spectrogram, from the imager's own spectra, and the channels' meters. */
+#ifndef BEAMCAM_GAUGES_H
+#define BEAMCAM_GAUGES_H
+
+#include "src/live/controller.h"
+
+void gauges_start(controller *c);
+bool gauges_update(controller *c, bc_error *error);
+
+/* The bins that a row of the spectrum stands for: from the first to before the second. */
+void gauges_find_bins(const controller *c, int row, int bins[2]);
+
+#endif

@@ -1,0 +1,16 @@
+/* The sound at the cursor: a beam, cut to the band, and brought to a steady loudness. */
+#ifndef BEAMCAM_LISTENING_H
+#define BEAMCAM_LISTENING_H
+
+#include "src/live/controller.h"
+
+void listening_toggle(controller *c);
+void listening_aim(controller *c, int col, int row);
+
+/* Takes over a change in the air, or in which microphones are left out. */
+void listening_renew(controller *c);
+
+/* The imaging's tap. */
+void listening_hear(void *context, const player_piece *piece);
+
+#endif

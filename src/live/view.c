@@ -1,0 +1,209 @@
+/* view: the public functions of the live instrument. */
+#include "src/common/clock.h"
+#include "src/live/actions.h"
+#include "src/live/backdrop.h"
+#include "src/live/frame.h"
+#include "src/live/gauges.h"
+#include "src/live/listening.h"
+#include "src/live/saving.h"
+#include "src/live/transport.h"
+
+#include <string.h>
+
+static const double default_fps = 60;
+/* A machine that needs longer than this for a frame plays a file slower than real time. */
+static const double max_step_s = 0.25;
+
+static bool run(void *state, bc_session *session, bc_error *error)
+{
+    controller *c = state;
+    imaging *job = &c->job;
+    if (!outputs_check_kinds(&session->used, ".png", error) || !imaging_open(job, session, error) ||
+        !imaging_start(job, error))
+        return false;
+    job->tap = listening_hear;
+    job->tap_context = c;
+    c->frame.size = sizeof c->frame;
+    c->frame.period_s = c->run.period_s = 1 / (job->set->fps > 0 ? job->set->fps : default_fps);
+    gauges_start(c);
+    c->held.layer =
+        allocate(sizeof *c->held.layer * job->map.info.width * job->map.info.height, error);
+    if (!c->held.layer || !backdrop_start(c, error))
+        return false;
+    /* A window is slow to open, so no live sound waits for that: capture begins later. */
+    if (sound_describe(job->input)->origin == SOUND_FILE && !transport_start(c, error))
+        return false;
+    return frame_make(c, error);
+}
+
+/* Recordings are closed whatever ends the view. */
+static void end(void *state)
+{
+    controller *c = state;
+    saving_finish_takes(c, true);
+    bc_beam_destroy(c->ear.beam);
+    camera_close(c->photo.cam);
+    overlay_destroy(c->photo.over);
+    free(c->held.layer);
+    imaging_close(&c->job);
+}
+
+static bool draw(void *state, canvas *sheet, char description[DESCRIPTION_SIZE], bc_error *error)
+{
+    controller *c = state;
+    if (c->is_stale && !frame_make(c, error))
+        return false;
+    picture content = c->content;
+    content.is_on_screen = !c->draws_snapshot;
+    if (!picture_draw(sheet, &content, error))
+        return false;
+    if (content.is_on_screen)
+        panels_draw(sheet, &content, &c->board);
+    imaging_describe(&c->job, description);
+    return true;
+}
+
+static const float *find_power(void *state, bc_error *error)
+{
+    controller *c = state;
+    return !c->is_stale || frame_make(c, error) ? imaging_power(c, error) : NULL;
+}
+
+static const job_kind kind = {VIEW, sizeof(controller), run,        end,           ".png|.txt",
+                              draw, saving_write_setup, find_power, actions_follow};
+
+bool bc_session_view(bc_session *session, bc_speaker *speaker, void *context, bc_error *error)
+{
+    controller *c = session_run(session, &kind, error);
+    if (c)
+        c->ear = (listening){speaker, context};
+    return c != NULL;
+}
+
+/* A command works on what the user sees, so that is brought up to date first. */
+static controller *prepare_command(bc_session *session, bc_error *error)
+{
+    controller *c = session_find_job(session, &kind, error);
+    if (!c || !transport_start(c, error) || (c->is_stale && !frame_make(c, error)))
+        return NULL;
+    return c;
+}
+
+static void count_frame(controller *c, double step_s)
+{
+    pace *so_far = &c->run;
+    const player_state now = player_look(c->job.place);
+    const bool is_at_edge = now.is_live && !now.is_frozen;
+    const double share = fmin(1, 2 * step_s);
+    so_far->period_s += share * (step_s - so_far->period_s);
+    if (is_at_edge && now.position > 0)
+        so_far->delay_s += share * (clock_now_s() - now.heard_s - so_far->delay_s);
+    if (is_at_edge || c->time.is_playing || c->time.has_ended) {
+        so_far->n_frames++;
+        so_far->spent_s += step_s;
+    }
+}
+
+const bc_frame *bc_view_step(bc_session *session, double elapsed_s, bc_error *error)
+{
+    SESSION_ENTER(session);
+    controller *c = session_find_job(session, &kind, error);
+    if (!c)
+        return NULL;
+    const double step_s = fmax(elapsed_s, 0);
+    const bool is_first = !c->has_stepped;
+    c->has_stepped = true;
+    if (!is_first && !transport_start(c, error))
+        return NULL;
+    if (c->time.has_started &&
+        !transport_advance(c, fmin(step_s, max_step_s + c->frame.period_s), error))
+        return NULL;
+    saving_finish_takes(c, false);
+    if (!frame_make(c, error))
+        return NULL;
+    if (!is_first)
+        count_frame(c, step_s);
+    return &c->frame;
+}
+
+const bc_control *bc_control_describe(int index)
+{
+    return index >= 0 && index < N_CONTROLS ? &controls[index].facts : NULL;
+}
+
+static control_id find_control(const char *name)
+{
+    control_id id = 0;
+    while (id < N_CONTROLS && strcmp(controls[id].facts.name, name) != 0)
+        id++;
+    return id;
+}
+
+bool bc_view_use(bc_session *session, const char *name, int direction, bc_error *error)
+{
+    SESSION_ENTER(session);
+    const control_id id = find_control(name);
+    if (id == N_CONTROLS)
+        return FAIL(error, BC_ERROR_SETTING,
+                    "there is no control '%s'; bc_control_describe lists them", name);
+    controller *c = prepare_command(session, error);
+    return c && actions_use(c, id, direction, error);
+}
+
+bool bc_view_is_on(const bc_session *session, const char *name)
+{
+    const controller *c = session_find_job(session, &kind, &(bc_error){0});
+    const control_id id = find_control(name);
+    return c && id < N_CONTROLS && c->board.is_on[id];
+}
+
+bool bc_view_point(bc_session *session, bc_pointer action, int x, int y, bc_error *error)
+{
+    SESSION_ENTER(session);
+    controller *c = prepare_command(session, error);
+    return c && actions_point(c, action, x, y, error);
+}
+
+bool bc_view_locate(bc_session *session, const char *name, int direction, int place[4],
+                    bc_error *error)
+{
+    const controller *c = session_find_job(session, &kind, error);
+    if (!c)
+        return false;
+    const box found = panels_locate(&c->content, name, direction);
+    if (found.width == 0)
+        return FAIL(error, BC_ERROR_SETTING, "the picture has no button or panel '%s'", name);
+    memcpy(place, (const int[]){found.x, found.y, found.width, found.height}, sizeof(int[4]));
+    return true;
+}
+
+static bool finish(controller *c, bc_error *error)
+{
+    imaging *job = &c->job;
+    const player_state now = player_look(job->place);
+    session_tell_new(job->session, &job->map.notices);
+    session_say(
+        job->session,
+        "played %.2f s of sound in %.2f s, at %.1f frames a second, and dropped %.2f s; %s, %s",
+        c->time.played_s, c->run.spent_s, (double)c->run.n_frames / fmax(c->run.spent_s, 1e-9),
+        now.dropped_s, job->map.info.backend, mapping_name_sampling(&job->map));
+    saving_finish_takes(c, true);
+    if (!session_save_outputs(job->session, error))
+        return false;
+    if (c->time.failure.code)
+        return FAIL(error, c->time.failure_status, "%s", c->time.failure.text);
+    if (c->time.has_ended && !imaging_check_length(job, now.position, error))
+        return false;
+    return !c->has_lost_take || FAIL(error, BC_ERROR_SYSTEM, "a recording is incomplete");
+}
+
+bool bc_view_finish(bc_session *session, bc_error *error)
+{
+    SESSION_ENTER(session);
+    controller *c = session_find_job(session, &kind, error);
+    if (!c)
+        return false;
+    const bool is_done = finish(c, error);
+    session_end_job(session);
+    return is_done;
+}

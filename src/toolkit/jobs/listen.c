@@ -1,0 +1,123 @@
+/* listen: the sound that a source at one point causes at the origin, as long as the input. */
+#include "src/io/capture/player.h"
+#include "src/io/export/wav_output.h"
+#include "src/toolkit/maps/areas.h"
+#include "src/toolkit/rig/screening.h"
+
+typedef struct {
+    bc_session *session;
+    rig microphones;
+    screening channels;
+    bc_config config;
+    sound *input;
+    player *place;
+    bc_beam *beam;
+    wav_output wav;
+    notice_list found;
+    int64_t n_to_skip; /* of the beam's latency */
+    float out[SOUND_CHUNK_SAMPLES], silence[BC_MAX_MICS];
+} listener;
+
+static bool pass_on(listener *ear, const float *samples, int64_t n_frames, bc_error *error)
+{
+    const int64_t n_skipped = ear->n_to_skip < n_frames ? ear->n_to_skip : n_frames;
+    bc_beam_process(ear->beam, samples, n_frames, ear->out);
+    ear->n_to_skip -= n_skipped;
+    return wav_output_write(&ear->wav, ear->out + n_skipped, n_frames - n_skipped, error);
+}
+
+/* Before there is a beam, this only screens the channels. */
+static bool pass_all(listener *ear, bc_error *error)
+{
+    const bool is_screened = ear->beam && sound_describe(ear->input)->origin == SOUND_FILE;
+    const char *task = ear->beam ? "listening" : "looking through";
+    for (player_state now = player_look(ear->place); !now.has_ended;
+         now = player_look(ear->place)) {
+        player_piece piece;
+        if (!session_proceed(ear->session, task, now.share, now.time_s, error) ||
+            !player_take(ear->place, INT64_MAX, &piece, error))
+            return false;
+        if (ear->beam && !pass_on(ear, piece.samples, piece.n_frames, error))
+            return false;
+        if (!is_screened)
+            health_hear(ear->channels.samples, piece.first_frame, piece.samples, piece.n_frames);
+    }
+    screening_judge(&ear->channels);
+    for (int frame = 0; ear->beam && frame < bc_beam_latency(ear->beam); frame++)
+        if (!pass_on(ear, ear->silence, 1, error))
+            return false;
+    return true;
+}
+
+/* A stream is heard only once, so its bad channels can be named but not left out. */
+static bool make_beam(listener *ear, const settings *set, const double point_m[3], bc_error *error)
+{
+    const sound_facts *facts = sound_describe(ear->input);
+    ear->place = player_create(ear->input, error);
+    if (!ear->place || !screening_start(&ear->channels, &ear->microphones, set, facts, 0, error))
+        return false;
+    ear->channels.may_leave_out &= facts->origin == SOUND_FILE;
+    if (facts->origin == SOUND_FILE && !(pass_all(ear, error) && player_seek(ear->place, 0, error)))
+        return false;
+    ear->beam = bc_beam_create(&ear->config, error);
+    ear->n_to_skip = ear->beam ? bc_beam_latency(ear->beam) : 0;
+    return ear->beam && bc_beam_aim(ear->beam, point_m, error);
+}
+
+static bool listen_to(listener *ear, const settings *set, bc_error *error)
+{
+    bc_session *session = ear->session;
+    ear->input = rig_open(&ear->microphones, set, error);
+    if (!ear->input)
+        return false;
+    ear->config = rig_config(&ear->microphones, set);
+    bc_info info = {.size = sizeof info};
+    double point_m[3];
+    if (!bc_config_check(&ear->config, &info, error) ||
+        !area_find_position(set->areas.items, &info, point_m, error) ||
+        !make_beam(ear, set, point_m, error) ||
+        !wav_output_open(&ear->wav, &session->out, set->outputs.items[0], 1, ear->config.rate_hz,
+                         error))
+        return false;
+    rig_tell(&ear->microphones, ear->input, session);
+    if (!wav_output_close(&ear->wav, pass_all(ear, error), error))
+        return false;
+    screening_add_new_notices(&ear->channels, &ear->found);
+    const player_state heard = player_look(ear->place);
+    if (heard.dropped_s > 0)
+        notices_raise(&ear->found, NOTICE_DROPPED_SOUND, "%.3f s of sound were dropped",
+                      heard.dropped_s);
+    session_tell_new(session, &ear->found);
+    session_say(session, "wrote %.2f s of the sound from %.3g,%.3g,%.3g m%s",
+                (double)heard.position / ear->config.rate_hz, point_m[0], point_m[1], point_m[2],
+                rig_is_calibrated(&ear->microphones) ? ", in pascals" : "");
+    return true;
+}
+
+static bool run(void *state, bc_session *session, bc_error *error)
+{
+    listener *ear = state;
+    const settings *set = &session->used;
+    if (!outputs_check_one_wav(set, error))
+        return false;
+    if (set->areas.count != 1 || !set->areas.items[0].is_point)
+        return FAIL(error, BC_ERROR_SETTING,
+                    "listen needs one point, such as --at 0.2,0.1 or --at 10,5deg, and has %d%s",
+                    set->areas.count, set->areas.count == 1 ? " region" : "");
+    if (set->distance.is_auto)
+        return FAIL(error, BC_ERROR_SETTING,
+                    "listen needs --distance in metres; `beamcam map --distance auto` finds it");
+    ear->session = session;
+    const bool is_done = rig_check_end(set, error) && listen_to(ear, set, error);
+    bc_beam_destroy(ear->beam);
+    screening_end(&ear->channels);
+    player_destroy(ear->place);
+    sound_close(ear->input);
+    return is_done;
+}
+
+bool bc_session_listen(bc_session *session, bc_error *error)
+{
+    static const job_kind kind = {LISTEN, sizeof(listener), run};
+    return session_run(session, &kind, error) != NULL;
+}

@@ -1,0 +1,113 @@
+/* record: every channel unchanged, with the rig inside, until the input ends or it is stopped. */
+#include "src/common/clock.h"
+#include "src/io/capture/recorder.h"
+#include "src/toolkit/rig/screening.h"
+#include "src/toolkit/session.h"
+
+#include <pthread.h>
+
+/* How long the disk may stall. */
+static const double history_s = 30;
+static const double screening_memory_s = 1;
+
+typedef struct {
+    bc_session *session;
+    rig microphones;
+    sound *input;
+    feed *sounds;
+
+    /* The recorder's thread has these to itself until it is finished. */
+    screening channels;
+    int64_t n_heard, n_judged;
+    float samples[SOUND_CHUNK_SAMPLES];
+
+    pthread_mutex_t lock;
+    notice_list found; /* under the lock; it only grows */
+} record_job;
+
+static void judge(record_job *self)
+{
+    screening_judge(&self->channels);
+    self->n_judged = self->n_heard;
+    pthread_mutex_lock(&self->lock);
+    screening_add_new_notices(&self->channels, &self->found);
+    pthread_mutex_unlock(&self->lock);
+}
+
+/* A bad channel is named while there is still time to mend it. */
+static void hear(void *context, const sample *samples, int64_t n_frames)
+{
+    record_job *self = context;
+    const sound_facts *facts = feed_describe(self->sounds);
+    samples_to_float(facts->kind, samples, n_frames * facts->n_channels, self->samples);
+    health_hear(self->channels.samples, self->n_heard, self->samples, n_frames);
+    self->n_heard += n_frames;
+    if ((double)(self->n_heard - self->n_judged) > screening_memory_s * facts->rate_hz)
+        judge(self);
+}
+
+static bool record_feed(record_job *self, const char *path, bc_error *error)
+{
+    bc_session *session = self->session;
+    recorder *rec = recorder_start(self->sounds, 0, path, &self->microphones.mics,
+                                   (recorder_tap){hear, self}, error);
+    if (!rec)
+        return false;
+    recorder_state state = recorder_look(rec);
+    for (; !state.is_done && session_goes_on(session, "recording", state.recorded_s);
+         state = recorder_look(rec)) {
+        pthread_mutex_lock(&self->lock);
+        session_tell_new(session, &self->found);
+        pthread_mutex_unlock(&self->lock);
+        clock_sleep_until(clock_now_s() + 0.05);
+    }
+    if (!recorder_finish(rec, &state, error))
+        return false;
+    judge(self);
+    if (state.lost_s > 0)
+        notices_raise(&self->found, NOTICE_DROPPED_SOUND,
+                      "the card dropped %.3f s of sound, which the recording lacks", state.lost_s);
+    session_tell_new(session, &self->found);
+    const sound_facts *facts = feed_describe(self->sounds);
+    session_say(session, "recorded %.2f s of %d channels at %g Hz in %s", state.recorded_s,
+                facts->n_channels, facts->rate_hz, path);
+    *error = feed_look(self->sounds, 0, false).failure;
+    return error->status == BC_OK;
+}
+
+static bool record(record_job *self, const settings *set, bc_error *error)
+{
+    self->input = rig_open(&self->microphones, set, error);
+    if (!self->input || !rig_check(&self->microphones, set, error) ||
+        !screening_start(&self->channels, &self->microphones, set, sound_describe(self->input),
+                         screening_memory_s, error))
+        return false;
+    self->channels.may_leave_out = false;
+    rig_tell(&self->microphones, self->input, self->session);
+    /* From here on, stopping keeps what has been recorded. */
+    if (!session_goes_on(self->session, "recording", 0))
+        return FAIL(error, BC_ERROR_CANCELLED, "cancelled before recording");
+    self->sounds = feed_create(self->input, history_s, true, error);
+    return self->sounds && record_feed(self, set->outputs.items[0], error);
+}
+
+/* It lets the card go before it returns. */
+static bool run(void *state, bc_session *session, bc_error *error)
+{
+    record_job *self = state;
+    self->session = session;
+    pthread_mutex_init(&self->lock, NULL);
+    const bool is_done =
+        outputs_check_one_wav(&session->used, error) && record(self, &session->used, error);
+    feed_destroy(self->sounds);
+    screening_end(&self->channels);
+    sound_close(self->input);
+    pthread_mutex_destroy(&self->lock);
+    return is_done;
+}
+
+bool bc_session_record(bc_session *session, bc_error *error)
+{
+    static const job_kind kind = {RECORD, sizeof(record_job), run};
+    return session_run(session, &kind, error) != NULL;
+}

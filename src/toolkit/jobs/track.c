@@ -1,0 +1,117 @@
+/* track: the peaks of each frame. Frames are steps of the sound's own time, so a file goes as fast
+ * as it can. */
+#include "src/toolkit/maps/identities.h"
+#include "src/toolkit/maps/imaging.h"
+#include "src/toolkit/maps/report.h"
+
+static const double default_fps = 30, history_s = 4;
+
+typedef struct {
+    imaging job;
+    identities sources;
+    int64_t n_steps;          /* that have been heard */
+    int64_t n_heard, n_shown; /* in frames of samples */
+} tracker;
+
+static bool run(void *state, bc_session *session, bc_error *error)
+{
+    imaging *job = state;
+    return imaging_open(job, session, error) && imaging_start(job, error) &&
+           player_go_live(job->place, history_s, true, error);
+}
+
+static void end(void *state)
+{
+    imaging_close(state);
+}
+
+static bool write_frame(void *state, const char *format, FILE *file, bc_error *error)
+{
+    const tracker *t = state;
+    const bc_map *map = &t->job.map.result;
+    if (has_extension(format, ".json")) {
+        if (t->n_shown == 0)
+            return true;
+        return report_write(json_pack("{sf so sf ss}", "time_s", round_to(map->time_s, 1e6),
+                                      "peaks", report_peaks(map), "dropped_s",
+                                      round_to(map->dropped_s, 1e6), "unit", map->unit),
+                            file, error);
+    }
+    if (t->n_shown == 0)
+        fputs("time_s,id,x_m,y_m,z_m,azimuth_deg,elevation_deg,level_db,col,row,edge,dropped_s\n",
+              file);
+    for (int i = 0; t->n_shown > 0 && map->peaks[i]; i++) {
+        const bc_peak *peak = map->peaks[i];
+        fprintf(file, "%.6f,%d,%.6f,%.6f,%.6f,%.3f,%.3f,%.3f,%d,%d,%d,%.6f\n", map->time_s,
+                peak->id, peak->x_m, peak->y_m, peak->z_m, peak->azimuth_deg, peak->elevation_deg,
+                peak->level_db, peak->col, peak->row, peak->edge, map->dropped_s);
+    }
+    return true;
+}
+
+static const job_kind kind = {TRACK, sizeof(tracker), run,           end,           ".json|.csv",
+                              NULL,  write_frame,     imaging_power, imaging_follow};
+
+bool bc_session_track(bc_session *session, bc_error *error)
+{
+    return session_run(session, &kind, error) != NULL;
+}
+
+/* Hears to the end of the next step, or of the input. */
+static bool hear_step(tracker *t, bc_error *error)
+{
+    imaging *job = &t->job;
+    const double fps = job->set->fps > 0 ? job->set->fps : default_fps;
+    const double step_frames = fmax(1, job->map.config.rate_hz / fps);
+    const int64_t due = (int64_t)((double)(t->n_steps + 1) * step_frames);
+    for (player_state now = player_look(job->place); t->n_heard < due && !now.has_ended;
+         now = player_look(job->place)) {
+        if (!session_proceed(job->session, "tracking", now.is_live ? NAN : now.share, now.time_s,
+                             error))
+            return false;
+        const int64_t count = imaging_listen(job, due - t->n_heard, error);
+        if (count < 0)
+            return false;
+        t->n_heard += count;
+    }
+    t->n_steps++;
+    return true;
+}
+
+static const bc_map *make_frame(tracker *t, bc_error *error)
+{
+    imaging *job = &t->job;
+    mapping *map = &job->map;
+    if (!imaging_update(job, error))
+        return NULL;
+    t->n_shown = t->n_heard;
+    const player_state now = player_look(job->place);
+    bc_map *result = mapping_publish(map, "a running average");
+    result->time_s =
+        job->set->start_s + now.time_s - (double)map->info.n_frames_after / map->config.rate_hz;
+    result->dropped_s = now.dropped_s;
+    int ids[MAX_PEAKS];
+    identities_assign(&t->sources, map->peaks, map->n_peaks, result->time_s, ids);
+    for (int i = 0; i < map->n_peaks; i++)
+        map->public_peaks[i].id = ids[i];
+    session_tell_new(job->session, &map->notices);
+    return result;
+}
+
+const bc_map *bc_track_next(bc_session *session, bc_error *error)
+{
+    SESSION_ENTER(session);
+    tracker *t = session_find_job(session, &kind, error);
+    if (!t)
+        return NULL;
+    const imaging *job = &t->job;
+    while (!player_look(job->place).has_ended) {
+        if (!hear_step(t, error))
+            return NULL;
+        if (t->n_heard >= job->map.config.block && t->n_heard > t->n_shown)
+            return make_frame(t, error);
+    }
+    if (player_check_input(job->place, error) && imaging_check_length(job, t->n_heard, error))
+        *error = (bc_error){BC_OK, ""};
+    return NULL;
+}

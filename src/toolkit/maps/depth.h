@@ -1,0 +1,12 @@
+/* --distance auto: the distance at which the loudest source is sharpest. */
+#ifndef BEAMCAM_DEPTH_H
+#define BEAMCAM_DEPTH_H
+
+#include "src/toolkit/maps/mapping.h"
+
+/* Tries distances with a further imager on a map's sound. Where the depth cannot be told, it gives
+ * a distance that serves as well as any, and a notice. */
+bool depth_find(bc_session *session, const mapping *map, double *distance_m, notice *doubt,
+                bc_error *error);
+
+#endif

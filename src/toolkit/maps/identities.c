@@ -1,0 +1,40 @@
+#include "src/toolkit/maps/identities.h"
+
+#include "src/common/aperture.h"
+
+#include <string.h>
+
+static const double memory_s = 0.5, max_step_rad = 10 * M_PI / 180;
+
+void identities_assign(identities *memory, const bc_spot *peaks, int n_peaks, double time_s,
+                       int *ids)
+{
+    bool is_taken[MAX_PEAKS] = {false};
+    int n_kept = 0;
+    for (int i = 0; i < memory->count; i++)
+        if (time_s - memory->known[i].seen_s <= memory_s ||
+            memory->known[i].seen_s == memory->last_s)
+            memory->known[n_kept++] = memory->known[i];
+    memory->count = n_kept;
+    memory->last_s = time_s;
+    for (int p = 0; p < n_peaks; p++) {
+        const double level = cos(peaks[p].elevation_rad);
+        const double direction[3] = {level * sin(peaks[p].azimuth_rad), sin(peaks[p].elevation_rad),
+                                     level * cos(peaks[p].azimuth_rad)};
+        int nearest = memory->count;
+        double least_rad = max_step_rad;
+        for (int i = 0; i < memory->count; i++) {
+            const double step_rad = aperture_distance(direction, memory->known[i].direction);
+            if (!is_taken[i] && step_rad < least_rad)
+                nearest = i, least_rad = step_rad;
+        }
+        ids[p] = nearest < memory->count ? memory->known[nearest].id : ++memory->last_id;
+        if (nearest == MAX_PEAKS)
+            continue;
+        memory->count += nearest == memory->count;
+        memory->known[nearest].id = ids[p];
+        memory->known[nearest].seen_s = time_s;
+        memcpy(memory->known[nearest].direction, direction, sizeof direction);
+        is_taken[nearest] = true;
+    }
+}

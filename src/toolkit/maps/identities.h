@@ -1,0 +1,22 @@
+/* Numbers for peaks, which stay with them from frame to frame. */
+#ifndef BEAMCAM_IDENTITIES_H
+#define BEAMCAM_IDENTITIES_H
+
+#include "src/toolkit/settings/settings.h"
+
+/* Starts as zeros. */
+typedef struct {
+    int count, last_id;
+    double last_s; /* of the frame before */
+    struct {
+        int id;
+        double direction[3], seen_s;
+    } known[MAX_PEAKS];
+} identities;
+
+/* A peak takes the id of the nearest free one that was lately seen close by, the loudest first;
+ * else it gets a new one, from 1. */
+void identities_assign(identities *memory, const bc_spot *peaks, int n_peaks, double time_s,
+                       int *ids);
+
+#endif

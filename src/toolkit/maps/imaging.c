@@ -1,0 +1,184 @@
+#include "src/toolkit/maps/imaging.h"
+
+#include "src/toolkit/maps/depth.h"
+
+#include <string.h>
+
+static const double screening_memory_s = 0.25;
+
+bool imaging_check_length(const imaging *job, int64_t n_frames, bc_error *error)
+{
+    const sound_facts *facts = sound_describe(job->input);
+    const int block = job->set->config.block;
+    const bool is_cut = job->set->start_s > 0 || isfinite(job->set->duration_s);
+    if (n_frames < block)
+        return FAIL(error, BC_ERROR_INPUT,
+                    "%s has %lld samples (%.4g s)%s, and one block needs %d (%.4g s); give more "
+                    "sound or a shorter --block",
+                    facts->name, (long long)n_frames, (double)n_frames / facts->rate_hz,
+                    is_cut ? " within --start and --duration" : "", block, block / facts->rate_hz);
+    return true;
+}
+
+static bool open_input(imaging *job, bc_error *error)
+{
+    const settings *set = job->set;
+    if (set->commands & AVERAGING && set->n_inputs == 1 && has_extension(set->inputs[0], ".npy")) {
+        job->name = set->inputs[0];
+        job->given = rig_open_matrices(&job->microphones, set, error);
+        return job->given != NULL;
+    }
+    if (!(set->commands & (VIEW | TRACK)) && !rig_check_end(set, error))
+        return false;
+    job->input = rig_open(&job->microphones, set, error);
+    if (!job->input || !imaging_check_length(job, sound_describe(job->input)->n_frames, error))
+        return false;
+    job->name = sound_describe(job->input)->name;
+    job->place = player_create(job->input, error);
+    return job->place != NULL;
+}
+
+static bool blame_input(const imaging *job, bc_error *error)
+{
+    if (error->status == BC_ERROR_INPUT)
+        error_prefix(error, "%s", job->name);
+    return false;
+}
+
+bool imaging_open(imaging *job, bc_session *session, bc_error *error)
+{
+    job->session = session;
+    job->set = &session->used;
+    job->map.info.size = sizeof job->map.info;
+    if (!open_input(job, error))
+        return false;
+    job->title = sound_is_card(job->name) ? job->name : basename(job->name);
+    job->map.config = rig_config(&job->microphones, job->set);
+    return bc_config_check(&job->map.config, &job->map.info, error) || blame_input(job, error);
+}
+
+bool imaging_start(imaging *job, bc_error *error)
+{
+    mapping *map = &job->map;
+    map->unit = rig_unit(&job->microphones);
+    map->config = rig_config(&job->microphones, job->set);
+    map->imager = bc_imager_create(&map->config, error);
+    if (!map->imager)
+        return blame_input(job, error);
+    bc_imager_info(map->imager, &map->info);
+    return screening_start(&job->channels, &job->microphones, job->set,
+                           job->input ? sound_describe(job->input) : NULL,
+                           map->config.average_s > 0 ? screening_memory_s : 0, error);
+}
+
+void imaging_close(imaging *job)
+{
+    bc_imager_destroy(job->map.imager);
+    player_destroy(job->place);
+    screening_end(&job->channels);
+    sound_close(job->input);
+    matrices_close(job->given);
+}
+
+bool imaging_reconfigure(imaging *job, const settings *next, bc_error *error)
+{
+    bc_config config = rig_config(&job->microphones, next);
+    if (job->fixed_band_hz[1] > 0) {
+        config.band = BC_BAND_RANGE;
+        memcpy(config.band_hz, job->fixed_band_hz, sizeof config.band_hz);
+    }
+    if (!bc_imager_configure(job->map.imager, &config, error))
+        return false;
+    if (next->distance.m != job->set->distance.m)
+        job->of_depth = (notice){0};
+    *job->set = *next;
+    job->map.config = config;
+    bc_imager_info(job->map.imager, &job->map.info);
+    return true;
+}
+
+bool imaging_follow(void *job, const settings *next, following how, bc_error *error)
+{
+    if (how == FOLLOWS_BY_MAPPING)
+        return imaging_reconfigure(job, next, error);
+    *((imaging *)job)->set = *next;
+    return true;
+}
+
+const float *imaging_power(void *job, bc_error *error)
+{
+    return bc_imager_map(((imaging *)job)->map.imager, error);
+}
+
+int64_t imaging_listen(imaging *job, int64_t max_frames, bc_error *error)
+{
+    int64_t total = 0;
+    for (player_piece piece = {.n_frames = 1}; piece.n_frames > 0 && total < max_frames;
+         total += piece.n_frames) {
+        if (!player_take(job->place, max_frames - total, &piece, error))
+            return -1;
+        if (piece.n_lost > 0)
+            bc_imager_gap(job->map.imager, piece.n_lost);
+        bc_imager_push(job->map.imager, piece.samples, piece.n_frames);
+        health_hear(job->channels.samples, piece.first_frame, piece.samples, piece.n_frames);
+        if (job->tap)
+            job->tap(job->tap_context, &piece);
+    }
+    return total;
+}
+
+/* The useful band follows the microphones, and an average of the whole input cannot. */
+bool imaging_screen(imaging *job, bc_error *error)
+{
+    screening_judge(&job->channels);
+    if (!job->channels.has_changed)
+        return true;
+    job->channels.has_changed = false;
+    if (job->map.config.average_s == 0 && job->map.config.band == BC_BAND_USEFUL)
+        memcpy(job->fixed_band_hz, job->map.info.useful_band_hz, sizeof job->fixed_band_hz);
+    return imaging_reconfigure(job, job->set, error);
+}
+
+/* The distance that is found takes the place of the setting, so that it is saved too. */
+bool imaging_focus(imaging *job, bc_error *error)
+{
+    if (!job->set->distance.is_auto)
+        return true;
+    double distance_m;
+    if (!depth_find(job->session, &job->map, &distance_m, &job->of_depth, error))
+        return false;
+    job->set->distance.m = round_digits(distance_m, 4);
+    job->set->distance.is_auto = false;
+    return imaging_reconfigure(job, job->set, error);
+}
+
+void imaging_add_notices(const imaging *job, mapping *map)
+{
+    /* The imager itself names the samples that are not finite. */
+    for (int kind = FINDING_CLIPPED; kind >= 0; kind--)
+        notices_insert(&map->notices, 0, screening_notice(&job->channels, kind));
+    mapping_warn(map, &job->microphones.mics.array.warning);
+    mapping_warn(map, &job->microphones.warning);
+    mapping_warn(map, &job->of_depth);
+    if (job->input)
+        mapping_warn(map, &sound_describe(job->input)->warning);
+}
+
+bool imaging_update(imaging *job, bc_error *error)
+{
+    mapping *map = &job->map;
+    const bc_config *config = &map->config;
+    const double heard_s =
+        (double)map->info.n_blocks * config->block * (1 - config->overlap) / config->rate_hz;
+    const bool can_focus = map->peak_power > 0 && heard_s >= fmin(config->average_s, 0.25);
+    if (!imaging_screen(job, error) || (can_focus && !imaging_focus(job, error)) ||
+        !mapping_update(map, job->set, rig_unit(&job->microphones), error))
+        return false;
+    imaging_add_notices(job, map);
+    return true;
+}
+
+void imaging_describe(const imaging *job, char description[DESCRIPTION_SIZE])
+{
+    snprintf(description, DESCRIPTION_SIZE, "%s  ·  %s", job->title, job->map.caption);
+}

@@ -1,0 +1,63 @@
+/* What the jobs that make maps share: an input, its rig and screening, and the imager that hears.
+ */
+#ifndef BEAMCAM_IMAGING_H
+#define BEAMCAM_IMAGING_H
+
+#include "src/io/capture/player.h"
+#include "src/toolkit/maps/mapping.h"
+#include "src/toolkit/rig/screening.h"
+#include "src/toolkit/session.h"
+
+/* Starts as zeros. */
+typedef struct {
+    bc_session *session;
+    settings *set; /* the job's own */
+    rig microphones;
+    screening channels;
+    const char *name, *title; /* of the input, for messages and for pictures */
+    sound *input;             /* these two are NULL for an input of matrices */
+    player *place;
+    matrix_file *given;
+    double fixed_band_hz[2]; /* unless 0, in place of the settings' band */
+    mapping map;
+    notice of_depth; /* from --distance auto */
+    /* If set, it is shown all the sound that goes to the imager. */
+    void (*tap)(void *context, const player_piece *piece);
+    void *tap_context;
+} imaging;
+
+/* The first opens the input and checks the rig; map.info then describes the array. The second makes
+ * the imager. The third is called after a failure too. */
+bool imaging_open(imaging *job, bc_session *session, bc_error *error);
+bool imaging_start(imaging *job, bc_error *error);
+void imaging_close(imaging *job);
+
+/* Takes over new settings, which may be the job's own. After a failure, all is as it was. */
+bool imaging_reconfigure(imaging *job, const settings *next, bc_error *error);
+
+/* job_kind's functions, for a job whose state begins with its imaging. */
+bool imaging_follow(void *job, const settings *next, following how, bc_error *error);
+const float *imaging_power(void *job, bc_error *error);
+
+/* Pushes up to max_frames of the input. Returns how many, or -1 on failure. They are fewer at its
+ * end, and where a pipe or a card has no more yet. */
+int64_t imaging_listen(imaging *job, int64_t max_frames, bc_error *error);
+
+/* Refuses an input of so many frames if they make no block. */
+bool imaging_check_length(const imaging *job, int64_t n_frames, bc_error *error);
+
+/* Leaves out the channels that have turned out dead or noisy. An update does it too. */
+bool imaging_screen(imaging *job, bc_error *error);
+
+/* Settles --distance auto, if that is still to do. An update does it too, once an earlier one has
+ * found a source in enough sound. */
+bool imaging_focus(imaging *job, bc_error *error);
+bool imaging_update(imaging *job, bc_error *error);
+
+/* Puts the notices of the input, the rig and the channels before a map's own. */
+void imaging_add_notices(const imaging *job, mapping *map);
+
+/* What a PNG of the last picture says of itself. */
+void imaging_describe(const imaging *job, char description[DESCRIPTION_SIZE]);
+
+#endif

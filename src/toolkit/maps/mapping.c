@@ -1,0 +1,184 @@
+#include "src/toolkit/maps/mapping.h"
+
+#include "display/draw/axis.h"
+#include "display/draw/colormap.h"
+
+#include <stdio.h>
+
+enum { TEXT_SIZE = 64 };
+
+static bool update_in_unit(mapping *map, const settings *set, bc_error *error)
+{
+    map->scale = (bc_scale){
+        .size = sizeof map->scale,
+        .range_db = set->range_db,
+        .top_power = level_to_power(map->unit, set->max_db),
+        .floor_power = level_to_power(map->unit, set->floor_db),
+    };
+    colormap_fill(set->colormap, map->is_see_through, map->scale.palette);
+    if (!bc_imager_update(map->imager, &map->scale, error))
+        return false;
+    map->info.size = sizeof map->info;
+    bc_imager_info(map->imager, &map->info);
+    map->peaks[0].size = sizeof *map->peaks;
+    const int count = bc_imager_peaks(map->imager, set->range_db, map->peaks,
+                                      set->max_peaks > 0 ? set->max_peaks : 1, error);
+    map->peak_power = count > 0 ? map->peaks[0].power : 0;
+    map->n_peaks = 0;
+    while (map->n_peaks < count && map->n_peaks < set->max_peaks &&
+           map->peaks[map->n_peaks].power >= map->scale.floor_power)
+        map->n_peaks++;
+    return count >= 0;
+}
+
+/* A map of ratios has its peak at 0 dB, so --max and --floor can follow only once it is made. */
+static bool make_relative(mapping *map, const settings *set, bc_error *error)
+{
+    const float *power = bc_imager_map(map->imager, error);
+    if (!power)
+        return false;
+    double top = map->peak_power;
+    for (int pixel = 0; map->peak_power == 0 && pixel < map->info.width * map->info.height; pixel++)
+        top = power[pixel] > top ? power[pixel] : top;
+    map->unit = LEVEL_RELATIVE(top > 0 ? top : 1);
+    return (isinf(set->max_db) && isinf(set->floor_db)) || update_in_unit(map, set, error);
+}
+
+bool mapping_update(mapping *map, const settings *set, level_unit absolute, bc_error *error)
+{
+    map->unit = absolute;
+    if (!update_in_unit(map, set, error) ||
+        (map->info.has_ratios && !make_relative(map, set, error)))
+        return false;
+    const bc_notice *const *of_imager = bc_imager_notices(map->imager, error);
+    notices_clear(&map->notices);
+    for (int i = 0; of_imager && of_imager[i]; i++)
+        notices_insert(&map->notices, i, *of_imager[i]);
+    return of_imager != NULL;
+}
+
+void mapping_warn(mapping *map, const notice *item)
+{
+    notices_insert(&map->notices, 0, notice_view(item));
+}
+
+/* Such as "Capon, A-weighted". Returns `text`. */
+static const char *name_method(const mapping *map, char text[TEXT_SIZE])
+{
+    static const char *const weightings[] = {"", ", A-weighted", ", C-weighted", ", PHAT"};
+    snprintf(text, TEXT_SIZE, "%s%s", bc_method_describe(map->config.method)->title,
+             weightings[map->config.weighting]);
+    return text;
+}
+
+const char *mapping_name_sampling(const mapping *map)
+{
+    return map->info.sampling == BC_SAMPLING_EXACT ? "every pixel" : "lattice";
+}
+
+const char *mapping_caption(mapping *map, const char *period, bool with_peak)
+{
+    const bc_info *info = &map->info;
+    char level[NUMBER_SIZE], peak[TEXT_SIZE] = "", band[TEXT_SIZE], method[TEXT_SIZE];
+    snprintf(band, sizeof band, "%.0f–%.0f", info->band_hz[0], info->band_hz[1]);
+    if (info->band_hz[0] == info->band_hz[1])
+        snprintf(band, sizeof band, "%g", info->band_hz[0]);
+    if (with_peak && map->peak_power > 0)
+        snprintf(peak, sizeof peak, "  ·  peak %s %s",
+                 axis_format(level, level_from_power(map->unit, map->peak_power), 1, ""),
+                 map->unit.name);
+    snprintf(map->caption, sizeof map->caption, "%s Hz  ·  %s, %d microphones  ·  %s %g m  ·  %s%s",
+             band, name_method(map, method), info->n_mics,
+             info->is_angular ? "sphere of radius" : "plane at z =", info->distance_m, period,
+             peak);
+    return map->caption;
+}
+
+static const char *find_remark(const mapping *map)
+{
+    if (map->peak_power == 0)
+        return "no source stands out";
+    if (map->peak_power < map->scale.floor_power)
+        return "all is below --floor";
+    if (map->peak_power < map->scale.top_power * pow(10, -map->scale.range_db / 10))
+        return "all is below the colour scale";
+    return "";
+}
+
+picture mapping_describe(mapping *map, const settings *set, const char *title, const char *period)
+{
+    /* On a scale that follows the peak, noise alone would look like a source. */
+    const bool has_colours = map->peak_power > 0 || map->scale.top_power > 0;
+    return (picture){
+        .info = &map->info,
+        .scale = &map->scale,
+        .layer = has_colours ? bc_imager_layer(map->imager) : NULL,
+        .remark = find_remark(map),
+        .top_power = map->scale.top_power > 0 ? map->scale.top_power : map->peak_power,
+        .unit = map->unit,
+        .peaks = map->peaks,
+        .n_peaks = map->n_peaks,
+        .title = title,
+        .caption = mapping_caption(map, period, true),
+        .warnings = map->notices.texts,
+        .is_bare = set->is_bare,
+    };
+}
+
+static void summarise(mapping *map, const char *period)
+{
+    const bc_info *info = &map->info;
+    const bool has_sound = info->bin_hz > 0;
+    char from[TEXT_SIZE] = "", blocks[TEXT_SIZE] = "", method[TEXT_SIZE];
+    if (info->band_hz[0] < info->band_hz[1])
+        snprintf(from, sizeof from, "%.0f to ", info->band_hz[0]);
+    if (has_sound)
+        snprintf(blocks, sizeof blocks, "%lld block%s from ", (long long)info->n_blocks,
+                 info->n_blocks == 1 ? "" : "s");
+    snprintf(map->summary, sizeof map->summary,
+             "%.16s%.0f Hz%s, %d microphones over %.3g m, %.40s%s; %s at %g m; %s, %s", from,
+             info->band_hz[1],
+             map->config.band == BC_BAND_USEFUL && has_sound ? " (the array's useful band)" : "",
+             info->n_mics, info->aperture_m, blocks, period, name_method(map, method),
+             info->distance_m, info->backend, mapping_name_sampling(map));
+}
+
+bc_map *mapping_publish(mapping *map, const char *period)
+{
+    for (int i = 0; i < map->n_peaks; i++) {
+        const bc_spot *at = &map->peaks[i];
+        map->public_peaks[i] = (bc_peak){sizeof(bc_peak),
+                                         level_from_power(map->unit, at->power),
+                                         at->x_m,
+                                         at->y_m,
+                                         at->z_m,
+                                         to_degrees(at->azimuth_rad),
+                                         to_degrees(at->elevation_rad),
+                                         at->col,
+                                         at->row,
+                                         0,
+                                         at->edge};
+        map->peak_list[i] = &map->public_peaks[i];
+    }
+    map->peak_list[map->n_peaks] = NULL;
+    summarise(map, period);
+    map->result =
+        (bc_map){sizeof(bc_map), &map->info,     map->unit.name,     map->unit.reference_power,
+                 map->summary,   map->peak_list, map->notices.items, .title = ""};
+    return &map->result;
+}
+
+void mapping_shrink(int *width, int *height, int side)
+{
+    const double factor = fmin(1, side / fmax(*width, *height));
+    *width = 1 + (int)ceil(factor * (*width - 1));
+    *height = 1 + (int)ceil(factor * (*height - 1));
+}
+
+bool mapping_share(bc_imager **side, bc_imager *source, const bc_config *config, bc_error *error)
+{
+    if (*side)
+        return bc_imager_configure(*side, config, error);
+    *side = bc_imager_share(source, config, error);
+    return *side != NULL;
+}

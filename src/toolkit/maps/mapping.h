@@ -1,0 +1,51 @@
+/* One imager's last map in the user's terms: its unit, colours, peaks, notices and picture. */
+#ifndef BEAMCAM_MAPPING_H
+#define BEAMCAM_MAPPING_H
+
+#include "display/draw/picture.h"
+#include "src/beamcam_toolkit.h"
+#include "src/toolkit/settings/settings.h"
+
+enum { CAPTION_SIZE = 256 };
+
+typedef struct {
+    bc_config config;
+    bc_imager *imager;
+    bool is_see_through; /* the layer, where it is quiet */
+
+    /* As of the last update. */
+    bc_info info;
+    level_unit unit;
+    bc_scale scale;
+    double peak_power; /* 0 if no source stands out */
+    int n_peaks;
+    bc_spot peaks[MAX_PEAKS];
+    notice_list notices;
+
+    char caption[CAPTION_SIZE], summary[CAPTION_SIZE];
+    bc_map result; /* it points to the fields round it */
+    bc_peak public_peaks[MAX_PEAKS];
+    const bc_peak *peak_list[MAX_PEAKS + 1];
+} mapping;
+
+/* `absolute` is the unit unless the map has ratios. */
+bool mapping_update(mapping *map, const settings *set, level_unit absolute, bc_error *error);
+
+/* Puts a notice, if there is one, before those of the last update. */
+void mapping_warn(mapping *map, const notice *item);
+
+/* These three are valid until the next update. `period` says what time the map stands for. */
+const char *mapping_caption(mapping *map, const char *period, bool with_peak);
+picture mapping_describe(mapping *map, const settings *set, const char *title, const char *period);
+bc_map *mapping_publish(mapping *map, const char *period);
+
+/* "every pixel" or "lattice". */
+const char *mapping_name_sampling(const mapping *map);
+
+/* Keeps the view, with at most so many pixels on a side. */
+void mapping_shrink(int *width, int *height, int side);
+
+/* Gives `*side` a configuration for the sound of `source`; makes it first if it is NULL. */
+bool mapping_share(bc_imager **side, bc_imager *source, const bc_config *config, bc_error *error);
+
+#endif

@@ -1,0 +1,119 @@
+#include "src/toolkit/maps/report.h"
+
+#include <ctype.h>
+
+json_t *report_peaks(const bc_map *map)
+{
+    json_t *list = json_array();
+    for (int i = 0; map->peaks[i]; i++) {
+        const bc_peak *peak = map->peaks[i];
+        json_t *item =
+            json_pack("{sf sf sf sf sf sf si si sb}", "x_m", round_to(peak->x_m, 1e6), "y_m",
+                      round_to(peak->y_m, 1e6), "z_m", round_to(peak->z_m, 1e6), "azimuth_deg",
+                      round_to(peak->azimuth_deg, 1e3), "elevation_deg",
+                      round_to(peak->elevation_deg, 1e3), "level_db", round_to(peak->level_db, 1e3),
+                      "col", peak->col, "row", peak->row, "edge", peak->edge);
+        if (peak->id > 0)
+            json_put(&item, "id", json_integer(peak->id));
+        json_add(&list, item);
+    }
+    return list;
+}
+
+json_t *report_channels(const int *channels, int count)
+{
+    json_t *list = json_array();
+    for (int i = 0; i < count; i++)
+        json_add(&list, json_integer(channels[i] + 1));
+    return list;
+}
+
+/* A file's name need not be UTF-8, as JSON must. */
+static json_t *describe_text(const char *text)
+{
+    json_t *value = json_string(text);
+    if (value)
+        return value;
+    char plain[sizeof(notice)] = "";
+    for (size_t i = 0; text[i] && i < sizeof plain - 1; i++)
+        plain[i] = isascii(text[i]) ? text[i] : '?';
+    return json_string(plain);
+}
+
+void report_put_notices(json_t **object, const bc_notice *const *notices)
+{
+    json_t *texts = json_array(), *items = json_array();
+    for (; *notices; notices++) {
+        const bc_notice *one = *notices;
+        json_t *text = describe_text(one->text);
+        json_t *item = json_pack("{ss sO}", "code", one->code, "text", text);
+        if (one->n_channels > 0)
+            json_put(&item, "channels", report_channels(one->channels, one->n_channels));
+        if (*one->remedy)
+            json_put(&item, "remedy", json_string(one->remedy));
+        json_add(&texts, text);
+        json_add(&items, item);
+    }
+    json_put(object, "warnings", texts);
+    json_put(object, "notices", items);
+}
+
+static json_t *describe_grid(const bc_info *info)
+{
+    const bool is_angular = info->is_angular;
+    const double scale = is_angular ? to_degrees(1) : 1;
+    return json_pack("{si si s[ff] s[ff] sf}", "width", info->width, "height", info->height,
+                     is_angular ? "azimuth_deg" : "x_m", scale * info->across[0],
+                     scale * info->across[1], is_angular ? "elevation_deg" : "y_m",
+                     scale * info->up[0], scale * info->up[1], is_angular ? "distance_m" : "z_m",
+                     info->distance_m);
+}
+
+static void put_bands(json_t **whole, const bc_map *const *bands)
+{
+    json_t *frequencies = json_array(), *items = json_array();
+    for (; *bands; bands++) {
+        const bc_map *band = *bands;
+        json_t *item = json_pack("{sf s[ff]}", "frequency_hz", band->frequency_hz, "band_hz",
+                                 band->info->band_hz[0], band->info->band_hz[1]);
+        report_put_notices(&item, band->notices);
+        json_put(&item, "peaks", report_peaks(band));
+        json_add(&items, item);
+        json_add(&frequencies, json_real(band->frequency_hz));
+    }
+    json_put(whole, "frequencies_hz", frequencies);
+    json_put(whole, "bands", items);
+}
+
+json_t *report_map(const mapping *map, bool with_frequencies)
+{
+    const bc_info *info = &map->info;
+    char weighting[TEXT_CHOICE_SIZE];
+    json_t *whole = json_pack(
+        "{ss s[ff] ss ss so ss ss}", "unit", map->unit.name, "band_hz", info->band_hz[0],
+        info->band_hz[1], "method", bc_method_describe(map->config.method)->name, "weighting",
+        text_choice(WEIGHTING_NAMES, map->config.weighting, weighting), "n_blocks",
+        info->bin_hz > 0 ? json_integer(info->n_blocks) : json_null(), "backend", info->backend,
+        "sampling", info->sampling == BC_SAMPLING_EXACT ? "exact" : "lattice");
+    report_put_notices(&whole, map->notices.items);
+    json_put(&whole, "grid", describe_grid(info));
+    json_put(&whole, "peaks", report_peaks(&map->result));
+    if (with_frequencies) {
+        json_t *frequencies = json_array();
+        for (int bin = 0; bin < info->n_bins; bin++)
+            json_add(&frequencies, json_real(info->frequencies_hz[bin]));
+        json_put(&whole, "csm_frequencies_hz", frequencies);
+    }
+    if (map->result.bands)
+        put_bands(&whole, map->result.bands);
+    return whole;
+}
+
+bool report_write(json_t *value, FILE *file, bc_error *error)
+{
+    const bool is_written =
+        value && (json_dumpf(value, file, JSON_REAL_PRECISION(10)) == 0 || ferror(file));
+    json_decref(value);
+    fputc('\n', file);
+    return is_written || FAIL_MEMORY(error);
+}

@@ -1,0 +1,28 @@
+/* --background for files: the photo, or a video's pictures one after another, under the map. Unlike
+ * the window, this waits for each, and fails if there is none. */
+#ifndef BEAMCAM_SCENERY_H
+#define BEAMCAM_SCENERY_H
+
+#include "display/draw/overlay.h"
+#include "src/io/video/footage.h"
+#include "src/toolkit/maps/imaging.h"
+
+/* Starts as zeros, which is no background. */
+typedef struct {
+    overlay *over;
+    footage_spec spec;
+    ffmpeg decoder;
+    footage_picture shot;
+    int64_t n_shots, n_early; /* read; and to be shown before the video begins */
+    bool is_new;
+    notice warning;
+} scenery;
+
+/* Takes the picture at the job's start. More follow at `fps`, in the sound's time. */
+bool scenery_open(scenery *behind, imaging *job, double fps, bc_error *error);
+void scenery_close(scenery *behind);
+
+bool scenery_advance(scenery *behind, bc_error *error);
+void scenery_lay_under(scenery *behind, const settings *set, picture *content);
+
+#endif

@@ -1,0 +1,45 @@
+/* The array as the options and a take describe it, joined to the channels of a sound. */
+#ifndef BEAMCAM_RIG_H
+#define BEAMCAM_RIG_H
+
+#include "src/common/level.h"
+#include "src/io/export/matrices.h"
+#include "src/io/sound/take.h"
+#include "src/toolkit/session.h"
+
+typedef struct {
+    take_rig mics;
+    bool has_channels; /* else they are in order */
+    double gains[BC_MAX_MICS];
+    notice warning;
+    int n_channels; /* of the input, which has a rate or is matrices */
+    double rate_hz;
+    const matrix_file *given;
+} rig;
+
+/* From the options alone. */
+bool rig_load(rig *r, const settings *set, bc_error *error);
+
+/* Opens the input, loads the rig, and checks that they fit. */
+sound *rig_open(rig *r, const settings *set, bc_error *error);
+
+/* The same for an input of matrices. */
+matrix_file *rig_open_matrices(rig *r, const settings *set, bc_error *error);
+
+/* Opens the input alone. A card is asked for so many channels. */
+sound *rig_open_sound(const settings *set, int n_channels, bc_error *error);
+
+/* The settings with the rig and its input. It points into the rig. */
+bc_config rig_config(const rig *r, const settings *set);
+
+/* For a job that makes no map: whether the rig fits its sound, and the notices of both. */
+bool rig_check(const rig *r, const settings *set, bc_error *error);
+void rig_tell(const rig *r, const sound *input, bc_session *session);
+
+/* Refuses a card that would be heard for ever. */
+bool rig_check_end(const settings *set, bc_error *error);
+
+bool rig_is_calibrated(const rig *r);
+level_unit rig_unit(const rig *r);
+
+#endif

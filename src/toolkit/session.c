@@ -1,0 +1,244 @@
+/* A session's life, its monitor, and the forms of its job's result. */
+#include "src/toolkit/session.h"
+
+#include "src/common/sized.h"
+#include "src/io/export/export.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+bc_session *bc_session_create(const char *command, bc_error *error)
+{
+    IN_C_LOCALE;
+    const int index = command ? text_find_choice(COMMAND_NAMES, command) : 0;
+    if (index < 0) {
+        error_set(error, BC_ERROR_SETTING, "there is no command '%s'; give one of %s", command,
+                  COMMAND_NAMES);
+        return NULL;
+    }
+    bc_session *session = allocate(sizeof *session, error);
+    if (!session)
+        return NULL;
+    table_fill_defaults(&session->wanted);
+    if (command)
+        table_restrict(&session->wanted, 1 << index);
+    return session;
+}
+
+void session_end_job(bc_session *session)
+{
+    if (session->job && session->kind->end)
+        session->kind->end(session->job);
+    free(session->job);
+    session->job = NULL;
+    session->kind = NULL;
+}
+
+void bc_session_destroy(bc_session *session)
+{
+    if (!session)
+        return;
+    SESSION_ENTER(session);
+    session_end_job(session);
+    canvas_destroy(session->sheet);
+    options_free(session->texts);
+    free(session);
+}
+
+void bc_session_abandon(bc_session *session)
+{
+    output_abandon(&session->out);
+}
+
+void *session_run(bc_session *session, const job_kind *kind, bc_error *error)
+{
+    SESSION_ENTER(session);
+    session_end_job(session);
+    notices_clear(&session->told);
+    if (!(session->wanted.commands & kind->command)) {
+        error_set(error, BC_ERROR_SETTING, "this session is for %s; create one with no command",
+                  session->wanted.command_name);
+        return NULL;
+    }
+    session->used = session->wanted;
+    table_restrict(&session->used, kind->command);
+    session->kind = kind;
+    session->job = allocate(kind->state_size, error);
+    if (!session->job || !kind->run(session->job, session, error))
+        session_end_job(session);
+    return session->job;
+}
+
+void *session_find_job(const bc_session *session, const job_kind *kind, bc_error *error)
+{
+    if (session->kind == kind)
+        return session->job;
+    char name[TEXT_CHOICE_SIZE];
+    error_set(error, BC_ERROR_SETTING, "there is no such job; call bc_session_%s first",
+              text_choice(COMMAND_NAMES, __builtin_ctz(kind->command), name));
+    return NULL;
+}
+
+void bc_session_monitor(bc_session *session, const bc_monitor *monitor)
+{
+    session->monitor = (bc_monitor){sizeof session->monitor};
+    copy_sized(&session->monitor, monitor);
+}
+
+static bool report_progress(bc_session *session, const bc_progress *now)
+{
+    IN_CALLER_LOCALE(session);
+    return !session->monitor.progress || session->monitor.progress(session->monitor.context, now);
+}
+
+bool session_proceed(bc_session *session, const char *task, double share, double sound_s,
+                     bc_error *error)
+{
+    if (!report_progress(session, &(bc_progress){sizeof(bc_progress), task, share, sound_s}))
+        return FAIL(error, BC_ERROR_CANCELLED, "cancelled while %s", task);
+    return true;
+}
+
+bool session_goes_on(bc_session *session, const char *task, double sound_s)
+{
+    return report_progress(session, &(bc_progress){sizeof(bc_progress), task, NAN, sound_s, true});
+}
+
+static void tell(bc_session *session, bc_notice item)
+{
+    IN_CALLER_LOCALE(session);
+    notices_insert(&session->told, session->told.count, item);
+    if (item.code && session->monitor.notice)
+        session->monitor.notice(session->monitor.context, &item);
+}
+
+void session_tell(bc_session *session, const notice *item)
+{
+    tell(session, notice_view(item));
+}
+
+/* A full list cannot remember a notice, which would then be told in every frame. */
+void session_tell_new(bc_session *session, const notice_list *list)
+{
+    for (int i = 0; i < list->count && session->told.count < MAX_NOTICES; i++)
+        if (!notices_cover(&session->told, list->items[i]))
+            tell(session, *list->items[i]);
+}
+
+const bc_notice *const *bc_session_notices(const bc_session *session)
+{
+    return session->told.items;
+}
+
+void session_say(bc_session *session, const char *format, ...)
+{
+    char *text = NULL;
+    va_list args;
+    va_start(args, format);
+    const int length = vasprintf(&text, format, args);
+    va_end(args);
+    if (length < 0)
+        return;
+    IN_CALLER_LOCALE(session);
+    if (session->monitor.message)
+        session->monitor.message(session->monitor.context, text);
+    free(text);
+}
+
+static bool check_result(const bc_session *session, bool has_it, const char *what, bc_error *error)
+{
+    if (!session->job)
+        return FAIL(error, BC_ERROR_SETTING,
+                    "there is no result; run a job such as bc_session_map first");
+    if (!has_it)
+        return FAIL(error, BC_ERROR_SETTING, "%s gives no %s", session->used.command_name, what);
+    return true;
+}
+
+const float *bc_session_power(bc_session *session, bc_error *error)
+{
+    SESSION_ENTER(session);
+    if (!check_result(session, session->job && session->kind->power, "map", error))
+        return NULL;
+    return session->kind->power(session->job, error);
+}
+
+static bool draw(bc_session *session, char description[DESCRIPTION_SIZE], bc_error *error)
+{
+    if (!check_result(session, session->job && session->kind->draw, "picture", error))
+        return false;
+    if (!session->sheet)
+        session->sheet = canvas_create(error);
+    return session->sheet && session->kind->draw(session->job, session->sheet, description, error);
+}
+
+const bc_picture *bc_session_draw(bc_session *session, bc_error *error)
+{
+    SESSION_ENTER(session);
+    char description[DESCRIPTION_SIZE];
+    if (!draw(session, description, error))
+        return NULL;
+    const canvas *sheet = session->sheet;
+    session->picture = (bc_picture){sizeof(bc_picture), sheet->width, sheet->height, sheet->pixels};
+    return &session->picture;
+}
+
+/* The settings go into the file, so that the picture can be made again. */
+static bool write_png(bc_session *session, FILE *file, bc_error *error)
+{
+    char description[DESCRIPTION_SIZE];
+    char *text =
+        draw(session, description, error) ? options_write(&session->used, true, error) : NULL;
+    if (!text)
+        return false;
+    const canvas *sheet = session->sheet;
+    const png_content content = {sheet->pixels, sheet->width, sheet->height, description, text};
+    const bool is_written = export_png(file, &content, error);
+    free(text);
+    return is_written;
+}
+
+static bool write_result(bc_session *session, const char *format, FILE *file, bc_error *error)
+{
+    if (has_extension(format, ".png") && session->kind->draw)
+        return write_png(session, file, error);
+    return session->kind->write(session->job, format, file, error);
+}
+
+bool session_save(bc_session *session, const char *path, bc_error *error)
+{
+    output *out = &session->out;
+    if (!output_open(out, path, error))
+        return false;
+    /* Where the file is at fault, closing it gives the system's reason. */
+    const bool is_written = write_result(session, path, out->file, error);
+    return output_close(out, is_written || ferror(out->file), error);
+}
+
+bool session_save_outputs(bc_session *session, bc_error *error)
+{
+    for (int i = 0; i < session->used.outputs.count; i++)
+        if (!session_save(session, session->used.outputs.items[i], error))
+            return false;
+    return true;
+}
+
+static bool check_format(const bc_session *session, const char *name, bc_error *error)
+{
+    return check_result(session, session->job && session->kind->formats, "further file", error) &&
+           outputs_check_kind(&session->used, name, session->kind->formats, error);
+}
+
+bool bc_session_save(bc_session *session, const char *path, bc_error *error)
+{
+    SESSION_ENTER(session);
+    if (!check_format(session, path, error) || !outputs_check_path(&session->used, path, error))
+        return false;
+    return session_save(session, path, error);
+}
+
+bool bc_session_write(bc_session *session, const char *format, FILE *stream, bc_error *error)
+{
+    SESSION_ENTER(session);
+    return check_format(session, format, error) && write_result(session, format, stream, error);
+}

@@ -1,0 +1,126 @@
+/* The public functions that change a session's settings and input. Each works on a copy, which
+ * replaces the settings only if all went well. */
+#include "src/toolkit/session.h"
+
+#include <string.h>
+
+static bool is_running(const bc_session *session)
+{
+    return session->job && session->kind->follow;
+}
+
+static bool follow(bc_session *session, const char *const *pairs, bc_error *error)
+{
+    settings next = session->used;
+    following how = FOLLOWS_BY_DRAWING;
+    for (; *pairs; pairs += 2) {
+        const setting_row *row = options_find(&next, pairs[0], error);
+        if (!row || !options_apply(&next, &session->texts, row, pairs[1], error))
+            return false;
+        if (row->follows == FOLLOWS_NEVER)
+            return FAIL(error, BC_ERROR_SETTING,
+                        "--%s cannot change while %s runs; set it before, or in a new session",
+                        row->facts.name, next.command_name);
+        how = row->follows > how ? row->follows : how;
+    }
+    return session->kind->follow(session->job, &next, how, error);
+}
+
+bool bc_session_set_all(bc_session *session, const char *const *pairs, bc_error *error)
+{
+    SESSION_ENTER(session);
+    settings next = session->wanted;
+    for (const char *const *pair = pairs; *pair; pair += 2) {
+        const setting_row *row = options_find(&next, pair[0], error);
+        if (!row || !options_apply(&next, &session->texts, row, pair[1], error))
+            return false;
+    }
+    if (is_running(session) && !follow(session, pairs, error))
+        return false;
+    session->wanted = next;
+    return true;
+}
+
+bool bc_session_set(bc_session *session, const char *name, const char *value, bc_error *error)
+{
+    return bc_session_set_all(session, (const char *[]){name, value, NULL}, error);
+}
+
+const char *bc_session_get(bc_session *session, const char *name, bc_error *error)
+{
+    SESSION_ENTER(session);
+    const settings *set = is_running(session) ? &session->used : &session->wanted;
+    const setting_row *row = options_find(set, name, error);
+    if (!row)
+        return NULL;
+    const char *text = table_write(set, row, 0, session->value);
+    return text ? text : "";
+}
+
+int bc_session_read_option(bc_session *session, int n_words, const char *const *words,
+                           bc_error *error)
+{
+    SESSION_ENTER(session);
+    if (is_running(session)) {
+        error_set(error, BC_ERROR_SETTING, "%s is running; change it with bc_session_set",
+                  session->used.command_name);
+        return -1;
+    }
+    settings next = session->wanted;
+    const int n_taken = options_read(&next, &session->texts, n_words, words, error);
+    if (n_taken > 0)
+        session->wanted = next;
+    return n_taken;
+}
+
+/* Puts it at a place in the list of inputs, as the last. */
+static bool put_input(bc_session *session, int place, const char *name, bc_error *error)
+{
+    settings *set = &session->wanted;
+    const char *dot = strrchr(name, '.');
+    if (!(set->commands & LISTENING))
+        return FAIL(error, BC_ERROR_SETTING, "%s takes no %sinput, but got '%s'", set->command_name,
+                    set->commands == ARRAY ? "further " : "", name);
+    if (place > 0 && dot && text_find_choice(".png|.npy|.csv|.mp4|.webm|.txt|.xml", dot) >= 0)
+        return FAIL(error, BC_ERROR_SETTING,
+                    "'%s' is no sound to join to '%s'; an output needs -o before it", name,
+                    set->inputs[0]);
+    if (place == BC_MAX_MICS)
+        return FAIL(error, BC_ERROR_SETTING, "there are over %d inputs, which is the limit",
+                    BC_MAX_MICS);
+    const char *kept = options_keep(&session->texts, name, error);
+    if (!kept)
+        return false;
+    set->inputs[place] = kept;
+    set->n_inputs = place + 1;
+    set->buffer.samples = NULL;
+    return true;
+}
+
+bool bc_session_set_input(bc_session *session, const char *name, bc_error *error)
+{
+    return put_input(session, 0, name, error);
+}
+
+bool bc_session_add_input(bc_session *session, const char *name, bc_error *error)
+{
+    const settings *set = &session->wanted;
+    return put_input(session, set->buffer.samples ? 0 : set->n_inputs, name, error);
+}
+
+bool bc_session_set_samples(bc_session *session, const float *samples, int64_t n_frames,
+                            int n_channels, double rate_hz, bc_error *error)
+{
+    if (!samples || n_frames < 1 || n_channels < 1 || n_channels > BC_MAX_MICS ||
+        !(rate_hz >= 1 && rate_hz <= BC_MAX_RATE_HZ))
+        return FAIL(error, BC_ERROR_INPUT,
+                    "the buffer has %lld frames of %d channels at %g Hz; give 1 or more frames of "
+                    "1 to %d channels, at 1 to %d Hz",
+                    samples ? (long long)n_frames : 0, n_channels, rate_hz, BC_MAX_MICS,
+                    BC_MAX_RATE_HZ);
+    if (!put_input(session, 0, "the buffer", error))
+        return false;
+    session->wanted.buffer = (sound_spec){
+        .n_channels = n_channels, .rate_hz = rate_hz, .samples = samples, .n_frames = n_frames};
+    return true;
+}

@@ -1,0 +1,398 @@
+#include "src/toolkit/settings/values.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static void *find_field(const setting_row *row, const settings *set)
+{
+    return (char *)set + row->offset;
+}
+
+static bool take_integer(const char **at, int *value)
+{
+    double number;
+    if (!text_take_number(at, &number) || number != floor(number) || fabs(number) > 1e9)
+        return false;
+    *value = (int)number;
+    return true;
+}
+
+/* `marks` has the character that stands between each number and the next. */
+static bool take_numbers(const char **at, const char *marks, double *values)
+{
+    for (; text_take_number(at, values++); marks++) {
+        if (!*marks)
+            return true;
+        if (!text_take_mark(at, (const char[]){*marks, '\0'}))
+            return false;
+    }
+    return false;
+}
+
+/* With enough digits to give the same number back. */
+static const char *put_numbers(char *room, const char *marks, const double *values)
+{
+    char *end = room;
+    for (size_t i = 0; i <= strlen(marks); i++) {
+        char digits[32];
+        snprintf(digits, sizeof digits, "%.15g", values[i]);
+        if (strtod(digits, NULL) != values[i])
+            snprintf(digits, sizeof digits, "%.17g", values[i]);
+        end += snprintf(end, sizeof digits + 1, "%s%.1s", digits, marks + i);
+    }
+    return room;
+}
+
+static bool is_within(const setting_row *row, double value)
+{
+    return row->least == row->most || (value >= row->least && value <= row->most);
+}
+
+static bool read_switch(const setting_row *row, const char *text, settings *to)
+{
+    const int index = text_find_choice("off|on", text);
+    *(bool *)find_field(row, to) = index == 1;
+    return index >= 0;
+}
+
+static const char *write_switch(const setting_row *row, const settings *from, int index, char *room)
+{
+    (void)index;
+    return text_choice("off|on", *(bool *)find_field(row, from), room);
+}
+
+static bool read_text(const setting_row *row, const char *text, settings *to)
+{
+    *(const char **)find_field(row, to) = text;
+    return *text;
+}
+
+static const char *write_text(const setting_row *row, const settings *from, int index, char *room)
+{
+    (void)index, (void)room;
+    return *(const char **)find_field(row, from);
+}
+
+static bool read_choice(const setting_row *row, const char *text, settings *to)
+{
+    int *choice = find_field(row, to);
+    *choice = text_find_choice(row->facts.form, text);
+    return *choice >= 0;
+}
+
+static const char *write_choice(const setting_row *row, const settings *from, int index, char *room)
+{
+    (void)index;
+    return text_choice(row->facts.form, *(int *)find_field(row, from), room);
+}
+
+static bool read_integer(const setting_row *row, const char *text, settings *to)
+{
+    int *value = find_field(row, to);
+    return take_integer(&text, value) && !*text && is_within(row, *value);
+}
+
+static const char *write_integer(const setting_row *row, const settings *from, int index,
+                                 char *room)
+{
+    (void)index;
+    return put_numbers(room, "", &(double){*(int *)find_field(row, from)});
+}
+
+static bool read_number(const setting_row *row, const char *text, settings *to)
+{
+    double *value = find_field(row, to);
+    return text_take_number(&text, value) && !*text && is_within(row, *value);
+}
+
+static bool read_whole_number(const setting_row *row, const char *text, settings *to)
+{
+    double *value = find_field(row, to);
+    return text_take_frequency(&text, value) && !*text && is_within(row, *value) &&
+           *value == floor(*value);
+}
+
+/* One between each two of the field's doubles. */
+static const char *find_commas(const setting_row *row)
+{
+    static const char commas[] = ",,";
+    return commas + sizeof commas - row->size / sizeof(double);
+}
+
+static bool read_numbers(const setting_row *row, const char *text, settings *to)
+{
+    return take_numbers(&text, find_commas(row), find_field(row, to)) && !*text;
+}
+
+static const char *write_numbers(const setting_row *row, const settings *from, int index,
+                                 char *room)
+{
+    (void)index;
+    const double *values = find_field(row, from);
+    return isfinite(*values) ? put_numbers(room, find_commas(row), values) : NULL;
+}
+
+static bool read_channels(const setting_row *row, const char *text, settings *to)
+{
+    channel_list *list = find_field(row, to);
+    list->count = 0;
+    if (strcmp(text, "none") == 0)
+        return true;
+    do {
+        int first, last;
+        if (!take_integer(&text, &first))
+            return false;
+        last = first;
+        if ((text_take_mark(&text, "-") && !take_integer(&text, &last)) || first < 1 || last < 1)
+            return false;
+        const int step = last < first ? -1 : 1;
+        for (int channel = first; channel != last + step; channel += step) {
+            if (list->count == BC_MAX_MICS)
+                return false;
+            list->channels[list->count++] = channel - 1;
+        }
+    } while (text_take_mark(&text, ","));
+    return !*text;
+}
+
+static const char *write_channels(const setting_row *row, const settings *from, int index,
+                                  char *room)
+{
+    (void)index;
+    const channel_list *list = find_field(row, from);
+    return list->count > 0 ? text_list_channels(list->channels, list->count, room, VALUE_TEXT_SIZE)
+                           : "none";
+}
+
+static bool read_output(const setting_row *row, const char *text, settings *to)
+{
+    (void)row;
+    if (to->outputs.count == MAX_OUTPUTS)
+        return false;
+    to->outputs.items[to->outputs.count++] = text;
+    return *text;
+}
+
+static const char *write_list(const setting_row *row, const settings *from, int index, char *room)
+{
+    (void)room;
+    const text_list *list = find_field(row, from);
+    return index < list->count ? list->items[index] : NULL;
+}
+
+static const char *const band_words[] = {"useful", "line:", "third:", "octave:", ""};
+
+static bool read_band(const setting_row *row, const char *text, settings *to)
+{
+    band_choice *band = find_field(row, to);
+    *band = (band_choice){BAND_USEFUL};
+    while (!text_take(&text, band_words[band->form]))
+        band->form++;
+    if (band->form != BAND_USEFUL && !text_take_frequency(&text, &band->hz[0]))
+        return false;
+    if (band->form == BAND_RANGE &&
+        !(text_take_mark(&text, ":") && text_take_frequency(&text, &band->hz[1])))
+        return false;
+    return !*text;
+}
+
+static const char *write_band(const setting_row *row, const settings *from, int index, char *room)
+{
+    (void)index;
+    const band_choice *band = find_field(row, from);
+    char *end = stpcpy(room, band_words[band->form]);
+    if (band->form != BAND_USEFUL)
+        put_numbers(end, band->form == BAND_RANGE ? ":" : "", band->hz);
+    return room;
+}
+
+static bool read_size(const setting_row *row, const char *text, settings *to)
+{
+    int *size = find_field(row, to);
+    return take_integer(&text, &size[0]) &&
+           (text_take_mark(&text, "x") || text_take_mark(&text, "X") ||
+            text_take_mark(&text, "×")) &&
+           take_integer(&text, &size[1]) && !*text;
+}
+
+static const char *write_size(const setting_row *row, const settings *from, int index, char *room)
+{
+    (void)row, (void)index;
+    return put_numbers(room, "x", (const double[]){from->size[0], from->size[1]});
+}
+
+/* A view takes the place of a plane or a sphere. */
+static bool read_fov(const setting_row *row, const char *text, settings *to)
+{
+    to->plane.is_used = to->is_sphere = false;
+    return read_number(row, text, to);
+}
+
+static bool read_plane(const setting_row *row, const char *text, settings *to)
+{
+    (void)row;
+    to->plane.is_used = true;
+    to->is_sphere = to->distance.is_auto = false;
+    return take_numbers(&text, ":,:", to->plane.bounds_m) && text_take_mark(&text, ",") &&
+           text_take_number(&text, &to->distance.m) && !*text;
+}
+
+static const char *write_plane(const setting_row *row, const settings *from, int index, char *room)
+{
+    (void)row, (void)index;
+    const double *at = from->plane.bounds_m;
+    const double numbers[] = {at[0], at[1], at[2], at[3], from->distance.m};
+    return from->plane.is_used ? put_numbers(room, ":,:,", numbers) : NULL;
+}
+
+static bool read_distance(const setting_row *row, const char *text, settings *to)
+{
+    to->distance.is_auto = text_find_choice("auto", text) == 0;
+    return to->distance.is_auto || read_number(row, text, to);
+}
+
+static const char *write_distance(const setting_row *row, const settings *from, int index,
+                                  char *room)
+{
+    (void)row, (void)index;
+    return from->distance.is_auto ? "auto" : put_numbers(room, "", &from->distance.m);
+}
+
+static bool read_speed(const setting_row *row, const char *text, settings *to)
+{
+    to->temperature_c = NAN;
+    return read_number(row, text, to);
+}
+
+static bool read_aim(const setting_row *row, const char *text, settings *to)
+{
+    return read_numbers(row, text, to) &&
+           hypot(hypot(to->aim_m[0], to->aim_m[1]), to->aim_m[2]) > 0;
+}
+
+static bool read_exact(const setting_row *row, const char *text, settings *to)
+{
+    (void)row;
+    const int index = text_find_choice("off|on", text);
+    to->config.sampling = index == 1 ? BC_SAMPLING_EXACT : BC_SAMPLING_LATTICE;
+    return index >= 0;
+}
+
+static const char *write_exact(const setting_row *row, const settings *from, int index, char *room)
+{
+    (void)row, (void)index;
+    return text_choice("off|on", from->config.sampling == BC_SAMPLING_EXACT, room);
+}
+
+static bool take_source_detail(const char **at, scene_source *source)
+{
+    if (text_take(at, "level="))
+        return text_take_number(at, &source->level_db);
+    if (text_take(at, "tone="))
+        return text_take_frequency(at, &source->tone_hz) && source->tone_hz > 0;
+    return text_take(at, "to=") && take_numbers(at, "::", source->to_m);
+}
+
+static bool read_source(const setting_row *row, const char *text, settings *to)
+{
+    text_list *texts = find_field(row, to);
+    if (texts->count == SCENE_MAX_SOURCES)
+        return false;
+    scene_source *source = &to->sources.items[texts->count];
+    texts->items[texts->count++] = text;
+    *source = (scene_source){.level_db = 70};
+    if (!take_numbers(&text, ",,", source->from_m))
+        return false;
+    memcpy(source->to_m, source->from_m, sizeof source->to_m);
+    while (text_take_mark(&text, ","))
+        if (!take_source_detail(&text, source))
+            return false;
+    return !*text;
+}
+
+static bool read_raw(const setting_row *row, const char *text, settings *to)
+{
+    char kind[TEXT_CHOICE_SIZE];
+    snprintf(kind, sizeof kind, "%.*s", (int)strcspn(text, ":"), text);
+    const int index = text_find_choice(PACKING_NAMES, kind);
+    raw_format *raw = find_field(row, to);
+    raw->layout = index < 0 ? PACKED_S32 : (packing)index;
+    text += strcspn(text, ":");
+    return index >= 0 && text_take_mark(&text, ":") && take_integer(&text, &raw->n_channels) &&
+           text_take_mark(&text, ":") && text_take_frequency(&text, &raw->rate_hz) && !*text &&
+           raw->n_channels >= 1 && raw->n_channels <= BC_MAX_MICS && raw->rate_hz >= 1 &&
+           raw->rate_hz <= BC_MAX_RATE_HZ && raw->rate_hz == floor(raw->rate_hz);
+}
+
+static const char *write_raw(const setting_row *row, const settings *from, int index, char *room)
+{
+    (void)index;
+    const raw_format *raw = find_field(row, from);
+    char kind[TEXT_CHOICE_SIZE];
+    snprintf(room, VALUE_TEXT_SIZE, "%s:%d:%g", text_choice(PACKING_NAMES, raw->layout, kind),
+             raw->n_channels, raw->rate_hz);
+    return room;
+}
+
+static bool read_background(const setting_row *row, const char *text, settings *to)
+{
+    to->camera = NULL;
+    return read_text(row, text, to);
+}
+
+/* Any of the numbers may have the unit, but then the last must. */
+static bool read_area(const setting_row *row, const char *text, settings *to)
+{
+    const bool is_point = row->kind == &as_point;
+    const char *equals = strrchr(text, '='), *at = equals ? equals + 1 : text;
+    area part = {text, equals ? (int)(equals - text) : 0, is_point};
+    double *bounds[] = {part.across, part.up};
+    bool has_unit = false;
+    for (int i = 0; i < 4; i += 1 + is_point) {
+        at += strspn(at, " ");
+        if ((i > 0 && !text_take_mark(&at, i % 2 ? ":" : ",")) ||
+            !text_take_number(&at, &bounds[i / 2][i % 2]))
+            return false;
+        bounds[i / 2][1] = bounds[i / 2][i % 2];
+        part.is_in_degrees = text_take_mark(&at, "deg");
+        has_unit |= part.is_in_degrees;
+    }
+    if (*at || has_unit != part.is_in_degrees || part.across[0] > part.across[1] ||
+        part.up[0] > part.up[1] || to->areas.count == MAX_AREAS)
+        return false;
+    to->areas.items[to->areas.count++] = part;
+    return true;
+}
+
+static const char *write_area(const setting_row *row, const settings *from, int index, char *room)
+{
+    (void)room;
+    for (const area *part = from->areas.items; part < from->areas.items + from->areas.count; part++)
+        if (part->is_point == (row->kind == &as_point) && index-- == 0)
+            return part->text;
+    return NULL;
+}
+
+const value_kind as_switch = {read_switch, write_switch};
+const value_kind as_text = {read_text, write_text, .borrows_text = true};
+const value_kind as_choice = {read_choice, write_choice};
+const value_kind as_integer = {read_integer, write_integer};
+const value_kind as_number = {read_number, write_numbers};
+const value_kind as_numbers = {read_numbers, write_numbers};
+const value_kind as_whole_number = {read_whole_number, write_numbers};
+const value_kind as_channels = {read_channels, write_channels};
+const value_kind as_output = {read_output, write_list, .borrows_text = true, .repeats = true};
+const value_kind as_band = {read_band, write_band};
+const value_kind as_size = {read_size, write_size};
+const value_kind as_fov = {read_fov, write_numbers};
+const value_kind as_plane = {read_plane, write_plane};
+const value_kind as_distance = {read_distance, write_distance};
+const value_kind as_speed = {read_speed, write_numbers};
+const value_kind as_aim = {read_aim, write_numbers};
+const value_kind as_exact = {read_exact, write_exact};
+const value_kind as_source = {read_source, write_list, .borrows_text = true, .repeats = true};
+const value_kind as_raw = {read_raw, write_raw};
+const value_kind as_background = {read_background, write_text, .borrows_text = true};
+const value_kind as_region = {read_area, write_area, .borrows_text = true, .repeats = true};
+const value_kind as_point = {read_area, write_area, .borrows_text = true, .repeats = true};

@@ -1,0 +1,44 @@
+/* The kinds of value that a setting can have: how each is read from text, and written back. */
+#ifndef BEAMCAM_VALUES_H
+#define BEAMCAM_VALUES_H
+
+#include "src/beamcam_toolkit.h"
+#include "src/toolkit/settings/settings.h"
+
+enum { VALUE_TEXT_SIZE = 12 * BC_MAX_MICS };
+
+typedef struct setting_row setting_row;
+
+typedef struct {
+    /* Returns false if the text is not what the row's `form` and `expected` describe. */
+    bool (*read)(const setting_row *row, const char *text, settings *to);
+    /* Returns the text, which may lie in `room` [VALUE_TEXT_SIZE]; or NULL if there is no value. */
+    const char *(*write)(const setting_row *row, const settings *from, int index, char *room);
+    bool borrows_text;
+    bool repeats; /* else `index` is always 0 */
+} value_kind;
+
+/* What a running track or view must do to follow a change. */
+typedef enum { FOLLOWS_NEVER, FOLLOWS_BY_DRAWING, FOLLOWS_BY_MAPPING } following;
+
+struct setting_row {
+    bc_setting facts;
+    unsigned commands;
+    const value_kind *kind;
+    size_t offset, size; /* of its field in `settings` */
+    following follows;
+    double least, most;   /* of a number; with none, the imager checks it */
+    const char *expected; /* where the form and those bounds do not say enough */
+    bool is_path;         /* in an option file, it is relative to that file */
+    bool is_unstored;     /* it does not shape the picture */
+};
+
+/* A choice is stored as its place in the form, and `numbers` fill an array of doubles. */
+extern const value_kind as_switch, as_text, as_choice, as_integer, as_number, as_numbers,
+    as_whole_number, as_channels;
+
+/* Each of these serves one setting. */
+extern const value_kind as_output, as_band, as_size, as_fov, as_plane, as_distance, as_speed,
+    as_aim, as_exact, as_source, as_raw, as_background, as_region, as_point;
+
+#endif
