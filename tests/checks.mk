@@ -1,11 +1,12 @@
 # The tests, the benchmarks and the other checks.
 
-CARD := $(call objects,tests/card/*.c)
-TESTS := $(call objects,tests/*.c tests/support/*.c tests/fuzz/targets.c)
+CARD := $(call objects,tests/support/card/*.c)
+ROOMS = kernels imager io toolkit live display cli
+TESTS := $(call objects,tests/*.c $(ROOMS:%=tests/%/*.c) tests/support/*.c tests/fuzz/targets.c)
 FUZZER := $(call objects,tests/fuzz/*.c)
-FAILING := $(call objects,tests/failing/*.c)
-LAUNCHES := $(call objects,tests/launches/*.cu)
-STAND_INS := $(call objects,tests/standin/*.c)
+FAILING := $(call objects,tests/support/failing/*.c)
+LAUNCHES := $(call objects,tests/kernels/*.cu)
+STAND_INS := $(call objects,tests/support/standin/*.c)
 TEST_PROGRAMS = $(addprefix $(BUILD)/,beamcam-tests beamcam-failing paced-card.so \
 	standin/libcuda.so.1 standin/libbeamcam-cuda.so gpu-arch $(if $(NVCC),beamcam-launches))
 
@@ -13,8 +14,9 @@ TEST_PROGRAMS = $(addprefix $(BUILD)/,beamcam-tests beamcam-failing paced-card.s
 
 test-programs: $(BUILD)/beamcam $(TEST_PROGRAMS)
 
-test: all test-programs ## run the tests; ONLY=group runs some
-	$(BUILD)/beamcam-tests $(ONLY)
+# Groups run side by side, so a thread that waits must not spin.
+test: all test-programs ## run the tests; ONLY=group or ONLY=room runs some
+	OMP_WAIT_POLICY=passive $(BUILD)/beamcam-tests $(ONLY)
 
 fuzz: ## run libFuzzer on each parser; ONLY=name runs some, SECONDS=600 each (needs clang)
 	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CODE="-fopenmp -Wno-pass-failed" $(BUILD)/fuzz/beamcam-fuzz \
@@ -68,7 +70,7 @@ $(BUILD)/beamcam-fuzz: $(FUZZER) $(sort $(LIBRARY) $(TOOLKIT))
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(TOOLKIT_LIBS) $(LIBRARY_LIBS)
 
-# The whole program again, with each of its own allocations going through tests/failing.
+# The whole program again, with each of its own allocations going through tests/support/failing.
 WRAPPED = main malloc calloc realloc posix_memalign strdup asprintf open_memstream free
 $(BUILD)/beamcam-failing: $(FAILING) $(sort $(PROGRAM) $(TOOLKIT) $(LIBRARY))
 	@echo "LINK $@"
@@ -83,11 +85,11 @@ $(BUILD)/beamcam-launches: $(LAUNCHES) $(filter-out %/table.cu.o %/device.cu.o %
 	@echo "LINK $@"
 	@$(NVCC) $(CUDA) -o $@ $^
 
-$(BUILD)/standin/libcuda.so.1: $(BUILD)/obj/tests/standin/driver.c.o
+$(BUILD)/standin/libcuda.so.1: $(BUILD)/obj/tests/support/standin/driver.c.o
 	@mkdir -p $(@D) && echo "LINK $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $^
 
-$(BUILD)/standin/libbeamcam-cuda.so: $(BUILD)/obj/tests/standin/plugin.c.o $(KERNELS)
+$(BUILD)/standin/libbeamcam-cuda.so: $(BUILD)/obj/tests/support/standin/plugin.c.o $(KERNELS)
 	@mkdir -p $(@D) && echo "LINK $@"
 	@$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) -shared -o $@ $^ $(LIBRARY_LIBS)
 

@@ -1,28 +1,67 @@
-/* Runs all the groups of tests, or those that are named, or all but those that are named with a "-"
- * before them; each in a temporary folder. */
+/* Runs groups of tests side by side, each in a process and a temporary folder of its own.
+ *
+ * An argument names a group or a room. With "-" before each name, all the others run. */
+#include "src/common/clock.h"
 #include "tests/groups.h"
-#include "tests/support/check.h"
+#include "tests/support/files.h"
 
+#include <fcntl.h>
 #include <ftw.h>
 #include <libgen.h>
 #include <limits.h>
+#include <sched.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-static const struct {
-    const char *name;
+typedef struct {
+    const char *room, *name;
     test_group *run;
-} groups[] = {
-    {"backends", test_backends}, {"imager", test_imager},     {"peaks", test_peaks},
-    {"lattice", test_lattice},   {"arrays", test_arrays},     {"options", test_options},
-    {"maps", test_maps},         {"methods", test_methods},   {"matrices", test_matrices},
-    {"levels", test_levels},     {"inputs", test_inputs},     {"channels", test_channels},
-    {"checking", test_checking}, {"limits", test_limits},     {"parsers", test_parsers},
-    {"offline", test_offline},   {"faults", test_faults},     {"interface", test_interface},
-    {"simulate", test_simulate}, {"data", test_data},         {"capture", test_capture},
-    {"takes", test_takes},       {"window", test_window},     {"instrument", test_instrument},
-    {"outputs", test_outputs},   {"selftest", test_selftest}, {"launches", test_launches},
-    {"install", test_install},   {"video", test_video},       {"released", test_released},
+    bool is_chosen, has_failed;
+    pid_t process;
+    double start_s;
+} group;
+
+/* The longest come first, so that the last ones end at about the same time. */
+// clang-format off
+static group groups[] = {
+    {"toolkit", "data", test_data},
+    {"toolkit", "checking", test_checking},
+    {"kernels", "backends", test_backends},
+    {"cli", "selftest", test_selftest},
+    {"toolkit", "maps", test_maps},
+    {"cli", "limits", test_limits},
+    {"toolkit", "channels", test_channels},
+    {"imager", "methods", test_methods},
+    {"live", "controls", test_controls},
+    {"live", "cards", test_cards},
+    {"io", "capture", test_capture},
+    {"toolkit", "video", test_video},
+    {"io", "takes", test_takes},
+    {"display", "window", test_window},
+    {"live", "backdrop", test_backdrop},
+    {"cli", "install", test_install},
+    {"cli", "faults", test_faults},
+    {"cli", "options", test_options},
+    {"cli", "released", test_released},
+    {"imager", "updates", test_updates},
+    {"imager", "interface", test_interface},
+    {"imager", "lattice", test_lattice},
+    {"imager", "peaks", test_peaks},
+    {"imager", "sharing", test_sharing},
+    {"io", "arrays", test_arrays},
+    {"io", "inputs", test_inputs},
+    {"io", "matrices", test_matrices},
+    {"io", "parsers", test_parsers},
+    {"kernels", "launches", test_launches},
+    {"live", "pointer", test_pointer},
+    {"toolkit", "levels", test_levels},
+    {"toolkit", "notices", test_notices},
+    {"toolkit", "offline", test_offline},
+    {"toolkit", "outputs", test_outputs},
+    {"toolkit", "sessions", test_sessions},
+    {"toolkit", "simulate", test_simulate},
 };
+// clang-format on
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *where)
 {
@@ -44,37 +83,113 @@ static bool set_environment(void)
            unsetenv("SDL_VIDEODRIVER") == 0;
 }
 
+static bool choose_groups(int n_names, char **names)
+{
+    const bool leaves_out = n_names == 0 || names[0][0] == '-';
+    for (int i = 0; i < COUNT(groups); i++)
+        groups[i].is_chosen = leaves_out;
+    for (int word = 0; word < n_names; word++) {
+        const char *name = names[word] + (leaves_out && names[word][0] == '-');
+        bool is_known = false;
+        for (int i = 0; i < COUNT(groups); i++)
+            if (strcmp(name, groups[i].name) == 0 || strcmp(name, groups[i].room) == 0) {
+                groups[i].is_chosen = !leaves_out;
+                is_known = true;
+            }
+        if (!is_known) {
+            fprintf(stderr, "there is no group or room '%s'. The rooms and their groups are:\n",
+                    name);
+            for (int i = 0; i < COUNT(groups); i++)
+                fprintf(stderr, "  %s %s\n", groups[i].room, groups[i].name);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The group's output waits in NAME.log, so that it is printed in one piece. */
+static bool start_group(group *one)
+{
+    one->start_s = clock_now_s();
+    one->process = fork();
+    if (one->process != 0)
+        return one->process > 0;
+    const int log = open(scratch_text("%s.log", one->name), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (log < 0 || dup2(log, STDOUT_FILENO) < 0 || dup2(log, STDERR_FILENO) < 0 ||
+        mkdir(one->name, 0700) != 0 || chdir(one->name) != 0) {
+        perror(one->name);
+        exit(1);
+    }
+    const int n_failed = one->run();
+    scratch_release();
+    exit(n_failed > 0);
+}
+
+static void await_any_group(void)
+{
+    int status = 0;
+    const pid_t process = wait(&status);
+    for (group *one = groups; one < groups + COUNT(groups); one++) {
+        if (one->process != process)
+            continue;
+        one->has_failed = status != 0;
+        const char *log = scratch_text("%s.log", one->name);
+        printf("== %s/%s took %.0f s\n%s", one->room, one->name, clock_now_s() - one->start_s,
+               exists(log) ? read_bytes(log, NULL) : "");
+        if (WIFSIGNALED(status))
+            printf("%s ended by signal %d\n", one->name, WTERMSIG(status));
+        nftw(one->name, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    }
+}
+
+/* One more than the cores, because many tests wait for a card or a window. */
+static int count_jobs(void)
+{
+    const char *wanted = getenv("BEAMCAM_TEST_JOBS");
+    if (wanted && *wanted)
+        return (int)fmax(1, strtod(wanted, NULL));
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) + 1 : 2;
+}
+
+static void run_groups(void)
+{
+    const int n_jobs = count_jobs();
+    int n_running = 0;
+    for (group *one = groups; one < groups + COUNT(groups); one++) {
+        if (!one->is_chosen)
+            continue;
+        /* It counts as failed until it has ended well. */
+        one->has_failed = true;
+        n_running += start_group(one);
+        for (; n_running >= n_jobs; n_running--)
+            await_any_group();
+    }
+    for (; n_running > 0; n_running--)
+        await_any_group();
+}
+
 int main(int argc, char **argv)
 {
+    if (!choose_groups(argc - 1, argv + 1))
+        return 1;
     char folder[] = "/tmp/beamcam-tests-XXXXXX";
     if (!set_environment() || !mkdtemp(folder) || chdir(folder) != 0) {
         perror("cannot set the tests up; run them from the project's root");
         return 1;
     }
-    setvbuf(stdout, NULL, _IOLBF, 0);
-    const bool leaves_out = argc == 1 || argv[1][0] == '-';
-    int n_failed = 0, n_groups_run = 0, n_named = 0;
-    for (int i = 0; i < COUNT(groups); i++) {
-        bool is_named = false;
-        for (int word = 1; word < argc; word++)
-            is_named |= strcmp(argv[word],
-                               scratch_text("%s%s", leaves_out ? "-" : "", groups[i].name)) == 0;
-        const bool is_chosen = is_named != leaves_out;
-        if (is_chosen)
-            n_failed +=
-                chdir(folder) == 0 && mkdir(groups[i].name, 0700) == 0 && chdir(groups[i].name) == 0
-                    ? groups[i].run()
-                    : 1;
-        n_groups_run += is_chosen, n_named += is_named;
-        scratch_release();
-    }
+    setvbuf(stdout, NULL, _IONBF, 0);
+    run_groups();
     nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-    if (n_named < argc - 1) {
-        fputs("a group is not known; they are:", stderr);
-        for (int i = 0; i < COUNT(groups); i++)
-            fprintf(stderr, " %s%s", groups[i].name, i + 1 < COUNT(groups) ? "" : "\n");
-        return 1;
+    scratch_release();
+
+    int n_run = 0, n_failed = 0;
+    for (int i = 0; i < COUNT(groups); i++) {
+        n_run += groups[i].is_chosen;
+        n_failed += groups[i].has_failed;
+        if (groups[i].has_failed)
+            printf("FAILED: %s\n", groups[i].name);
     }
-    printf("%d groups ran, and %d tests failed\n", n_groups_run, n_failed);
+    printf("%d groups ran, and %d failed\n", n_run, n_failed);
     return n_failed > 0;
 }

@@ -1,7 +1,7 @@
 /* How programs and libraries of different releases meet: through structs that begin with their
  * size. */
-#ifndef BEAMCAM_RELEASE_H
-#define BEAMCAM_RELEASE_H
+#ifndef BEAMCAM_SIZED_H
+#define BEAMCAM_SIZED_H
 
 #include "src/common/error.h"
 

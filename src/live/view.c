@@ -69,8 +69,15 @@ static const float *find_power(void *state, bc_error *error)
     return !c->is_stale || frame_make(c, error) ? imaging_power(c, error) : NULL;
 }
 
-static const job_kind kind = {VIEW, sizeof(controller), run,        end,           ".png|.txt",
-                              draw, saving_write_setup, find_power, actions_follow};
+static const job_kind kind = {VIEW,
+                              sizeof(controller),
+                              run,
+                              .end = end,
+                              .formats = ".png|.txt",
+                              .draw = draw,
+                              .write = saving_write_setup,
+                              .power = find_power,
+                              .follow = actions_follow};
 
 bool bc_session_view(bc_session *session, bc_speaker *speaker, void *context, bc_error *error)
 {

@@ -1,4 +1,4 @@
-/* The stand-in sound card of tests/card/, which the program reaches as alsa:test. */
+/* The stand-in sound card of card/, which the program reaches as alsa:test. */
 #ifndef BEAMCAM_TESTS_CARD_H
 #define BEAMCAM_TESTS_CARD_H
 

@@ -25,3 +25,13 @@ void write_tone(const char *path, double tone_hz, double rms, int rate_hz)
 {
     write_sound(path, make_tone(tone_hz, rms, rate_hz), SF_FORMAT_WAV | SF_FORMAT_FLOAT);
 }
+
+double measure_tone(const float *samples, int count, double tone_hz)
+{
+    double re = 0, im = 0;
+    for (int i = 0; i < count; i++) {
+        re += samples[i] * cos(2 * M_PI * tone_hz * i / 48000);
+        im += samples[i] * sin(2 * M_PI * tone_hz * i / 48000);
+    }
+    return 2 * hypot(re, im) / count;
+}

@@ -10,6 +10,9 @@ sound_file make_tone(double tone_hz, double rms, int rate_hz);
 /* As a float WAV. */
 void write_tone(const char *path, double tone_hz, double rms, int rate_hz);
 
+/* The amplitude of a tone in one channel at 48 kHz. */
+double measure_tone(const float *samples, int count, double tone_hz);
+
 /* Where that source lies in the default view. */
 #define TONE_COL (319.5 + 319.5 * 0.6 / (2 * tan(M_PI / 6)))
 #define TONE_ROW (239.5 - 319.5 * 0.4 / (2 * tan(M_PI / 6)))

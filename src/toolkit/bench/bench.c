@@ -83,7 +83,8 @@ static bool write_json(void *state, const char *format, FILE *file, bc_error *er
 
 bool bc_session_bench(bc_session *session, bc_bench_reader *read, void *context, bc_error *error)
 {
-    static const job_kind kind = {BENCH, sizeof(bench), start, end, ".json", NULL, write_json};
+    static const job_kind kind = {BENCH,      sizeof(bench),      start,
+                                  .end = end, .formats = ".json", .write = write_json};
     bench *b = session_run(session, &kind, error);
     if (!b)
         return false;

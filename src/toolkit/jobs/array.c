@@ -130,8 +130,9 @@ static bool run(void *state, bc_session *session, bc_error *error)
 
 const bc_array *bc_session_array(bc_session *session, bc_error *error)
 {
-    static const job_kind kind = {ARRAY, sizeof(profile), run, NULL, ".png|.json|.txt",
-                                  draw,  write_text};
+    static const job_kind kind = {ARRAY,        sizeof(profile),
+                                  run,          .formats = ".png|.json|.txt",
+                                  .draw = draw, .write = write_text};
     const profile *p = session_run(session, &kind, error);
     return p ? &p->result : NULL;
 }

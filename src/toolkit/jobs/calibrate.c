@@ -200,7 +200,7 @@ static bool run(void *state, bc_session *session, bc_error *error)
 
 bool bc_session_calibrate(bc_session *session, bc_error *error)
 {
-    static const job_kind kind = {
-        CALIBRATE, sizeof(calibration_job), run, NULL, ".txt|.xml", NULL, write_factors};
+    static const job_kind kind = {CALIBRATE, sizeof(calibration_job), run, .formats = ".txt|.xml",
+                                  .write = write_factors};
     return session_run(session, &kind, error) != NULL;
 }

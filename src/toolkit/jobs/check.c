@@ -177,8 +177,8 @@ static bool write_json(void *state, const char *format, FILE *file, bc_error *er
 
 const bc_check *bc_session_check(bc_session *session, bc_error *error)
 {
-    static const job_kind kind = {CHECK_SETUP, sizeof(check_job), run, end, ".json",
-                                  NULL,        write_json};
+    static const job_kind kind = {CHECK_SETUP, sizeof(check_job),  run,
+                                  .end = end,  .formats = ".json", .write = write_json};
     const check_job *self = session_run(session, &kind, error);
     return self ? &self->result : NULL;
 }

@@ -130,8 +130,14 @@ static bool write_data(void *state, const char *format, FILE *file, bc_error *er
 
 const bc_map *bc_session_map(bc_session *session, bc_error *error)
 {
-    static const job_kind kind = {MAP,  sizeof(map_job), run,       end, ".png|.npy|.csv|.json",
-                                  draw, write_data,      find_power};
+    static const job_kind kind = {MAP,
+                                  sizeof(map_job),
+                                  run,
+                                  .end = end,
+                                  .formats = ".png|.npy|.csv|.json",
+                                  .draw = draw,
+                                  .write = write_data,
+                                  .power = find_power};
     const map_job *self = session_run(session, &kind, error);
     return self ? &self->whole.job.map.result : NULL;
 }

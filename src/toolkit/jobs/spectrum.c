@@ -185,7 +185,9 @@ static void end(void *state)
 
 const bc_spectrum *bc_session_spectrum(bc_session *session, bc_error *error)
 {
-    static const job_kind kind = {SPECTRUM, sizeof(table), run, end, ".png|.csv", draw, write_csv};
+    static const job_kind kind = {SPECTRUM,          sizeof(table),          run,
+                                  .end = end,        .formats = ".png|.csv", .draw = draw,
+                                  .write = write_csv};
     const table *t = session_run(session, &kind, error);
     return t ? &t->result : NULL;
 }

@@ -49,8 +49,14 @@ static bool write_frame(void *state, const char *format, FILE *file, bc_error *e
     return true;
 }
 
-static const job_kind kind = {TRACK, sizeof(tracker), run,           end,           ".json|.csv",
-                              NULL,  write_frame,     imaging_power, imaging_follow};
+static const job_kind kind = {TRACK,
+                              sizeof(tracker),
+                              run,
+                              .end = end,
+                              .formats = ".json|.csv",
+                              .write = write_frame,
+                              .power = imaging_power,
+                              .follow = imaging_follow};
 
 bool bc_session_track(bc_session *session, bc_error *error)
 {

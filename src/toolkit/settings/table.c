@@ -5,14 +5,11 @@
 #include <math.h>
 #include <string.h>
 
-#define ABOUT(name, form, fallback, help)                                                          \
-    {                                                                                              \
-        sizeof(bc_setting), name, form, fallback, help                                             \
-    }
+// clang-format off
+#define ABOUT(name, form, fallback, help) {sizeof(bc_setting), name, form, fallback, help}
 #define AT(field) offsetof(settings, field), sizeof((settings){0}.field)
 
 /* Files are written in this order, so a setting that undoes another stands before it. */
-// clang-format off
 const setting_row setting_table[] = {
     {ABOUT(NULL, NULL, NULL, "Output")},
     {ABOUT("output", "FILE", NULL,
@@ -295,12 +292,12 @@ const char *table_write(const settings *set, const setting_row *row, int index, 
 {
     settings blank;
     fill_blank(&blank);
-    const bool has_value =
-        row->facts.fallback || set->is_given[row - setting_table] ||
-        memcmp((const char *)set + row->offset, (const char *)&blank + row->offset, row->size) != 0;
+    const void *field = (const char *)set + row->offset;
+    const bool has_value = row->facts.fallback || set->is_given[row - setting_table] ||
+                           memcmp(field, (const char *)&blank + row->offset, row->size) != 0;
     if (!has_value || (index > 0 && !row->kind->repeats))
         return NULL;
-    return row->kind->write(row, set, index, room);
+    return row->kind->write(&(value_writing){row, set, field, index, room});
 }
 
 bool table_is_given(const settings *set, size_t offset)

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static void *find_field(const setting_row *row, const settings *set)
+static void *find_field(const setting_row *row, settings *set)
 {
     return (char *)set + row->offset;
 }
@@ -56,10 +56,9 @@ static bool read_switch(const setting_row *row, const char *text, settings *to)
     return index >= 0;
 }
 
-static const char *write_switch(const setting_row *row, const settings *from, int index, char *room)
+static const char *write_switch(const value_writing *job)
 {
-    (void)index;
-    return text_choice("off|on", *(bool *)find_field(row, from), room);
+    return text_choice("off|on", *(const bool *)job->field, job->room);
 }
 
 static bool read_text(const setting_row *row, const char *text, settings *to)
@@ -68,10 +67,9 @@ static bool read_text(const setting_row *row, const char *text, settings *to)
     return *text;
 }
 
-static const char *write_text(const setting_row *row, const settings *from, int index, char *room)
+static const char *write_text(const value_writing *job)
 {
-    (void)index, (void)room;
-    return *(const char **)find_field(row, from);
+    return *(const char *const *)job->field;
 }
 
 static bool read_choice(const setting_row *row, const char *text, settings *to)
@@ -81,10 +79,9 @@ static bool read_choice(const setting_row *row, const char *text, settings *to)
     return *choice >= 0;
 }
 
-static const char *write_choice(const setting_row *row, const settings *from, int index, char *room)
+static const char *write_choice(const value_writing *job)
 {
-    (void)index;
-    return text_choice(row->facts.form, *(int *)find_field(row, from), room);
+    return text_choice(job->row->facts.form, *(const int *)job->field, job->room);
 }
 
 static bool read_integer(const setting_row *row, const char *text, settings *to)
@@ -93,11 +90,9 @@ static bool read_integer(const setting_row *row, const char *text, settings *to)
     return take_integer(&text, value) && !*text && is_within(row, *value);
 }
 
-static const char *write_integer(const setting_row *row, const settings *from, int index,
-                                 char *room)
+static const char *write_integer(const value_writing *job)
 {
-    (void)index;
-    return put_numbers(room, "", &(double){*(int *)find_field(row, from)});
+    return put_numbers(job->room, "", &(double){*(const int *)job->field});
 }
 
 static bool read_number(const setting_row *row, const char *text, settings *to)
@@ -125,12 +120,10 @@ static bool read_numbers(const setting_row *row, const char *text, settings *to)
     return take_numbers(&text, find_commas(row), find_field(row, to)) && !*text;
 }
 
-static const char *write_numbers(const setting_row *row, const settings *from, int index,
-                                 char *room)
+static const char *write_numbers(const value_writing *job)
 {
-    (void)index;
-    const double *values = find_field(row, from);
-    return isfinite(*values) ? put_numbers(room, find_commas(row), values) : NULL;
+    const double *values = job->field;
+    return isfinite(*values) ? put_numbers(job->room, find_commas(job->row), values) : NULL;
 }
 
 static bool read_channels(const setting_row *row, const char *text, settings *to)
@@ -156,13 +149,12 @@ static bool read_channels(const setting_row *row, const char *text, settings *to
     return !*text;
 }
 
-static const char *write_channels(const setting_row *row, const settings *from, int index,
-                                  char *room)
+static const char *write_channels(const value_writing *job)
 {
-    (void)index;
-    const channel_list *list = find_field(row, from);
-    return list->count > 0 ? text_list_channels(list->channels, list->count, room, VALUE_TEXT_SIZE)
-                           : "none";
+    const channel_list *list = job->field;
+    return list->count > 0
+               ? text_list_channels(list->channels, list->count, job->room, VALUE_TEXT_SIZE)
+               : "none";
 }
 
 static bool read_output(const setting_row *row, const char *text, settings *to)
@@ -174,11 +166,10 @@ static bool read_output(const setting_row *row, const char *text, settings *to)
     return *text;
 }
 
-static const char *write_list(const setting_row *row, const settings *from, int index, char *room)
+static const char *write_list(const value_writing *job)
 {
-    (void)room;
-    const text_list *list = find_field(row, from);
-    return index < list->count ? list->items[index] : NULL;
+    const text_list *list = job->field;
+    return job->index < list->count ? list->items[job->index] : NULL;
 }
 
 static const char *const band_words[] = {"useful", "line:", "third:", "octave:", ""};
@@ -197,14 +188,13 @@ static bool read_band(const setting_row *row, const char *text, settings *to)
     return !*text;
 }
 
-static const char *write_band(const setting_row *row, const settings *from, int index, char *room)
+static const char *write_band(const value_writing *job)
 {
-    (void)index;
-    const band_choice *band = find_field(row, from);
-    char *end = stpcpy(room, band_words[band->form]);
+    const band_choice *band = job->field;
+    char *end = stpcpy(job->room, band_words[band->form]);
     if (band->form != BAND_USEFUL)
         put_numbers(end, band->form == BAND_RANGE ? ":" : "", band->hz);
-    return room;
+    return job->room;
 }
 
 static bool read_size(const setting_row *row, const char *text, settings *to)
@@ -216,10 +206,9 @@ static bool read_size(const setting_row *row, const char *text, settings *to)
            take_integer(&text, &size[1]) && !*text;
 }
 
-static const char *write_size(const setting_row *row, const settings *from, int index, char *room)
+static const char *write_size(const value_writing *job)
 {
-    (void)row, (void)index;
-    return put_numbers(room, "x", (const double[]){from->size[0], from->size[1]});
+    return put_numbers(job->room, "x", (const double[]){job->from->size[0], job->from->size[1]});
 }
 
 /* A view takes the place of a plane or a sphere. */
@@ -238,12 +227,11 @@ static bool read_plane(const setting_row *row, const char *text, settings *to)
            text_take_number(&text, &to->distance.m) && !*text;
 }
 
-static const char *write_plane(const setting_row *row, const settings *from, int index, char *room)
+static const char *write_plane(const value_writing *job)
 {
-    (void)row, (void)index;
-    const double *at = from->plane.bounds_m;
-    const double numbers[] = {at[0], at[1], at[2], at[3], from->distance.m};
-    return from->plane.is_used ? put_numbers(room, ":,:,", numbers) : NULL;
+    const double *at = job->from->plane.bounds_m;
+    const double numbers[] = {at[0], at[1], at[2], at[3], job->from->distance.m};
+    return job->from->plane.is_used ? put_numbers(job->room, ":,:,", numbers) : NULL;
 }
 
 static bool read_distance(const setting_row *row, const char *text, settings *to)
@@ -252,11 +240,10 @@ static bool read_distance(const setting_row *row, const char *text, settings *to
     return to->distance.is_auto || read_number(row, text, to);
 }
 
-static const char *write_distance(const setting_row *row, const settings *from, int index,
-                                  char *room)
+static const char *write_distance(const value_writing *job)
 {
-    (void)row, (void)index;
-    return from->distance.is_auto ? "auto" : put_numbers(room, "", &from->distance.m);
+    return job->from->distance.is_auto ? "auto"
+                                       : put_numbers(job->room, "", &job->from->distance.m);
 }
 
 static bool read_speed(const setting_row *row, const char *text, settings *to)
@@ -279,10 +266,9 @@ static bool read_exact(const setting_row *row, const char *text, settings *to)
     return index >= 0;
 }
 
-static const char *write_exact(const setting_row *row, const settings *from, int index, char *room)
+static const char *write_exact(const value_writing *job)
 {
-    (void)row, (void)index;
-    return text_choice("off|on", from->config.sampling == BC_SAMPLING_EXACT, room);
+    return text_choice("off|on", job->from->config.sampling == BC_SAMPLING_EXACT, job->room);
 }
 
 static bool take_source_detail(const char **at, scene_source *source)
@@ -325,14 +311,13 @@ static bool read_raw(const setting_row *row, const char *text, settings *to)
            raw->rate_hz <= BC_MAX_RATE_HZ && raw->rate_hz == floor(raw->rate_hz);
 }
 
-static const char *write_raw(const setting_row *row, const settings *from, int index, char *room)
+static const char *write_raw(const value_writing *job)
 {
-    (void)index;
-    const raw_format *raw = find_field(row, from);
+    const raw_format *raw = job->field;
     char kind[TEXT_CHOICE_SIZE];
-    snprintf(room, VALUE_TEXT_SIZE, "%s:%d:%g", text_choice(PACKING_NAMES, raw->layout, kind),
+    snprintf(job->room, VALUE_TEXT_SIZE, "%s:%d:%g", text_choice(PACKING_NAMES, raw->layout, kind),
              raw->n_channels, raw->rate_hz);
-    return room;
+    return job->room;
 }
 
 static bool read_background(const setting_row *row, const char *text, settings *to)
@@ -365,12 +350,12 @@ static bool read_area(const setting_row *row, const char *text, settings *to)
     return true;
 }
 
-static const char *write_area(const setting_row *row, const settings *from, int index, char *room)
+static const char *write_area(const value_writing *job)
 {
-    (void)room;
-    for (const area *part = from->areas.items; part < from->areas.items + from->areas.count; part++)
-        if (part->is_point == (row->kind == &as_point) && index-- == 0)
-            return part->text;
+    const area_list *areas = job->field;
+    for (int i = 0, n_before = 0; i < areas->count; i++)
+        if (areas->items[i].is_point == (job->row->kind == &as_point) && n_before++ == job->index)
+            return areas->items[i].text;
     return NULL;
 }
 

@@ -10,12 +10,19 @@ enum { VALUE_TEXT_SIZE = 12 * BC_MAX_MICS };
 typedef struct setting_row setting_row;
 
 typedef struct {
+    const setting_row *row;
+    const settings *from;
+    const void *field;
+    int index;  /* of the value, where a setting repeats */
+    char *room; /* [VALUE_TEXT_SIZE] */
+} value_writing;
+
+typedef struct {
     /* Returns false if the text is not what the row's `form` and `expected` describe. */
     bool (*read)(const setting_row *row, const char *text, settings *to);
-    /* Returns the text, which may lie in `room` [VALUE_TEXT_SIZE]; or NULL if there is no value. */
-    const char *(*write)(const setting_row *row, const settings *from, int index, char *room);
-    bool borrows_text;
-    bool repeats; /* else `index` is always 0 */
+    /* Returns the text, which may lie in the room; or NULL if there is no value. */
+    const char *(*write)(const value_writing *job);
+    bool borrows_text, repeats;
 } value_kind;
 
 /* What a running track or view must do to follow a change. */

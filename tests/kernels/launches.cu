@@ -1,6 +1,6 @@
 /* Queues each CUDA operation at the largest sizes on a device that only keeps accounts, so it needs
- * no GPU. It takes the place of device.cu, memory.cu and cuFFT. For tests/launches.c it prints
- *     the operations of the largest launch, those of all launches over the fewest that the
+ * no GPU. It takes the place of device.cu, memory.cu and cuFFT. For tests/kernels/launches.c it
+ * prints the operations of the largest launch, those of all launches over the fewest that the
  *     formula needs, the block steps launched over those wanted, and a name. */
 #include "kernels/climb.h"
 #include "kernels/cuda/launch.cuh"

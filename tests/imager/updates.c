@@ -1,4 +1,4 @@
-/* The library, through its public header. */
+/* Pushing, updating and reconfiguring an imager, through the public header. */
 #include "src/io/sound/scene.h"
 #include "tests/groups.h"
 #include "tests/support/program.h"
@@ -361,7 +361,7 @@ static void two_imagers_run_on_two_threads(void **state)
         CHECK_NEAR(worst_error(workers[i].values, alone, N_PIXELS, 0), 0, 2e-7);
 }
 
-int test_imager(void)
+int test_updates(void)
 {
     const struct CMUnitTest tests[] = {
         ON_EACH_BACKEND(running_average_follows_its_definition_at_any_frame_rate),
@@ -377,5 +377,5 @@ int test_imager(void)
         ON_BACKEND(programs_with_shorter_and_longer_structs_are_safe, "cpu"),
         ON_BACKEND(a_struct_without_its_size_is_refused, "cpu"),
     };
-    return cmocka_run_group_tests_name("imager", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("updates", tests, NULL, NULL);
 }

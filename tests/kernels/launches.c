@@ -1,4 +1,4 @@
-/* The limit on a GPU's launches, from the accounts that tests/launches keeps. */
+/* The limit on a GPU's launches, from the accounts that launches.cu keeps. */
 #include "tests/groups.h"
 #include "tests/support/program.h"
 

@@ -1,8 +1,9 @@
 /* make install and make deb, and what a user of the installed library gets. */
-#include "src/beamcam.h"
-#include "src/toolkit/settings/table.h"
+#include "src/beamcam_toolkit.h"
 #include "tests/groups.h"
 #include "tests/support/program.h"
+
+#include <sndfile.h>
 
 #define MAKE "MAKEFLAGS= make -s -C \"$RECORDINGS/..\" BUILD=\"$BUILT\" "
 #define STAGED "DESTDIR=\"$PWD/a stage\" PREFIX=/opt/sound"
@@ -45,8 +46,32 @@ static void the_example_builds_with_pkg_config_and_finds_its_source(void **state
         "eval cc -std=c99 -Wall -Wextra -Werror home/share/doc/beamcam/docs/example.c \"%s\" -lm",
         flags);
     CHECK_HOLDS(run_well("LD_LIBRARY_PATH=home/lib ./a.out"), "x = 0.50 m, y = 0.25 m: 94.0 dB");
-    run_well("echo '#include <beamcam.h>' | c++ -Wall -Wextra -Werror -fsyntax-only -x c++ - "
-             "-Ihome/include");
+    run_well(
+        "echo '#include <beamcam_toolkit.h>' | c++ -Wall -Wextra -Werror -fsyntax-only -x c++ - "
+        "-Ihome/include");
+}
+
+static void the_toolkit_example_runs_with_a_decimal_comma(void **state)
+{
+    (void)state;
+    run_well(
+        "eval cc -std=c99 -Wall -Wextra -Werror home/share/doc/beamcam/docs/toolkit-example.c "
+        "\"$(PKG_CONFIG_PATH=home/lib/pkgconfig pkg-config --cflags --libs beamcam-toolkit)\"");
+    const sound_file sound = read_sound(scratch_text("%s/two-sources.wav", getenv("RECORDINGS")));
+    for (int i = 0; i < sound.n_frames; i++)
+        sound.samples[16 * i + 2] = 0;
+    write_sound("take.wav", sound, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
+    run_well("LC_ALL=C LD_LIBRARY_PATH=home/lib ./a.out && mv map.png plain.png");
+
+    if (!exists("/usr/share/i18n/locales/de_DE"))
+        check_skip("the package locales is not installed");
+    run_well("mkdir locales && localedef -i de_DE -f UTF-8 locales/de_DE.UTF-8");
+    const char *printed =
+        run_well("LOCPATH=$PWD/locales LC_ALL=de_DE.UTF-8 LD_LIBRARY_PATH=home/lib ./a.out");
+    CHECK_HOLDS(printed, "x = 0,55 m, y = 0,30 m: 64,");
+    CHECK_HOLDS(printed, "dead-channels: channel 3 ");
+    CHECK(have_same_bytes("map.png", "plain.png"));
+    CHECK_HOLDS(read_png_text("map.png", "Settings"), "--overlap 0.5\n");
 }
 
 static void the_man_page_has_every_option(void **state)
@@ -113,6 +138,7 @@ int test_install(void)
         cmocka_unit_test(the_installed_program_needs_no_checkout),
         cmocka_unit_test(the_libraries_export_only_their_own_names),
         cmocka_unit_test(the_example_builds_with_pkg_config_and_finds_its_source),
+        cmocka_unit_test(the_toolkit_example_runs_with_a_decimal_comma),
         cmocka_unit_test(the_man_page_has_every_option),
         cmocka_unit_test(uninstall_removes_every_file_and_no_other),
         cmocka_unit_test(the_package_holds_the_program_and_names_its_needs),

@@ -1,0 +1,252 @@
+/* The toolkit library through its public header: inputs, settings, results and cancelling. */
+#include "tests/groups.h"
+#include "tests/support/session.h"
+
+#define SCENE "--array uma16 --source 0.6,0.4,2,tone=2500 --source -0.5,-0.3,2,tone=5k,level=55 "
+#define TWO "two.wav --array uma16 --gain 1 --size 160x120 "
+
+static int make_sound(void **state)
+{
+    (void)state;
+    return run("beamcam simulate " SCENE "--noise 30 --duration 1 -o two.wav").status;
+}
+
+static const bc_map *make_map(void)
+{
+    const bc_map *found = bc_session_map(session, &failure);
+    SUCCEEDS(found);
+    return found;
+}
+
+static void a_file_a_buffer_and_the_program_give_the_same_bits(void **state)
+{
+    (void)state;
+    run_well("beamcam map " TWO "-o cli.npy -o cli.png --json >cli.json");
+    const map_file wanted = read_npy("cli.npy");
+    const sound_file sound = read_sound("two.wav");
+    open_session(NULL, TWO);
+    for (int is_buffer = 0; is_buffer < 2; is_buffer++) {
+        if (is_buffer)
+            SUCCEEDS(bc_session_set_samples(session, sound.samples, sound.n_frames, 16, 48000,
+                                            &failure));
+        CHECK(has_peak_at(make_map(), 0.6, 0.4));
+        const float *power = bc_session_power(session, &failure);
+        SUCCEEDS(power);
+        assert_memory_equal(power, wanted.values, sizeof(float[120][160]));
+        SUCCEEDS(bc_session_save(session, "own.json", &failure));
+        CHECK(have_same_bytes("own.json", "cli.json"));
+        /* The title above the map names the input. */
+        const image drawn = view_draw();
+        CHECK(look_alike(drawn, read_png("cli.png"),
+                         (region){0, is_buffer ? 60 : 0, drawn.width, drawn.height}));
+    }
+    FAILS(bc_session_set_samples(session, NULL, 10, 16, 48000, &failure), BC_ERROR_INPUT, "buffer");
+}
+
+static void one_session_runs_one_job_after_another(void **state)
+{
+    (void)state;
+    open_session(NULL, TWO "--at fan=0.6,0.4 --resolution third");
+    FAILS(bc_session_draw(session, &failure), BC_ERROR_SETTING, "no result");
+    const bc_spectrum *levels = bc_session_spectrum(session, &failure);
+    SUCCEEDS(levels);
+    CHECK(levels->n_columns == 1 && strcmp(levels->names[0], "fan") == 0);
+    int loudest = 0;
+    for (int row = 0; row < levels->n_rows; row++)
+        loudest = levels->levels_db[row] > levels->levels_db[loudest] ? row : loudest;
+    CHECK(levels->frequencies_hz[loudest] == 2500);
+    CHECK_NEAR(levels->levels_db[loudest], 70, 0.1);
+
+    set_setting("bands", "octave");
+    set_setting("band", "1800:5600");
+    const bc_map *const *bands = make_map()->bands;
+    CHECK(bands && bands[0] && bands[1] && !bands[2] && bands[1]->frequency_hz == 4000);
+    CHECK(has_peak_at(bands[0], 0.6, 0.4) && has_peak_at(bands[1], -0.5, -0.3));
+
+    const bc_array *array = bc_session_array(session, &failure);
+    SUCCEEDS(array);
+    CHECK(array->info->n_mics == 16 && array->n_rows > 0);
+    FAILS(bc_session_power(session, &failure), BC_ERROR_SETTING, "array gives no map");
+    FAILS(bc_session_save(session, "array.npy", &failure), BC_ERROR_SETTING, "array.npy");
+    FAILS(bc_track_next(session, &failure), BC_ERROR_SETTING, "bc_session_track");
+}
+
+static void a_check_names_the_fault_and_its_remedy(void **state)
+{
+    (void)state;
+    run_well("beamcam simulate --array uma16 --source 0.6,0.3,1 --noise 40 -o hiss.wav");
+    open_session(NULL, "hiss.wav --array uma16 --invert 5");
+    const bc_check *verdict = bc_session_check(session, &failure);
+    SUCCEEDS(verdict);
+    const bc_notice *fault = verdict->faults[0];
+    CHECK(verdict->is_judged && fault && !verdict->faults[1] && !strcmp(fault->code, "inverted"));
+    CHECK(fault->n_channels == 1 && fault->channels[0] == 4);
+    assert_string_equal(fault->remedy, "--invert none");
+}
+
+static void a_change_applies_whole_or_not_at_all(void **state)
+{
+    (void)state;
+    open_session("map", TWO);
+    const char *bad_value[] = {"band", "4k:6k", "distance", "far", NULL};
+    FAILS(bc_session_set_all(session, bad_value, &failure), BC_ERROR_SETTING, "'far'");
+    const char *bad_name[] = {"band", "4k:6k", "fps", "30", NULL};
+    FAILS(bc_session_set_all(session, bad_name, &failure), BC_ERROR_SETTING, "--fps");
+    assert_string_equal(get_setting("band"), "useful");
+    set_setting("band", "4k:6k");
+    CHECK(has_peak_at(make_map(), -0.5, -0.3));
+    set_setting("band", NULL);
+    CHECK(has_peak_at(make_map(), 0.6, 0.4));
+    FAILS(bc_session_track(session, &failure), BC_ERROR_SETTING, "this session is for map");
+    FAILS(bc_session_create("mop", &failure), BC_ERROR_SETTING, "'mop'");
+}
+
+static void each_setting_reads_back_as_it_was_set(void **state)
+{
+    (void)state;
+    /* One value for each kind. The defaults cover the rest. */
+    static const char *const samples[][2] = {{"output", "a b.png"},
+                                             {"json", "on"},
+                                             {"peaks", "3"},
+                                             {"region", "fan=0.1:0.4,-0.2:0.1"},
+                                             {"at", "10,5deg"},
+                                             {"aim", "0.6,0.3,1"},
+                                             {"raw", "s32le:16:48000"},
+                                             {"unit", "cm"},
+                                             {"rotate", "12.5"},
+                                             {"channels", "4,3,1-2"},
+                                             {"exclude", "3,7"},
+                                             {"gain", "0.1"},
+                                             {"band", "third:4000"},
+                                             {"band", "2000.5:5000"},
+                                             {"size", "64x48"},
+                                             {"plane", "-1:1,-0.5:0.5,3"},
+                                             {"distance", "auto"},
+                                             {"temperature", "-5.5"},
+                                             {"flow", "0.1,0,-0.05"},
+                                             {"exact", "off"},
+                                             {"background", "none"},
+                                             {"source", "1,0,2,level=60,tone=3000,to=0:0:2"},
+                                             {"seed", "123456789012345"}};
+    for (int i = 0; i < COUNT(samples); i++) {
+        open_session(NULL, "");
+        set_setting(samples[i][0], samples[i][1]);
+        assert_string_equal(get_setting(samples[i][0]), samples[i][1]);
+        set_setting(samples[i][0], NULL);
+        assert_string_not_equal(get_setting(samples[i][0]), samples[i][1]);
+    }
+    open_session(NULL, "");
+    const bc_setting *setting;
+    for (int i = 0; (setting = bc_setting_describe(i)); i++)
+        if (setting->fallback)
+            assert_string_equal(get_setting(setting->name), setting->fallback);
+    for (bc_method method = 0; bc_method_describe(method); method++) {
+        open_session(NULL, TWO "--band 2400:2600 --duration 0.1");
+        set_setting("method", bc_method_describe(method)->name);
+        CHECK_HOLDS(make_map()->summary, bc_method_describe(method)->title);
+    }
+}
+
+static const bc_map *next_frame(void)
+{
+    const bc_map *frame = bc_track_next(session, &failure);
+    SUCCEEDS(frame);
+    return frame;
+}
+
+static void a_running_track_follows_a_setting_or_refuses_it(void **state)
+{
+    (void)state;
+    open_session(NULL, TWO "--fps 10");
+    SUCCEEDS(bc_session_track(session, &failure));
+    const bc_map *frame = next_frame();
+    CHECK(has_peak_at(frame, 0.6, 0.4) && frame->peaks[0]->id == 1);
+    set_setting("band", "4k:6k");
+    frame = next_frame();
+    CHECK(has_peak_at(frame, -0.5, -0.3) && frame->peaks[0]->id > 1);
+    FAILS(bc_session_set(session, "block", "512", &failure), BC_ERROR_SETTING, "cannot change");
+    const char *impossible[] = {"distance", "3", "band", "30k:40k", NULL};
+    CHECK(!bc_session_set_all(session, impossible, &failure));
+    assert_string_equal(get_setting("distance"), "2");
+    CHECK(has_peak_at(next_frame(), -0.5, -0.3));
+    int n_frames = 3;
+    while (bc_track_next(session, &failure))
+        n_frames++;
+    CHECK(failure.status == BC_OK && n_frames == 10);
+    /* Once the track has ended, any setting may change for the next job. */
+    set_setting("block", "512");
+    CHECK(make_map()->info->bin_hz == 48000 / 512.0);
+}
+
+typedef struct {
+    int n_calls, n_allowed;
+    double share;
+} patience;
+
+static bool count_progress(void *context, const bc_progress *now)
+{
+    patience *user = context;
+    user->share = now->share;
+    return ++user->n_calls <= user->n_allowed;
+}
+
+static bool run_job(const char *command)
+{
+    if (strcmp(command, "map") == 0)
+        return bc_session_map(session, &failure);
+    if (strcmp(command, "spectrum") == 0)
+        return bc_session_spectrum(session, &failure);
+    if (strcmp(command, "check") == 0)
+        return bc_session_check(session, &failure);
+    if (strcmp(command, "listen") == 0)
+        return bc_session_listen(session, &failure);
+    return bc_session_simulate(session, &failure);
+}
+
+static void a_job_can_be_cancelled_at_any_report_and_leaves_nothing(void **state)
+{
+    (void)state;
+    static const char *const jobs[][2] = {{"map", TWO "--distance auto --bands octave -o made.npy"},
+                                          {"spectrum", TWO "--at 0,0 -o made.csv"},
+                                          {"check", "two.wav --array uma16"},
+                                          {"listen", "two.wav --array uma16 --at 0,0 -o made.wav"},
+                                          {"simulate", SCENE "--duration 1 -o made.wav"}};
+    for (int i = 0; i < COUNT(jobs); i++) {
+        patience user = {0};
+        open_session(jobs[i][0], jobs[i][1]);
+        bc_session_monitor(session, &(bc_monitor){sizeof(bc_monitor), &user, count_progress});
+        for (; !run_job(jobs[i][0]); user = (patience){0, 2 * user.n_allowed + 1}) {
+            REQUIRE(failure.status == BC_ERROR_CANCELLED, "%s", failure.message);
+            CHECK(user.n_calls == user.n_allowed + 1 && !(user.share < 0 || user.share > 1));
+            assert_string_equal(run_well("ls -A | grep made || true"), "");
+        }
+        CHECK(user.n_allowed > 0);
+        run_well("rm -f made.*");
+    }
+}
+
+static void the_library_neither_prints_nor_handles_signals(void **state)
+{
+    (void)state;
+    const char *calls = run("nm -Du $BUILT/libbeamcam.so $BUILT/libbeamcam-toolkit.so | grep -wE "
+                            "'stdout|stderr|puts|(__)?printf(_chk)?|perror|_?exit|signal|sigaction|"
+                            "setlocale'")
+                            .out;
+    REQUIRE(!*calls, "the libraries use %s", calls);
+    CHECK_HOLDS(run_well("nm -Du $BUILT/beamcam"), "sigaction");
+}
+
+int test_sessions(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_file_a_buffer_and_the_program_give_the_same_bits),
+        cmocka_unit_test(one_session_runs_one_job_after_another),
+        cmocka_unit_test(a_check_names_the_fault_and_its_remedy),
+        cmocka_unit_test(a_change_applies_whole_or_not_at_all),
+        cmocka_unit_test(each_setting_reads_back_as_it_was_set),
+        cmocka_unit_test(a_running_track_follows_a_setting_or_refuses_it),
+        cmocka_unit_test(a_job_can_be_cancelled_at_any_report_and_leaves_nothing),
+        cmocka_unit_test(the_library_neither_prints_nor_handles_signals),
+    };
+    return cmocka_run_group_tests_name("sessions", tests, make_sound, close_session);
+}
