@@ -36,26 +36,25 @@ static result attempt(bench *b, const backend *ops, device_spec spec, const tria
     return out->failure[0] ? (result){0} : bench_run(b, what, size, out->failure);
 }
 
-verdict trial_judge(const trial *what, int size, const backend *ops, const char *instruction_set)
+static verdict judge(const trial *what, int size, const contender *one, result wanted)
 {
-    enum { FIRST, AGAIN, CUT, WANTED, N_RUNS };
+    enum { FIRST, AGAIN, CUT, N_RUNS };
     const device_spec specs[N_RUNS] = {
-        [FIRST] = {1, instruction_set},
-        [AGAIN] = {3, instruction_set},
+        [FIRST] = {1, one->instruction_set},
+        [AGAIN] = {3, one->instruction_set},
         [CUT] = {.launch_operations = short_launch_operations},
     };
     verdict out = {.error = NAN};
     bench benches[N_RUNS] = {{0}};
     result results[N_RUNS];
     for (int run = 0; run < N_RUNS; run++)
-        results[run] = run == CUT && ops == &backend_cpu
+        results[run] = run == CUT && one->ops == &backend_cpu
                            ? results[FIRST]
-                           : attempt(&benches[run], run == WANTED ? &backend_reference : ops,
-                                     specs[run], what, size, &out);
-    const size_t count = results[WANTED].count;
-    if (results[WANTED].values) {
-        const double of_cut = worst_error(results[CUT].values, results[WANTED].values, count, 0);
-        out.error = worst_error(results[FIRST].values, results[WANTED].values, count, 0);
+                           : attempt(&benches[run], one->ops, specs[run], what, size, &out);
+    if (!out.failure[0]) {
+        const size_t count = wanted.count;
+        const double of_cut = worst_error(results[CUT].values, wanted.values, count, 0);
+        out.error = worst_error(results[FIRST].values, wanted.values, count, 0);
         out.error = isnan(out.error) || out.error >= of_cut ? out.error : of_cut;
         if (memcmp(results[FIRST].values, results[AGAIN].values, count * sizeof(float)) != 0)
             snprintf(out.failure, sizeof out.failure, "two runs give different results");
@@ -63,4 +62,15 @@ verdict trial_judge(const trial *what, int size, const backend *ops, const char 
     for (int run = 0; run < N_RUNS; run++)
         bench_clear(&benches[run]);
     return out;
+}
+
+void trial_judge(const trial *what, int size, const contender *all, int count, verdict *verdicts)
+{
+    bench truth = {0};
+    verdict of_truth = {.error = NAN};
+    const result wanted =
+        attempt(&truth, &backend_reference, (device_spec){0}, what, size, &of_truth);
+    for (int i = 0; i < count; i++)
+        verdicts[i] = wanted.values ? judge(what, size, &all[i], wanted) : of_truth;
+    bench_clear(&truth);
 }

@@ -30,11 +30,17 @@ typedef struct {
         failure[BACKEND_TEXT_SIZE]; /* why it was skipped, or a fault other than the error; or "" */
 } verdict;
 
+typedef struct {
+    const backend *ops;
+    const char *instruction_set; /* or NULL for the best */
+} contender;
+
 /* NULL past the last. */
 const trial *trial_find(int index);
 
-/* The trial must give the same bits with another count of threads, and stay within its limit when
- * a GPU's launches are cut very short. */
-verdict trial_judge(const trial *what, int size, const backend *ops, const char *instruction_set);
+/* Runs the slow reference once, and gives a verdict for each contender. It must give the same bits
+ * with another count of threads, and stay within its limit when a GPU's launches are cut very
+ * short. */
+void trial_judge(const trial *what, int size, const contender *all, int count, verdict *verdicts);
 
 #endif

@@ -12,7 +12,8 @@ static verdict judge_quickly(const trial *what, const backend *ops)
     for (int size = 0; size < what->n_sizes && !worst.failure[0] && !isnan(worst.error); size++) {
         if (!(what->quick_sizes >> size & 1))
             continue;
-        const verdict found = trial_judge(what, size, ops, NULL);
+        verdict found;
+        trial_judge(what, size, &(contender){ops, NULL}, 1, &found);
         worst = found.error <= worst.error && !found.failure[0] ? worst : found;
     }
     return worst;

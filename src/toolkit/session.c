@@ -32,6 +32,7 @@ void session_end_job(bc_session *session)
     free(session->job);
     session->job = NULL;
     session->kind = NULL;
+    session->has_job_ended = false;
 }
 
 void bc_session_destroy(bc_session *session)

@@ -34,6 +34,7 @@ struct bc_session {
 
     const job_kind *kind; /* NULL while there is no job */
     void *job;
+    bool has_job_ended; /* its result stays, but it follows no more settings */
     notice_list told;
     output out; /* every file that appears whole or not at all goes through this */
 

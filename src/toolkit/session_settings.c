@@ -6,7 +6,7 @@
 
 static bool is_running(const bc_session *session)
 {
-    return session->job && session->kind->follow;
+    return session->job && session->kind->follow && !session->has_job_ended;
 }
 
 static bool follow(bc_session *session, const char *const *pairs, bc_error *error)

@@ -8,7 +8,7 @@
 /* A copy of the program, beside the stand-in. */
 static const char *stand_in(const char *fault)
 {
-    run_well("cp \"$BUILT\"/beamcam \"$BUILT\"/libbeamcam.so.* \"$BUILT\"/standin/* .");
+    run_well("cp \"$BUILT\"/beamcam \"$BUILT\"/libbeamcam*.so.* \"$BUILT\"/standin/* .");
     return scratch_text("STANDIN_FAULT=%s LD_LIBRARY_PATH=\"$PWD:$LD_LIBRARY_PATH\" ./beamcam",
                         fault);
 }
@@ -39,7 +39,7 @@ static void a_sound_build_passes_with_no_files(void **state)
 static void a_plug_in_that_steers_wrongly_is_named(void **state)
 {
     (void)state;
-    const outcome result = run("%s selftest --backend cuda " SMALL, stand_in("steer"));
+    const outcome result = run("%s selftest --backend cuda --size 8x6", stand_in("steer"));
     CHECK(result.status == 3);
     CHECK_HOLDS(result.out, "FAULT steer_matrices, summed");
     CHECK_HOLDS(result.out, "beginning with \"steer_matrices, summed\" on the cuda back end");
@@ -50,7 +50,7 @@ static void a_plug_in_that_steers_wrongly_is_named(void **state)
 static void a_gpu_that_will_not_start_is_a_fault(void **state)
 {
     (void)state;
-    const outcome result = run("%s selftest " SMALL, stand_in("open"));
+    const outcome result = run("%s selftest --size 8x6", stand_in("open"));
     CHECK(result.status == 3);
     CHECK_HOLDS(result.out, "the stand-in will not start");
     CHECK_HOLDS(result.out, "1 fault, beginning with \"open\" on the cuda back end");

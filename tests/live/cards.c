@@ -80,7 +80,7 @@ static void a_view_outlives_its_card_and_keeps_what_it_recorded(void **state)
 
     view_use("play", 1);
     CHECK(has_peak_at(view_play(0.7)->map, -0.5, -0.3));
-    FAILS(bc_view_finish(session, &failure), BC_ERROR_SYSTEM, "unplugged");
+    FAILS(bc_view_finish(session, &failure), BC_ERROR_INPUT, "unplugged");
     CHECK_REFUSED(1,
                   "(SDL_VIDEODRIVER=dummy beamcam view " CARD " 2>view.log & until grep -q "
                   "unplugged view.log; do sleep 0.1; done; kill $!; wait $!); status=$?; cat "

@@ -28,6 +28,13 @@ static int count_in(const char *panel, uint32_t colour)
     return count_colour(view_draw(), view_locate(panel, 1), colour);
 }
 
+static region map_above_message(void)
+{
+    region area = view_locate("map", 1);
+    area.bottom -= 60;
+    return area;
+}
+
 static void try_method(void)
 {
     open_view(TWO "--max 80", NULL);
@@ -155,7 +162,7 @@ static void try_fixed_scale(void)
           strtod(get_setting("max"), NULL) == ceil(level_db));
     /* The other source is 15 dB quieter. */
     set_setting("band", "4500:5500");
-    assert_int_equal(count_in("map", BLACK), 640 * 480);
+    CHECK(count_in("map", BLACK) > 300000); /* all but the remark that says so */
     view_use("fixed-scale", 1);
     CHECK(!*get_setting("max") && count_in("map", BLACK) < 250000);
 }
@@ -226,7 +233,7 @@ static void try_snapshot(void)
     open_view(TWO "--range 6", NULL);
     CHECK_HOLDS(view_use("snapshot", 1)->message, "Saved the picture as beamcam-");
     const char *path = run_well("printf %%s beamcam-*.png");
-    CHECK(look_alike(read_png(path), view_draw(), view_locate("map", 1)));
+    CHECK(look_alike(read_png(path), view_draw(), map_above_message()));
     CHECK_HOLDS(read_png_text(path, "Settings"), "--range 6\n");
     view_use("snapshot", 1);
     assert_string_equal(run_well("ls beamcam-*.png | wc -l; rm beamcam-*.png"), "2\n");
@@ -246,7 +253,7 @@ static void try_save_setup(void)
     const image before = view_draw();
     open_view("two.wav @saved.txt", NULL);
     assert_string_equal(get_setting("average"), "0.25");
-    CHECK(look_alike(before, view_draw(), view_locate("map", 1)));
+    CHECK(look_alike(before, view_draw(), map_above_message()));
 }
 
 /* The groups `cards` and `backdrop` try these two with a live input and with a photograph. */

@@ -40,7 +40,9 @@ void write_sound(const char *path, sound_file sound, int format)
 {
     SF_INFO info = {.samplerate = sound.rate_hz, .channels = sound.n_channels, .format = format};
     SNDFILE *file = sf_open(path, SFM_WRITE, &info);
-    CHECK(file && sf_writef_float(file, sound.samples, sound.n_frames) == sound.n_frames);
+    CHECK(file);
+    sf_command(file, SFC_SET_ADD_PEAK_CHUNK, NULL, SF_FALSE); /* it is slow to compute */
+    CHECK(sf_writef_float(file, sound.samples, sound.n_frames) == sound.n_frames);
     CHECK(sf_close(file) == 0);
 }
 

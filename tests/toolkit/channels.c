@@ -27,7 +27,7 @@ static void write_spoilt(bool is_noisy, double first_s, double last_s)
 static void a_dead_or_noisy_channel_is_named_and_left_out(void **state)
 {
     require_backend(*state);
-    const char *options = scratch_text(RIG " --backend %s", (const char *)*state);
+    const char *options = scratch_text(RIG " --band 3k:4k --backend %s", (const char *)*state);
     for (int is_noisy = 0; is_noisy < 2; is_noisy++) {
         write_spoilt(is_noisy, 0, 2);
         const findings wanted = map("good.wav %s --exclude 5 -o wanted.npy", options),

@@ -45,7 +45,9 @@ static void a_source_up_and_right_is_top_right_in_every_output(void **state)
 
 static void one_pascal_is_94_db_however_it_is_analysed(void **state)
 {
-    const char *base = scratch_text("--array uma16 --band 2500:4500 %s", use_backend(state));
+    const char *base =
+        scratch_text("--array uma16 --band 2500:4500 --plane 0.2:0.9,0.1:0.8,2 --size 201x201 %s",
+                     use_backend(state));
     write_tone("pascal.wav", 3500, 1, 48000);
     const findings found = map("pascal.wav %s --gain 1", base);
     assert_string_equal(found.unit, "dB SPL");
@@ -135,8 +137,8 @@ static void two_runs_give_the_same_bits(void **state)
 {
     const char *backend = use_backend(state);
     write_tone("tone.wav", 3500, 0.1, 48000);
-    map("tone.wav --array uma16 %s -o first.npy -o first.png", backend);
-    map("tone.wav --array uma16 %s -o second.npy -o second.png --threads 1", backend);
+    map("tone.wav --array uma16 --band 3k:4k %s -o first.npy -o first.png", backend);
+    map("tone.wav --array uma16 --band 3k:4k %s -o second.npy -o second.png --threads 1", backend);
     CHECK(have_same_bytes("first.npy", "second.npy") && have_same_bytes("first.png", "second.png"));
 }
 
@@ -147,7 +149,8 @@ static void flow_and_sources_behind_are_placed_right(void **state)
     run_well("beamcam simulate --array spiral:24:0.4 --source 0.3,-0.2,1 --flow 0.2,0,0 --duration "
              "0.5 -o flow.wav");
     const char *base = scratch_text(
-        "flow.wav --array spiral:24:0.4 --band 2k:8k --distance 1 --fov 80 %s", backend);
+        "flow.wav --array spiral:24:0.4 --band 2k:8k --plane 0.1:0.7,-0.4:0,1 --size 241x161 %s",
+        backend);
     const peak carried = map("%s", base).peaks[0],
                true_place = map("%s --flow 0.2,0,0", base).peaks[0];
     CHECK(carried.x_m > 0.5);

@@ -64,7 +64,7 @@ static void json_has_a_notice_for_each_warning(void **state)
 {
     (void)state;
     static const char *const commands[] = {
-        "map " FAULTY "--bands octave --json", "track " FAULTY "| tail -1",
+        "map " FAULTY "--bands octave --json", "map " FAULTY "--json",
         "check dead.wav --array uma16 --json", "array grid:8x1:0.04 --json"};
     for (int i = 0; i < COUNT(commands); i++) {
         json_t *report = json_loads(run("beamcam %s", commands[i]).out, 0, NULL);

@@ -114,7 +114,7 @@ static void each_setting_reads_back_as_it_was_set(void **state)
                                              {"raw", "s32le:16:48000"},
                                              {"unit", "cm"},
                                              {"rotate", "12.5"},
-                                             {"channels", "4,3,1-2"},
+                                             {"channels", "4,3,5-7"},
                                              {"exclude", "3,7"},
                                              {"gain", "0.1"},
                                              {"band", "third:4000"},

@@ -8,8 +8,9 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { N_ROUNDS = 4, LAGS_A_PERIOD = 4, NEWTON_STEPS = 3 };
+enum { N_ROUNDS = 4, LAGS_A_PERIOD = 4, NEWTON_STEPS = 3, LAGS_AT_ONCE = 16 };
 static const double loud_share = 0.9, inversion_margin = 1.1, chance_deviations = 5;
 
 typedef struct {
@@ -59,6 +60,25 @@ static void correlate(const aligner *a, double delay_s, double values[3])
     }
 }
 
+/* The correlation alone, at several lags. Their sums are independent, so they run as vectors. */
+static void correlate_lags(const aligner *a, int first_lag, double values[LAGS_AT_ONCE])
+{
+    double step[2][LAGS_AT_ONCE], turn[2][LAGS_AT_ONCE], sums[LAGS_AT_ONCE] = {0};
+    for (int i = 0; i < LAGS_AT_ONCE; i++) {
+        const double delay_s = (first_lag + i) * a->lag_s;
+        sincos(2 * M_PI * a->spectra->bin_hz * delay_s, &step[1][i], &step[0][i]);
+        sincos(find_omega(a->spectra, 0) * delay_s, &turn[1][i], &turn[0][i]);
+    }
+    for (int k = 0; k < a->spectra->n_bins; k++)
+        for (int i = 0; i < LAGS_AT_ONCE; i++) {
+            const double re = turn[0][i], im = turn[1][i];
+            sums[i] += creal(a->beam[k]) * re - cimag(a->beam[k]) * im;
+            turn[0][i] = re * step[0][i] - im * step[1][i];
+            turn[1][i] = re * step[1][i] + im * step[0][i];
+        }
+    memcpy(values, sums, sizeof sums);
+}
+
 /* Where the two signs come close, as they do in a narrow band, the channel is taken to be right. */
 static arrival find_arrival(const aligner *a, int mic, int n_others)
 {
@@ -71,12 +91,14 @@ static arrival find_arrival(const aligner *a, int mic, int n_others)
         a->beam[k] = a->weights[k] * sum;
     }
     arrival best[2] = {{0, 0}, {0, 0}};
-    double values[3];
-    for (int lag = -(int)(a->reach_s / a->lag_s) - 1; lag * a->lag_s <= a->reach_s + a->lag_s;
-         lag++) {
-        correlate(a, lag * a->lag_s, values);
-        if (fabs(values[0]) > fabs(best[values[0] < 0].likeness))
-            best[values[0] < 0] = (arrival){lag * a->lag_s, values[0]};
+    double values[LAGS_AT_ONCE];
+    const int first_lag = -(int)(a->reach_s / a->lag_s) - 1;
+    for (int lag = first_lag; lag * a->lag_s <= a->reach_s + a->lag_s; lag++) {
+        if ((lag - first_lag) % LAGS_AT_ONCE == 0)
+            correlate_lags(a, lag, values);
+        const double value = values[(lag - first_lag) % LAGS_AT_ONCE];
+        if (fabs(value) > fabs(best[value < 0].likeness))
+            best[value < 0] = (arrival){lag * a->lag_s, value};
     }
     for (arrival *peak = best; peak < best + 2; peak++)
         for (int step = 0; step < NEWTON_STEPS; step++) {

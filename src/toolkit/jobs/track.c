@@ -117,6 +117,7 @@ const bc_map *bc_track_next(bc_session *session, bc_error *error)
         if (t->n_heard >= job->map.config.block && t->n_heard > t->n_shown)
             return make_frame(t, error);
     }
+    session->has_job_ended = true;
     if (player_check_input(job->place, error) && imaging_check_length(job, t->n_heard, error))
         *error = (bc_error){BC_OK, ""};
     return NULL;
