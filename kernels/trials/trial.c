@@ -51,7 +51,7 @@ static verdict judge(const trial *what, int size, const contender *one, result w
         results[run] = run == CUT && one->ops == &backend_cpu
                            ? results[FIRST]
                            : attempt(&benches[run], one->ops, specs[run], what, size, &out);
-    if (!out.failure[0]) {
+    if (results[FIRST].values && results[AGAIN].values && results[CUT].values) {
         const size_t count = wanted.count;
         const double of_cut = worst_error(results[CUT].values, wanted.values, count, 0);
         out.error = worst_error(results[FIRST].values, wanted.values, count, 0);

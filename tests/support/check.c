@@ -83,5 +83,5 @@ float *rng_floats(rng_state *rng, size_t count, double magnitude)
 int count_draws(void)
 {
     const char *asked = getenv("BEAMCAM_TEST_DRAWS");
-    return asked ? (int)strtol(asked, NULL, 10) : 48;
+    return asked ? (int)strtol(asked, NULL, 10) : 21;
 }

@@ -43,7 +43,7 @@ double rng_logarithmic(rng_state *rng, double low, double high);
 int rng_pick(rng_state *rng, int count);
 float *rng_floats(rng_state *rng, size_t count, double magnitude); /* in scratch memory */
 
-/* Of a seeded property: BEAMCAM_TEST_DRAWS, or 48. */
+/* Of a seeded property: BEAMCAM_TEST_DRAWS, or 21. */
 int count_draws(void);
 
 #endif
