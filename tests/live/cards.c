@@ -36,8 +36,9 @@ static void a_frozen_input_steps_back_to_a_click_and_is_saved(void **state)
     (void)state;
     enum { BAD = 0xFF5544 };
     play_click(100);
-    const bc_frame *frame = open_view(CARD, NULL);
+    open_view(CARD, NULL);
     CHECK_HOLDS(view_use("play", 1)->message, "This is live");
+    const bc_frame *frame;
     FRAMES_UNTIL(frame, frame->map->time_s > 3);
     frame = view_use("freeze", 1);
     CHECK(strstr(frame->status, "frozen") && has_peak_at(frame->map, 0.6, 0.4));
@@ -52,7 +53,7 @@ static void a_frozen_input_steps_back_to_a_click_and_is_saved(void **state)
     CHECK(has_peak_at(frame->map, -0.5, -0.3));
     CHECK(has_peak_at(view_click("time-bar", 1, 0.5)->map, 0.6, 0.4));
 
-    frame = view_use("record", 1);
+    view_use("record", 1);
     FRAMES_UNTIL(frame, strstr(frame->message, "s of sound as"));
     CHECK(card_check_take(run_well("printf %%s beamcam-*.wav"), 2) > 48000);
     CHECK_NEAR(map("beamcam-*.wav --start 0.55 --duration 0.15").peaks[0].x_m, -0.5, 0.03);
@@ -70,8 +71,9 @@ static void a_view_outlives_its_card_and_keeps_what_it_recorded(void **state)
     (void)state;
     play_click(3);
     open_view(CARD, NULL);
-    const bc_frame *frame = view_use("record", 1);
+    view_use("record", 1);
     CHECK(bc_view_is_on(session, "record"));
+    const bc_frame *frame;
     FRAMES_UNTIL(frame, bc_view_is_on(session, "freeze") && !bc_view_is_on(session, "record") &&
                             find_notice(frame->map->notices, "input-failed"));
     CHECK(!frame->is_over && has_peak_at(frame->map, 0.6, 0.4));

@@ -42,21 +42,18 @@ static void a_notice_has_its_channels_and_a_remedy_that_ends_it(void **state)
     CHECK(has_peak_at(found, 0.6, 0.4) && !find_notice(found->notices, "dead-channels"));
 }
 
-/* Returns how many notices there are in a value, at any depth. */
+/* Returns how many notices an object has. */
 static size_t check_notices(json_t *value)
 {
     const json_t *warnings = json_object_get(value, "warnings");
     const json_t *notices = json_object_get(value, "notices");
     CHECK(!warnings == !notices && json_array_size(warnings) == json_array_size(notices));
-    size_t count = json_array_size(notices);
+    const size_t count = json_array_size(notices);
     for (size_t i = 0; i < count; i++) {
         const json_t *item = json_array_get(notices, i);
         CHECK(json_equal(json_object_get(item, "text"), json_array_get(warnings, i)));
         CHECK(json_string_length(json_object_get(item, "code")) > 0);
     }
-    const json_t *bands = json_object_get(value, "bands");
-    for (size_t i = 0; i < json_array_size(bands); i++)
-        count += check_notices(json_array_get(bands, i));
     return count;
 }
 
@@ -68,7 +65,11 @@ static void json_has_a_notice_for_each_warning(void **state)
         "check dead.wav --array uma16 --json", "array grid:8x1:0.04 --json"};
     for (int i = 0; i < COUNT(commands); i++) {
         json_t *report = json_loads(run("beamcam %s", commands[i]).out, 0, NULL);
-        REQUIRE(check_notices(report) > 0, "%s gave no notice", commands[i]);
+        size_t count = check_notices(report);
+        const json_t *bands = json_object_get(report, "bands");
+        for (size_t k = 0; k < json_array_size(bands); k++)
+            count += check_notices(json_array_get(bands, k));
+        REQUIRE(count > 0, "%s gave no notice", commands[i]);
         json_decref(report);
     }
     CHECK_HOLDS(run_well("beamcam map " FAULTY "--json | tr -d ' \\n'"),
