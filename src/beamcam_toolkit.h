@@ -27,6 +27,9 @@ typedef struct bc_session bc_session;
 BC_CHECKED bc_session *bc_session_create(const char *command, bc_error *error);
 BC_API void bc_session_destroy(bc_session *session); /* accepts NULL */
 
+/* Ends the job, drops its result and lets its input go. The settings stay. */
+BC_API void bc_session_stop(bc_session *session);
+
 /* Removes the file that is half written, if there is one. Call it from the handler of a signal that
  * ends the program: it is safe there, and on any thread. */
 BC_API void bc_session_abandon(bc_session *session);
@@ -43,21 +46,24 @@ typedef struct {
 
 /* In the order of --help; NULL past the last. */
 BC_API const bc_setting *bc_setting_describe(int index);
-BC_API bool bc_setting_applies(const bc_setting *setting, const char *command);
+BC_API bool bc_setting_applies(const char *name, const char *command);
 
-/* A NULL value brings the default back. A running track or view follows at once, or refuses a
- * setting that it cannot follow. After a failure, all is as it was. */
+/* Replaces a value; NULL brings the default back. A running track or view follows at once, or
+ * refuses a change that it cannot follow. After a failure, all is as it was. */
 BC_CHECKED bool bc_session_set(bc_session *session, const char *name, const char *value,
                                bc_error *error);
 
-/* The same for a list of name, value, name, value and so on: all apply, or none does. */
+/* The same for a list of name, value, name, value and so on: all apply, or none does. A
+ * setting that may repeat, such as "output", gets all the values that this list has for it. */
 BC_CHECKED bool bc_session_set_all(bc_session *session, const char *const *pairs, bc_error *error);
 
-/* A setting's value, or "" if it has none. It is valid until the next call. */
-BC_CHECKED const char *bc_session_get(bc_session *session, const char *name, bc_error *error);
+/* A setting's value, or "" if it has none; `index` is 0 except for the later values of one that
+ * repeats. The text is valid until the next call. */
+BC_CHECKED const char *bc_session_get(bc_session *session, const char *name, int index,
+                                      bc_error *error);
 
 /* Applies the first option of a command line: --NAME VALUE, --NAME=VALUE, --no-NAME, or @FILE for
- * an option file. Returns how many words it took. */
+ * an option file. An option that may repeat adds a value. Returns how many words it took. */
 BC_CHECKED int bc_session_read_option(bc_session *session, int n_words, const char *const *words,
                                       bc_error *error);
 
@@ -81,7 +87,8 @@ typedef struct {
     char reserved[7];
 } bc_progress;
 
-/* Each function may be NULL. They are called on the caller's thread, and may only get settings. */
+/* Each function may be NULL. They are called on the caller's thread, and may only get settings.
+ * Any call that ends a job may call them, bc_session_destroy too. */
 typedef struct {
     size_t size;
     void *context;
@@ -91,9 +98,11 @@ typedef struct {
     void (*message)(void *context, const char *text);       /* says what was saved or played */
 } bc_monitor;
 
-BC_API void bc_session_monitor(bc_session *session, const bc_monitor *monitor);
+/* NULL removes the monitor. */
+BC_CHECKED bool bc_session_monitor(bc_session *session, const bc_monitor *monitor, bc_error *error);
 
-/* All that the job has raised so far. */
+/* All that the job has raised so far. In a view each frame has its own, and those of the last frame
+ * are raised when it finishes. */
 BC_API const bc_notice *const *bc_session_notices(const bc_session *session);
 
 /* ---- Maps ---- */
@@ -118,14 +127,14 @@ typedef struct bc_map {
     double time_s, dropped_s;          /* of a frame of a track or a view */
     const struct bc_map *const *bands; /* with the setting "bands", a map for each; else NULL */
     double frequency_hz;               /* of such a band: its nominal middle, and a name for it */
-    const char *title;
+    const char *band_name;
 } bc_map;
 
 /* One map, averaged over the input. */
 BC_CHECKED const bc_map *bc_session_map(bc_session *session, bc_error *error);
 
 /* The first starts a track, and the second waits for each frame. At the input's end it gives NULL
- * with error->status BC_OK. */
+ * with error->status BC_OK. A failure ends the track, and so does bc_session_stop. */
 BC_CHECKED bool bc_session_track(bc_session *session, bc_error *error);
 BC_CHECKED const bc_map *bc_track_next(bc_session *session, bc_error *error);
 
@@ -224,7 +233,7 @@ BC_CHECKED bool bc_session_view(bc_session *session, bc_speaker *speaker, void *
                                 bc_error *error);
 
 /* Plays a file for so long, or takes what a live input has heard, and makes the next frame. Capture
- * begins with the second step, so a client has time to show the first. */
+ * begins with the second step or the first command, so a client has time to show the first. */
 BC_CHECKED const bc_frame *bc_view_step(bc_session *session, double elapsed_s, bc_error *error);
 
 /* Uses a control, down (-1) or up (1); "step" goes further with -2 and 2. What cannot be done now
@@ -263,10 +272,16 @@ BC_CHECKED bool bc_session_bench(bc_session *session, bc_bench_reader *read, voi
 BC_CHECKED bool bc_session_selftest(bc_session *session, bc_verdict_reader *read, void *context,
                                     bc_error *error);
 
-/* Lends each device to `read`: the words that choose it, which are "" if it cannot be used, and
- * what it is. Returns their count. */
+typedef struct {
+    size_t size;
+    const char *setting;     /* that chooses it; NULL for a card, which is an input */
+    const char *value;       /* of that setting or input; NULL if the device cannot be used */
+    const char *description; /* what it is, or why it cannot be used */
+} bc_device;
+
+/* Lends each device to `read`, and returns their count. */
 typedef enum { BC_DEVICE_CARD, BC_DEVICE_CAMERA, BC_DEVICE_BACKEND } bc_device_kind;
-typedef void bc_device_reader(void *context, const char *choice, const char *description);
+typedef void bc_device_reader(void *context, const bc_device *device);
 BC_API int bc_devices_list(bc_device_kind kind, bc_device_reader *read, void *context);
 
 /* A few lines for a bug report: the release, the system and the libraries. */

@@ -53,7 +53,7 @@ void help_print_options(const command *chosen)
         const bc_setting *row = bc_setting_describe(index);
         if (!row->name)
             heading = row->help;
-        if (!bc_setting_applies(row, chosen->name))
+        if (!bc_setting_applies(row->name, chosen->name))
             continue;
         if (heading)
             printf("\n%s\n", heading);
@@ -85,7 +85,7 @@ static void print_manual_option(const bc_setting *row)
     }
     const char *before = "\n.br\nFor: ";
     for (int i = 0; i < n_commands; i++)
-        if (bc_setting_applies(row, commands[i].name)) {
+        if (bc_setting_applies(row->name, commands[i].name)) {
             print_roff(before, commands[i].name);
             before = ", ";
         }

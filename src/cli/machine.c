@@ -4,14 +4,18 @@
 #include "src/common/error.h"
 
 #include <stdio.h>
+#include <string.h>
 
-static void print_device(void *context, const char *choice, const char *description)
+static void print_device(void *context, const bc_device *device)
 {
     (void)context;
-    if (*choice)
-        printf("  %-33s %s\n", choice, description);
+    if (!device->value)
+        printf("  (%s)\n", device->description);
+    else if (device->setting)
+        printf("  --%s %-*s %s\n", device->setting, 30 - (int)strlen(device->setting),
+               device->value, device->description);
     else
-        printf("  (%s)\n", description);
+        printf("  %-33s %s\n", device->value, device->description);
 }
 
 command_outcome command_devices(bc_session *session, bc_error *error)

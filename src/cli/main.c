@@ -59,7 +59,7 @@ static int read_words(bc_session *session, const command *chosen, int n_words,
 /* libbeamcam takes this from the environment, so that any program can be tested in that way. */
 static bool choose_gpu_path(bc_session *session, bc_error *error)
 {
-    const char *value = bc_session_get(session, "act-as-nano", &(bc_error){0});
+    const char *value = bc_session_get(session, "act-as-nano", 0, &(bc_error){0});
     if (value && *value &&
         setenv("BEAMCAM_ACT_AS_NANO", strcmp(value, "on") == 0 ? "1" : "0", 1) != 0)
         return FAIL_MEMORY(error);

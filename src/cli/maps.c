@@ -39,11 +39,11 @@ static void print_bands(const bc_map *const *bands)
     for (; *bands; bands++) {
         const bc_map *band = *bands;
         for (int i = 0; i < PEAKS_OF_A_BAND && band->peaks[i]; i++) {
-            printf("%9s", i == 0 ? band->title : "");
+            printf("%9s", i == 0 ? band->band_name : "");
             print_peak(band->peaks[i]);
         }
         if (!band->peaks[0])
-            printf("%9s  no peak\n", band->title);
+            printf("%9s  no peak\n", band->band_name);
     }
 }
 

@@ -55,7 +55,7 @@ command_outcome command_array(bc_session *session, bc_error *error)
     if (terminal_wants(session, "json"))
         return terminal_print(session, ".json", error) ? COMMAND_DONE : COMMAND_FAILED;
     printf("%s: %s\n\nChannels, as seen from behind the array (x right, y up):\n\n",
-           bc_session_get(session, "array", error), array->summary);
+           bc_session_get(session, "array", 0, error), array->summary);
     if (!terminal_print(session, ".txt", error))
         return COMMAND_FAILED;
     puts("\nFor a distant source straight ahead:\n frequency   beam, across       beam, up     "

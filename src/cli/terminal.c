@@ -126,8 +126,9 @@ void terminal_attach(bc_session *session)
     terminal_clear();
     if (!session)
         return;
-    bc_session_monitor(
-        session, &(bc_monitor){sizeof(bc_monitor), NULL, show_progress, show_notice, show_message});
+    const bc_monitor monitor = {sizeof monitor, NULL, show_progress, show_notice, show_message};
+    if (!bc_session_monitor(session, &monitor, &(bc_error){0}))
+        return;
     handle_signals();
     /* Past the limit on file size, a write then fails like one to a full disk. */
     signal(SIGXFSZ, SIG_IGN);
@@ -135,7 +136,7 @@ void terminal_attach(bc_session *session)
 
 bool terminal_wants(bc_session *session, const char *name)
 {
-    const char *value = bc_session_get(session, name, &(bc_error){0});
+    const char *value = bc_session_get(session, name, 0, &(bc_error){0});
     return value && strcmp(value, "on") == 0;
 }
 

@@ -60,7 +60,18 @@ static bool read_pointer(controller *c, bc_error *error)
     return true;
 }
 
-static void fill_controls(controller *c, const player_state *now)
+void frame_fill_switches(controller *c)
+{
+    dashboard *board = &c->board;
+    const player_state now = player_look(c->job.place);
+    board->is_on[CONTROL_FREEZE] = now.is_live ? now.is_frozen : !c->time.is_playing;
+    board->is_on[CONTROL_PLAY] = c->time.is_playing;
+    board->is_on[CONTROL_FIXED_SCALE] = isfinite(c->job.set->max_db);
+    board->is_on[CONTROL_LISTEN] = c->ear.beam != NULL;
+    board->is_on[CONTROL_RECORD] = c->recording.rec != NULL;
+}
+
+static void fill_controls(controller *c)
 {
     dashboard *board = &c->board;
     const bc_info *info = &c->job.map.info;
@@ -73,11 +84,7 @@ static void fill_controls(controller *c, const player_state *now)
     snprintf(board->values[CONTROL_RANGE], PANEL_TEXT_SIZE, "%.3g dB", c->job.set->range_db);
     snprintf(board->values[CONTROL_AVERAGE], PANEL_TEXT_SIZE, "%.3g s",
              c->job.map.config.average_s);
-    board->is_on[CONTROL_FREEZE] = now->is_live ? now->is_frozen : !c->time.is_playing;
-    board->is_on[CONTROL_PLAY] = c->time.is_playing;
-    board->is_on[CONTROL_FIXED_SCALE] = isfinite(c->job.set->max_db);
-    board->is_on[CONTROL_LISTEN] = c->ear.beam != NULL;
-    board->is_on[CONTROL_RECORD] = c->recording.rec != NULL;
+    frame_fill_switches(c);
     if (clock_now_s() > c->message_until_s && !board->is_on[CONTROL_LINE_UP])
         board->message[0] = '\0';
 }
@@ -125,7 +132,7 @@ bool frame_make(controller *c, bc_error *error)
     if (c->board.is_on[CONTROL_HOLD] && !c->board.is_on[CONTROL_LINE_UP])
         hold_loudest(c, &c->content);
     mapping_warn(map, &c->time.failure);
-    fill_controls(c, &now);
+    fill_controls(c);
     fill_status(c, &now);
 
     c->frame.map = mapping_publish(map, period);

@@ -6,4 +6,7 @@
 
 bool frame_make(controller *c, bc_error *error);
 
+/* Brings those of the board's switches up to date that show the state of something else. */
+void frame_fill_switches(controller *c);
+
 #endif

@@ -120,6 +120,8 @@ const bc_frame *bc_view_step(bc_session *session, double elapsed_s, bc_error *er
     const double step_s = fmax(elapsed_s, 0);
     const bool is_first = !c->has_stepped;
     c->has_stepped = true;
+    /* Moving in time may free what the picture points to. */
+    c->is_stale = true;
     if (!is_first && !transport_start(c, error))
         return NULL;
     if (c->time.has_started &&
@@ -159,7 +161,9 @@ bool bc_view_use(bc_session *session, const char *name, int direction, bc_error 
 
 bool bc_view_is_on(const bc_session *session, const char *name)
 {
-    const controller *c = session_find_job(session, &kind, &(bc_error){0});
+    controller *c = session_find_job(session, &kind, &(bc_error){0});
+    if (c)
+        frame_fill_switches(c);
     const control_id id = find_control(name);
     return c && id < N_CONTROLS && c->board.is_on[id];
 }

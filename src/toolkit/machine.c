@@ -1,5 +1,6 @@
 /* What this machine has: its devices, its system and its libraries. */
 #include "src/beamcam_toolkit.h"
+#include "src/common/c_locale.h"
 #include "src/io/sound/card.h"
 
 #include <SDL_version.h>
@@ -36,7 +37,7 @@ static int list_card(int card, bc_device_reader *read, void *context)
         snprintf(choice, sizeof choice, "alsa:%s", name);
         snprintf(description, sizeof description, "%s: %s", snd_ctl_card_info_get_name(about),
                  offer);
-        read(context, choice, description);
+        read(context, &(bc_device){sizeof(bc_device), NULL, choice, description});
         count++;
     }
     snd_ctl_close(control);
@@ -46,25 +47,22 @@ static int list_card(int card, bc_device_reader *read, void *context)
 /* A webcam has a second node for its metadata, which gives no picture. */
 static int list_camera(const char *path, bc_device_reader *read, void *context)
 {
-    char choice[LINE_SIZE];
-    snprintf(choice, sizeof choice, "--camera %s", path);
     struct v4l2_capability about = {0};
     const int descriptor = open(path, O_RDONLY | O_NONBLOCK);
     if (descriptor < 0) {
-        read(context, choice, strerror(errno));
+        read(context, &(bc_device){sizeof(bc_device), "camera", path, strerror(errno)});
         return 1;
     }
     const bool is_camera = ioctl(descriptor, VIDIOC_QUERYCAP, &about) == 0 &&
                            about.device_caps & V4L2_CAP_VIDEO_CAPTURE;
     close(descriptor);
     if (is_camera)
-        read(context, choice, (const char *)about.card);
+        read(context, &(bc_device){sizeof(bc_device), "camera", path, (const char *)about.card});
     return is_camera;
 }
 
 /* A back end is usable if an imager starts on it. */
-static int list_backend(bc_backend backend, const char *choice, bc_device_reader *read,
-                        void *context)
+static int list_backend(bc_backend backend, const char *name, bc_device_reader *read, void *context)
 {
     bc_config config;
     bc_config_init(&config, sizeof config);
@@ -76,20 +74,20 @@ static int list_backend(bc_backend backend, const char *choice, bc_device_reader
     bc_error error;
     bc_info info = {.size = sizeof info};
     bc_imager *imager = bc_imager_create(&config, &error);
-    if (imager) {
+    if (imager)
         bc_imager_info(imager, &info);
-        read(context, choice, info.device);
-    } else {
-        read(context, "", error.message);
-    }
+    read(context, &(bc_device){sizeof(bc_device), "backend", imager ? name : NULL,
+                               imager ? info.device : error.message});
     bc_imager_destroy(imager);
     return 1;
 }
 
 int bc_devices_list(bc_device_kind kind, bc_device_reader *read, void *context)
 {
+    IN_C_LOCALE;
     int count = 0;
     if (kind == BC_DEVICE_CARD) {
+        card_silence_alsa();
         for (int card = -1; snd_card_next(&card) == 0 && card >= 0;)
             count += list_card(card, read, context);
     } else if (kind == BC_DEVICE_CAMERA) {
@@ -99,8 +97,8 @@ int bc_devices_list(bc_device_kind kind, bc_device_reader *read, void *context)
             count += list_camera(found.gl_pathv[i], read, context);
         globfree(&found);
     } else if (kind == BC_DEVICE_BACKEND) {
-        count += list_backend(BC_BACKEND_CUDA, "--backend cuda", read, context);
-        count += list_backend(BC_BACKEND_CPU, "--backend cpu", read, context);
+        count += list_backend(BC_BACKEND_CUDA, "cuda", read, context);
+        count += list_backend(BC_BACKEND_CPU, "cpu", read, context);
     }
     return count;
 }

@@ -35,12 +35,17 @@ void session_end_job(bc_session *session)
     session->has_job_ended = false;
 }
 
+void bc_session_stop(bc_session *session)
+{
+    SESSION_ENTER(session);
+    session_end_job(session);
+}
+
 void bc_session_destroy(bc_session *session)
 {
     if (!session)
         return;
-    SESSION_ENTER(session);
-    session_end_job(session);
+    bc_session_stop(session);
     canvas_destroy(session->sheet);
     options_free(session->texts);
     free(session);
@@ -80,10 +85,14 @@ void *session_find_job(const bc_session *session, const job_kind *kind, bc_error
     return NULL;
 }
 
-void bc_session_monitor(bc_session *session, const bc_monitor *monitor)
+bool bc_session_monitor(bc_session *session, const bc_monitor *monitor, bc_error *error)
 {
+    if (monitor && !check_sized(monitor, "bc_monitor", error))
+        return false;
     session->monitor = (bc_monitor){sizeof session->monitor};
-    copy_sized(&session->monitor, monitor);
+    if (monitor)
+        copy_sized(&session->monitor, monitor);
+    return true;
 }
 
 static bool report_progress(bc_session *session, const bc_progress *now)

@@ -9,18 +9,44 @@ static bool is_running(const bc_session *session)
     return session->job && session->kind->follow && !session->has_job_ended;
 }
 
+static bool check_idle(const bc_session *session, const char *what, bc_error *error)
+{
+    return !is_running(session) ||
+           FAIL(error, BC_ERROR_SETTING,
+                "%s cannot change while %s runs; call bc_session_stop first", what,
+                session->used.command_name);
+}
+
+/* Passes over the settings of other commands. */
+static bool apply_pairs(bc_session *session, settings *to, const char *const *pairs,
+                        bc_error *error)
+{
+    bool is_named[MAX_ROWS] = {0};
+    for (; *pairs; pairs += 2) {
+        const setting_row *row = options_find(&session->wanted, pairs[0], error);
+        if (!row)
+            return false;
+        if (!(row->commands & to->commands))
+            continue;
+        if (!pairs[1] || (row->kind->repeats && !is_named[row - setting_table]))
+            table_reset(to, row);
+        is_named[row - setting_table] = true;
+        if (pairs[1] && !options_apply(to, &session->texts, row, pairs[1], error))
+            return false;
+    }
+    return true;
+}
+
 static bool follow(bc_session *session, const char *const *pairs, bc_error *error)
 {
     settings next = session->used;
+    if (!apply_pairs(session, &next, pairs, error))
+        return false;
     following how = FOLLOWS_BY_DRAWING;
     for (; *pairs; pairs += 2) {
-        const setting_row *row = options_find(&next, pairs[0], error);
-        if (!row || !options_apply(&next, &session->texts, row, pairs[1], error))
-            return false;
-        if (row->follows == FOLLOWS_NEVER)
-            return FAIL(error, BC_ERROR_SETTING,
-                        "--%s cannot change while %s runs; set it before, or in a new session",
-                        row->facts.name, next.command_name);
+        const setting_row *row = table_find(pairs[0], strlen(pairs[0]));
+        if (row->follows == FOLLOWS_NEVER && !table_is_same(&next, &session->used, row))
+            return check_idle(session, row->facts.name, error);
         how = row->follows > how ? row->follows : how;
     }
     return session->kind->follow(session->job, &next, how, error);
@@ -30,12 +56,8 @@ bool bc_session_set_all(bc_session *session, const char *const *pairs, bc_error 
 {
     SESSION_ENTER(session);
     settings next = session->wanted;
-    for (const char *const *pair = pairs; *pair; pair += 2) {
-        const setting_row *row = options_find(&next, pair[0], error);
-        if (!row || !options_apply(&next, &session->texts, row, pair[1], error))
-            return false;
-    }
-    if (is_running(session) && !follow(session, pairs, error))
+    if (!apply_pairs(session, &next, pairs, error) ||
+        (is_running(session) && !follow(session, pairs, error)))
         return false;
     session->wanted = next;
     return true;
@@ -46,14 +68,15 @@ bool bc_session_set(bc_session *session, const char *name, const char *value, bc
     return bc_session_set_all(session, (const char *[]){name, value, NULL}, error);
 }
 
-const char *bc_session_get(bc_session *session, const char *name, bc_error *error)
+const char *bc_session_get(bc_session *session, const char *name, int index, bc_error *error)
 {
     SESSION_ENTER(session);
-    const settings *set = is_running(session) ? &session->used : &session->wanted;
-    const setting_row *row = options_find(set, name, error);
+    const setting_row *row = options_find(&session->wanted, name, error);
     if (!row)
         return NULL;
-    const char *text = table_write(set, row, 0, session->value);
+    const bool is_in_use = is_running(session) && row->commands & session->used.commands;
+    const settings *set = is_in_use ? &session->used : &session->wanted;
+    const char *text = index >= 0 ? table_write(set, row, index, session->value) : NULL;
     return text ? text : "";
 }
 
@@ -61,11 +84,8 @@ int bc_session_read_option(bc_session *session, int n_words, const char *const *
                            bc_error *error)
 {
     SESSION_ENTER(session);
-    if (is_running(session)) {
-        error_set(error, BC_ERROR_SETTING, "%s is running; change it with bc_session_set",
-                  session->used.command_name);
+    if (!check_idle(session, "the command line", error))
         return -1;
-    }
     settings next = session->wanted;
     const int n_taken = options_read(&next, &session->texts, n_words, words, error);
     if (n_taken > 0)
@@ -78,6 +98,8 @@ static bool put_input(bc_session *session, int place, const char *name, bc_error
 {
     settings *set = &session->wanted;
     const char *dot = strrchr(name, '.');
+    if (!check_idle(session, "the input", error))
+        return false;
     if (!(set->commands & LISTENING))
         return FAIL(error, BC_ERROR_SETTING, "%s takes no %sinput, but got '%s'", set->command_name,
                     set->commands == ARRAY ? "further " : "", name);

@@ -145,5 +145,9 @@ int test_install(void)
         cmocka_unit_test(a_folder_that_is_not_absolute_is_refused),
         cmocka_unit_test(the_build_asks_the_driver_for_the_architectures),
     };
+    if (run("pkg-config --exists sndfile").status != 0) {
+        print_message("skipped: the packages of `make deps` are not installed\n");
+        return 0;
+    }
     return cmocka_run_group_tests_name("install", tests, install, NULL);
 }

@@ -181,6 +181,7 @@ static void other_peoples_files_are_read_right_or_refused(void **state)
     print_message("%zu files: %d refused, and %d the same as ffmpeg reads them\n", found.gl_pathc,
                   n_refused, n_compared);
     globfree(&found);
+    require_program("ffmpeg");
     CHECK(n_compared > 20);
 }
 

@@ -71,7 +71,7 @@ static void a_view_outlives_its_card_and_keeps_what_it_recorded(void **state)
     (void)state;
     play_click(3);
     open_view(CARD, NULL);
-    view_use("record", 1);
+    SUCCEEDS(bc_view_use(session, "record", 1, &failure));
     CHECK(bc_view_is_on(session, "record"));
     const bc_frame *frame;
     FRAMES_UNTIL(frame, bc_view_is_on(session, "freeze") && !bc_view_is_on(session, "record") &&

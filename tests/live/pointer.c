@@ -59,7 +59,7 @@ static char *describe_view(const bc_frame *frame)
     char *text = scratch_text("%.18s", frame->message);
     const bc_setting *setting;
     for (int i = 0; (setting = bc_setting_describe(i)); i++)
-        if (setting->name && bc_setting_applies(setting, "view"))
+        if (bc_setting_applies(setting->name, "view"))
             text = scratch_text("%s,%s", text, get_setting(setting->name));
     for (int i = 0; bc_control_describe(i); i++)
         text = scratch_text("%s%d", text, bc_view_is_on(session, bc_control_describe(i)->name));

@@ -36,7 +36,7 @@ void set_setting(const char *name, const char *value)
 
 char *get_setting(const char *name)
 {
-    const char *value = bc_session_get(session, name, &failure);
+    const char *value = bc_session_get(session, name, 0, &failure);
     SUCCEEDS(value);
     return scratch_text("%s", value);
 }

@@ -27,7 +27,8 @@ static void a_notice_has_its_channels_and_a_remedy_that_ends_it(void **state)
     (void)state;
     int n_told = 0;
     open_session(NULL, FAULTY);
-    bc_session_monitor(session, &(bc_monitor){sizeof(bc_monitor), &n_told, NULL, count_dead});
+    const bc_monitor monitor = {sizeof monitor, &n_told, NULL, count_dead};
+    SUCCEEDS(bc_session_monitor(session, &monitor, &failure));
     SUCCEEDS(bc_session_track(session, &failure));
     while (bc_track_next(session, &failure))
         continue;

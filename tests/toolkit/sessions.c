@@ -161,8 +161,15 @@ static void a_running_track_follows_a_setting_or_refuses_it(void **state)
     SUCCEEDS(bc_session_track(session, &failure));
     const bc_map *frame = next_frame();
     CHECK(has_peak_at(frame, 0.6, 0.4) && frame->peaks[0]->id == 1);
+    SUCCEEDS(bc_session_power(session, &failure));
     set_setting("band", "4k:6k");
+    FAILS(bc_session_power(session, &failure), BC_ERROR_SETTING, "call bc_track_next");
     frame = next_frame();
+    /* Neither a value that stays nor another command's setting is a change to the track. */
+    set_setting("block", scratch_text("%s", get_setting("block")));
+    set_setting("resolution", "third");
+    assert_string_equal(get_setting("resolution"), "third");
+    FAILS(bc_session_set_input(session, "other.wav", &failure), BC_ERROR_SETTING, "cannot change");
     CHECK(has_peak_at(frame, -0.5, -0.3) && frame->peaks[0]->id > 1);
     FAILS(bc_session_set(session, "block", "512", &failure), BC_ERROR_SETTING, "cannot change");
     const char *impossible[] = {"distance", "3", "band", "30k:40k", NULL};
@@ -190,6 +197,44 @@ static bool count_progress(void *context, const bc_progress *now)
     return ++user->n_calls <= user->n_allowed;
 }
 
+static void a_track_ends_when_it_is_stopped_or_cancelled(void **state)
+{
+    (void)state;
+    open_session(NULL, TWO "--fps 10");
+    SUCCEEDS(bc_session_track(session, &failure));
+    FAILS(bc_session_power(session, &failure), BC_ERROR_SETTING, "call bc_track_next");
+    next_frame();
+    bc_session_stop(session);
+    set_setting("block", "512");
+
+    patience user = {0};
+    bc_monitor monitor = {0, &user, count_progress};
+    FAILS(bc_session_monitor(session, &monitor, &failure), BC_ERROR_SETTING, "bc_monitor");
+    monitor.size = sizeof monitor;
+    SUCCEEDS(bc_session_track(session, &failure));
+    SUCCEEDS(bc_session_monitor(session, &monitor, &failure));
+    FAILS(bc_track_next(session, &failure), BC_ERROR_CANCELLED, "tracking");
+    set_setting("block", "256");
+    SUCCEEDS(bc_session_monitor(session, NULL, &failure));
+    CHECK(make_map()->info->bin_hz == 48000 / 256.0);
+}
+
+static void a_setting_that_repeats_is_replaced_whole_and_alone(void **state)
+{
+    (void)state;
+    open_session(NULL, TWO "--at 0,0 --region 0:1,0:1 -o old.npy");
+    const char *pairs[] = {"output", "a.npy", "at", "0.6,0.4", "output", "b.csv", NULL};
+    SUCCEEDS(bc_session_set_all(session, pairs, &failure));
+    make_map();
+    assert_string_equal(run_well("ls a.npy b.csv; ls | grep old.npy || true"), "a.npy\nb.csv\n");
+    assert_string_equal(bc_session_get(session, "output", 1, &failure), "b.csv");
+    assert_string_equal(bc_session_get(session, "at", 1, &failure), "");
+    set_setting("output", "point.wav");
+    SUCCEEDS(bc_session_listen(session, &failure));
+    set_setting("at", NULL);
+    assert_string_equal(get_setting("region"), "0:1,0:1");
+}
+
 static bool run_job(const char *command)
 {
     if (strcmp(command, "map") == 0)
@@ -214,7 +259,8 @@ static void a_job_can_be_cancelled_at_any_report_and_leaves_nothing(void **state
     for (int i = 0; i < COUNT(jobs); i++) {
         patience user = {0};
         open_session(jobs[i][0], jobs[i][1]);
-        bc_session_monitor(session, &(bc_monitor){sizeof(bc_monitor), &user, count_progress});
+        const bc_monitor monitor = {sizeof monitor, &user, count_progress};
+        SUCCEEDS(bc_session_monitor(session, &monitor, &failure));
         for (; !run_job(jobs[i][0]); user = (patience){0, 2 * user.n_allowed + 1}) {
             REQUIRE(failure.status == BC_ERROR_CANCELLED, "%s", failure.message);
             CHECK(user.n_calls == user.n_allowed + 1 && !(user.share < 0 || user.share > 1));
@@ -245,6 +291,8 @@ int test_sessions(void)
         cmocka_unit_test(a_change_applies_whole_or_not_at_all),
         cmocka_unit_test(each_setting_reads_back_as_it_was_set),
         cmocka_unit_test(a_running_track_follows_a_setting_or_refuses_it),
+        cmocka_unit_test(a_track_ends_when_it_is_stopped_or_cancelled),
+        cmocka_unit_test(a_setting_that_repeats_is_replaced_whole_and_alone),
         cmocka_unit_test(a_job_can_be_cancelled_at_any_report_and_leaves_nothing),
         cmocka_unit_test(the_library_neither_prints_nor_handles_signals),
     };

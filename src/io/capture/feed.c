@@ -1,5 +1,6 @@
 #include "src/io/capture/feed.h"
 
+#include "src/common/c_locale.h"
 #include "src/common/clock.h"
 
 #include <pthread.h>
@@ -82,6 +83,7 @@ static void append(feed *sounds, const sound_piece *piece)
 
 static void *capture(void *context)
 {
+    IN_C_LOCALE;
     feed *sounds = context;
     pthread_mutex_lock(&sounds->lock);
     while (!sounds->must_stop && !sounds->state.has_ended) {

@@ -33,10 +33,15 @@ static void keep_quiet(const char *file, int line, const char *function, int cau
     (void)file, (void)line, (void)function, (void)cause, (void)format;
 }
 
+void card_silence_alsa(void)
+{
+    snd_lib_error_set_handler(keep_quiet);
+}
+
 /* Resampling or mixing by ALSA's plug layer would give a plausible wrong map. */
 static int open_device(snd_pcm_t **pcm, const char *device)
 {
-    snd_lib_error_set_handler(keep_quiet);
+    card_silence_alsa();
     return snd_pcm_open(pcm, device, SND_PCM_STREAM_CAPTURE,
                         SND_PCM_NONBLOCK | SND_PCM_NO_AUTO_RESAMPLE | SND_PCM_NO_AUTO_CHANNELS |
                             SND_PCM_NO_AUTO_FORMAT);

@@ -70,7 +70,7 @@ static bool add_band(band_results *bands, average *whole, const series_band *ban
     session_tell_new(job->session, &job->map.notices);
     bands->list[index] = mapping_publish(map, whole->period);
     map->result.frequency_hz = band->nominal_hz;
-    map->result.title = title;
+    map->result.band_name = title;
 
     picture *tile = &bands->tiles[index];
     *tile = mapping_describe(map, job->set, title, "");

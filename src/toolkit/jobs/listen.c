@@ -100,10 +100,10 @@ static bool run(void *state, bc_session *session, bc_error *error)
     const settings *set = &session->used;
     if (!outputs_check_one_wav(set, error))
         return false;
-    if (set->areas.count != 1 || !set->areas.items[0].is_point)
+    if (set->areas.count != 1)
         return FAIL(error, BC_ERROR_SETTING,
-                    "listen needs one point, such as --at 0.2,0.1 or --at 10,5deg, and has %d%s",
-                    set->areas.count, set->areas.count == 1 ? " region" : "");
+                    "listen needs one point, such as --at 0.2,0.1 or --at 10,5deg, and has %d",
+                    set->areas.count);
     if (set->distance.is_auto)
         return FAIL(error, BC_ERROR_SETTING,
                     "listen needs --distance in metres; `beamcam map --distance auto` finds it");

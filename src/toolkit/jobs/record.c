@@ -23,6 +23,7 @@ typedef struct {
 
     pthread_mutex_t lock;
     notice_list found; /* under the lock; it only grows */
+    notice_list copy;  /* the caller's thread has this to itself */
 } record_job;
 
 static void judge(record_job *self)
@@ -46,6 +47,17 @@ static void hear(void *context, const sample *samples, int64_t n_frames)
         judge(self);
 }
 
+/* From a copy, so that a slow caller does not hold up the recorder. */
+static void tell_found(record_job *self)
+{
+    notices_clear(&self->copy);
+    pthread_mutex_lock(&self->lock);
+    for (int i = 0; i < self->found.count; i++)
+        notices_insert(&self->copy, i, *self->found.items[i]);
+    pthread_mutex_unlock(&self->lock);
+    session_tell_new(self->session, &self->copy);
+}
+
 static bool record_feed(record_job *self, const char *path, bc_error *error)
 {
     bc_session *session = self->session;
@@ -56,9 +68,7 @@ static bool record_feed(record_job *self, const char *path, bc_error *error)
     recorder_state state = recorder_look(rec);
     for (; !state.is_done && session_goes_on(session, "recording", state.recorded_s);
          state = recorder_look(rec)) {
-        pthread_mutex_lock(&self->lock);
-        session_tell_new(session, &self->found);
-        pthread_mutex_unlock(&self->lock);
+        tell_found(self);
         clock_sleep_until(clock_now_s() + 0.05);
     }
     if (!recorder_finish(rec, &state, error))

@@ -11,6 +11,7 @@ typedef struct {
     identities sources;
     int64_t n_steps;          /* that have been heard */
     int64_t n_heard, n_shown; /* in frames of samples */
+    bool has_map;             /* of the settings as they are now */
 } tracker;
 
 static bool run(void *state, bc_session *session, bc_error *error)
@@ -49,14 +50,31 @@ static bool write_frame(void *state, const char *format, FILE *file, bc_error *e
     return true;
 }
 
+static const float *find_power(void *state, bc_error *error)
+{
+    if (((tracker *)state)->has_map)
+        return imaging_power(state, error);
+    error_set(error, BC_ERROR_SETTING,
+              "there is no frame with these settings yet; call bc_track_next first");
+    return NULL;
+}
+
+static bool follow(void *state, const settings *next, following how, bc_error *error)
+{
+    if (!imaging_follow(state, next, how, error))
+        return false;
+    ((tracker *)state)->has_map &= how != FOLLOWS_BY_MAPPING;
+    return true;
+}
+
 static const job_kind kind = {TRACK,
                               sizeof(tracker),
                               run,
                               .end = end,
                               .formats = ".json|.csv",
                               .write = write_frame,
-                              .power = imaging_power,
-                              .follow = imaging_follow};
+                              .power = find_power,
+                              .follow = follow};
 
 bool bc_session_track(bc_session *session, bc_error *error)
 {
@@ -91,6 +109,7 @@ static const bc_map *make_frame(tracker *t, bc_error *error)
     if (!imaging_update(job, error))
         return NULL;
     t->n_shown = t->n_heard;
+    t->has_map = true;
     const player_state now = player_look(job->place);
     bc_map *result = mapping_publish(map, "a running average");
     result->time_s =
@@ -104,12 +123,8 @@ static const bc_map *make_frame(tracker *t, bc_error *error)
     return result;
 }
 
-const bc_map *bc_track_next(bc_session *session, bc_error *error)
+static const bc_map *next_frame(tracker *t, bc_error *error)
 {
-    SESSION_ENTER(session);
-    tracker *t = session_find_job(session, &kind, error);
-    if (!t)
-        return NULL;
     const imaging *job = &t->job;
     while (!player_look(job->place).has_ended) {
         if (!hear_step(t, error))
@@ -117,8 +132,18 @@ const bc_map *bc_track_next(bc_session *session, bc_error *error)
         if (t->n_heard >= job->map.config.block && t->n_heard > t->n_shown)
             return make_frame(t, error);
     }
-    session->has_job_ended = true;
+    job->session->has_job_ended = true;
     if (player_check_input(job->place, error) && imaging_check_length(job, t->n_heard, error))
         *error = (bc_error){BC_OK, ""};
     return NULL;
+}
+
+const bc_map *bc_track_next(bc_session *session, bc_error *error)
+{
+    SESSION_ENTER(session);
+    tracker *t = session_find_job(session, &kind, error);
+    const bc_map *frame = t ? next_frame(t, error) : NULL;
+    if (t && !frame && error->status != BC_OK)
+        session_end_job(session);
+    return frame;
 }

@@ -133,10 +133,12 @@ bool imaging_screen(imaging *job, bc_error *error)
     screening_judge(&job->channels);
     if (!job->channels.has_changed)
         return true;
-    job->channels.has_changed = false;
     if (job->map.config.average_s == 0 && job->map.config.band == BC_BAND_USEFUL)
         memcpy(job->fixed_band_hz, job->map.info.useful_band_hz, sizeof job->fixed_band_hz);
-    return imaging_reconfigure(job, job->set, error);
+    if (!imaging_reconfigure(job, job->set, error))
+        return false;
+    job->channels.has_changed = false;
+    return true;
 }
 
 /* The distance that is found takes the place of the setting, so that it is saved too. */
@@ -144,12 +146,16 @@ bool imaging_focus(imaging *job, bc_error *error)
 {
     if (!job->set->distance.is_auto)
         return true;
-    double distance_m;
-    if (!depth_find(job->session, &job->map, &distance_m, &job->of_depth, error))
+    settings next = *job->set;
+    notice of_depth = job->of_depth;
+    if (!depth_find(job->session, &job->map, &next.distance.m, &of_depth, error))
         return false;
-    job->set->distance.m = round_digits(distance_m, 4);
-    job->set->distance.is_auto = false;
-    return imaging_reconfigure(job, job->set, error);
+    next.distance.m = round_digits(next.distance.m, 4);
+    next.distance.is_auto = false;
+    if (!imaging_reconfigure(job, &next, error))
+        return false;
+    job->of_depth = of_depth;
+    return true;
 }
 
 void imaging_add_notices(const imaging *job, mapping *map)

@@ -164,7 +164,7 @@ bc_map *mapping_publish(mapping *map, const char *period)
     summarise(map, period);
     map->result =
         (bc_map){sizeof(bc_map), &map->info,     map->unit.name,     map->unit.reference_power,
-                 map->summary,   map->peak_list, map->notices.items, .title = ""};
+                 map->summary,   map->peak_list, map->notices.items, .band_name = ""};
     return &map->result;
 }
 

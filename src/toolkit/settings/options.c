@@ -123,10 +123,7 @@ static bool apply(const reader *r, const setting_row *row, const char *text, bc_
 bool options_apply(settings *set, kept_text **store, const setting_row *row, const char *text,
                    bc_error *error)
 {
-    if (text)
-        return apply(&(reader){set, store}, row, text, error);
-    table_reset(set, row);
-    return true;
+    return apply(&(reader){set, store}, row, text, error);
 }
 
 static bool check_value(const bc_setting *facts, bool has_value, bc_error *error)

@@ -12,7 +12,7 @@ void options_free(kept_text *store);
 /* Finds a setting by its name, among those of the settings' commands. */
 const setting_row *options_find(const settings *set, const char *name, bc_error *error);
 
-/* These two leave the settings half changed if they fail. A NULL text resets. The second is
+/* These two leave the settings half changed if they fail. The second is
  * bc_session_read_option. */
 bool options_apply(settings *set, kept_text **store, const setting_row *row, const char *text,
                    bc_error *error);

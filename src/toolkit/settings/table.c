@@ -221,10 +221,11 @@ const bc_setting *bc_setting_describe(int index)
     return index >= 0 && index < n_setting_rows ? &setting_table[index].facts : NULL;
 }
 
-bool bc_setting_applies(const bc_setting *setting, const char *command)
+bool bc_setting_applies(const char *name, const char *command)
 {
-    const int index = text_find_choice(COMMAND_NAMES, command);
-    return index >= 0 && ((const setting_row *)setting)->commands >> index & 1;
+    const setting_row *row = name ? table_find(name, strlen(name)) : NULL;
+    const int index = command ? text_find_choice(COMMAND_NAMES, command) : -1;
+    return row && index >= 0 && row->commands >> index & 1;
 }
 
 const setting_row *table_find(const char *name, size_t length)
@@ -263,9 +264,22 @@ void table_fill_defaults(settings *set)
             row->kind->read(row, row->facts.fallback, set);
 }
 
-static void copy_field(settings *to, const settings *from, const setting_row *row)
+/* Regions and points share a list, which keeps their order. */
+static void remove_areas(area_list *areas, bool are_points)
 {
-    memcpy((char *)to + row->offset, (const char *)from + row->offset, row->size);
+    const area_list before = *areas;
+    memset(areas, 0, sizeof *areas);
+    for (int i = 0; i < before.count; i++)
+        if (before.items[i].is_point != are_points)
+            areas->items[areas->count++] = before.items[i];
+}
+
+static void reset_field(settings *to, const settings *from, const setting_row *row)
+{
+    if (row->offset == offsetof(settings, areas))
+        remove_areas(&to->areas, row->kind == &as_point);
+    else
+        memcpy((char *)to + row->offset, (const char *)from + row->offset, row->size);
     to->is_given[row - setting_table] = false;
 }
 
@@ -273,17 +287,16 @@ void table_reset(settings *set, const setting_row *row)
 {
     settings defaults;
     table_fill_defaults(&defaults);
-    copy_field(set, &defaults, row);
+    reset_field(set, &defaults, row);
 }
 
 void table_restrict(settings *set, command_id command)
 {
     settings blank;
     fill_blank(&blank);
-    /* Regions and points share a list, which a command with only one of them must keep. */
     for (const setting_row *row = setting_table; row < setting_table + n_setting_rows; row++)
-        if (!(row->commands & command) && row->kind != &as_region)
-            copy_field(set, &blank, row);
+        if (!(row->commands & command))
+            reset_field(set, &blank, row);
     set->commands = command;
     text_choice(COMMAND_NAMES, __builtin_ctz(command), set->command_name);
 }
@@ -298,6 +311,17 @@ const char *table_write(const settings *set, const setting_row *row, int index, 
     if (!has_value || (index > 0 && !row->kind->repeats))
         return NULL;
     return row->kind->write(&(value_writing){row, set, field, index, room});
+}
+
+bool table_is_same(const settings *one, const settings *other, const setting_row *row)
+{
+    char rooms[2][VALUE_TEXT_SIZE];
+    for (int index = 0;; index++) {
+        const char *first = table_write(one, row, index, rooms[0]);
+        const char *second = table_write(other, row, index, rooms[1]);
+        if (!first || !second || strcmp(first, second) != 0)
+            return !first && !second;
+    }
 }
 
 bool table_is_given(const settings *set, size_t offset)

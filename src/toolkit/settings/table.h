@@ -19,6 +19,7 @@ void table_restrict(settings *set, command_id command);
 
 /* A setting's text as value_kind.write gives it; NULL also where nothing has given it a value. */
 const char *table_write(const settings *set, const setting_row *row, int index, char *room);
+bool table_is_same(const settings *one, const settings *other, const setting_row *row);
 
 /* Whether the user gave the setting that fills a field, even with its default value. */
 #define IS_GIVEN(set, field) table_is_given(set, offsetof(settings, field))
