@@ -3,12 +3,13 @@
  *
  * A session holds settings, an input and one job. Settings have the names and the values of the
  * program's options. Each job is one of the program's commands: it opens the input, does its work,
- * writes the files of the setting "output", and takes the place of the job before.
+ * writes the files of the setting "output" if the command has -o, and takes the place of the job
+ * before. Its result keeps the settings that the job had.
  *
  * One thread at a time may use a session. What a call returns belongs to the session, and is valid
- * until its next job, frame or change. Lists end with NULL. The library neither prints, exits nor
- * handles signals, and its text does not depend on the locale. beamcam.h's rules for errors and for
- * the growth of structs hold here too. */
+ * until its next job or frame, or a change to a running job. Lists end with NULL. `session` must
+ * not be NULL. The library neither prints, exits nor handles signals, and its text does not depend
+ * on the locale. beamcam.h's rules for errors and for the growth of structs hold here too. */
 #ifndef BEAMCAM_TOOLKIT_H
 #define BEAMCAM_TOOLKIT_H
 
@@ -46,6 +47,8 @@ typedef struct {
 
 /* In the order of --help; NULL past the last. */
 BC_API const bc_setting *bc_setting_describe(int index);
+
+/* Whether a command has a setting. With no command, whether there is such a setting. */
 BC_API bool bc_setting_applies(const char *name, const char *command);
 
 /* Replaces a value; NULL brings the default back. A running track or view follows at once, or
@@ -57,8 +60,8 @@ BC_CHECKED bool bc_session_set(bc_session *session, const char *name, const char
  * setting that may repeat, such as "output", gets all the values that this list has for it. */
 BC_CHECKED bool bc_session_set_all(bc_session *session, const char *const *pairs, bc_error *error);
 
-/* A setting's value, or "" if it has none; `index` is 0 except for the later values of one that
- * repeats. The text is valid until the next call. */
+/* A setting's value, or "" if nothing has given it one; `index` is 0 except for the later values of
+ * one that repeats. The text is valid until the next call. */
 BC_CHECKED const char *bc_session_get(bc_session *session, const char *name, int index,
                                       bc_error *error);
 
@@ -67,8 +70,8 @@ BC_CHECKED const char *bc_session_get(bc_session *session, const char *name, int
 BC_CHECKED int bc_session_read_option(bc_session *session, int n_words, const char *const *words,
                                       bc_error *error);
 
-/* The input is a file, "alsa:DEVICE", or "-" for standard input. The second function adds a file,
- * whose channels follow those of the files before. */
+/* The input is a file, "alsa:DEVICE", "-" for standard input, or NULL for none. The second function
+ * adds a file, whose channels follow those of the files before. */
 BC_CHECKED bool bc_session_set_input(bc_session *session, const char *name, bc_error *error);
 BC_CHECKED bool bc_session_add_input(bc_session *session, const char *name, bc_error *error);
 
@@ -243,14 +246,15 @@ BC_API bool bc_view_is_on(const bc_session *session, const char *name);
 
 typedef enum { BC_POINTER_MOVE, BC_POINTER_PRESS, BC_POINTER_RELEASE, BC_POINTER_LEAVE } bc_pointer;
 
-/* At a pixel of the picture. The second finds x, y, width and height of a control's button, or of
- * the panel "map", "spectrum", "spectrogram", "time-bar" or "meters". */
+/* At a pixel of the picture. The second finds x, y, width and height of a control's button for a
+ * direction, or of the panel "map", "spectrum", "spectrogram", "time-bar" or "meters". */
 BC_CHECKED bool bc_view_point(bc_session *session, bc_pointer action, int x, int y,
                               bc_error *error);
 BC_CHECKED bool bc_view_locate(bc_session *session, const char *name, int direction, int place[4],
                                bc_error *error);
 
-/* Closes recordings, writes the outputs and ends the view. Fails if the input or a take did. */
+/* Closes recordings, writes the outputs and ends the view, of which no result stays. Fails if the
+ * input or a take did. */
 BC_CHECKED bool bc_view_finish(bc_session *session, bc_error *error);
 
 /* ---- This machine ---- */

@@ -155,6 +155,9 @@ bool bc_view_use(bc_session *session, const char *name, int direction, bc_error 
     if (id == N_CONTROLS)
         return FAIL(error, BC_ERROR_SETTING,
                     "there is no control '%s'; bc_control_describe lists them", name);
+    if (direction == 0 || abs(direction) > 2)
+        return FAIL(error, BC_ERROR_SETTING, "the direction is %d; give -1 or 1, or -2 or 2",
+                    direction);
     controller *c = prepare_command(session, error);
     return c && actions_use(c, id, direction, error);
 }

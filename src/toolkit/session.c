@@ -235,8 +235,13 @@ bool session_save_outputs(bc_session *session, bc_error *error)
 
 static bool check_format(const bc_session *session, const char *name, bc_error *error)
 {
-    return check_result(session, session->job && session->kind->formats, "further file", error) &&
-           outputs_check_kind(&session->used, name, session->kind->formats, error);
+    if (!check_result(session, session->job && session->kind->formats, "further file", error))
+        return false;
+    const char *dot = name ? strrchr(name, '.') : NULL;
+    if (!dot || text_find_choice(session->kind->formats, dot) < 0)
+        return FAIL(error, BC_ERROR_SETTING, "'%s' has no extension that %s writes; give one of %s",
+                    name ? name : "", session->used.command_name, session->kind->formats);
+    return true;
 }
 
 bool bc_session_save(bc_session *session, const char *path, bc_error *error)
@@ -250,5 +255,7 @@ bool bc_session_save(bc_session *session, const char *path, bc_error *error)
 bool bc_session_write(bc_session *session, const char *format, FILE *stream, bc_error *error)
 {
     SESSION_ENTER(session);
+    if (!stream)
+        return FAIL(error, BC_ERROR_SETTING, "the stream is NULL; give one that is open");
     return check_format(session, format, error) && write_result(session, format, stream, error);
 }

@@ -65,7 +65,8 @@ bool bc_session_set_all(bc_session *session, const char *const *pairs, bc_error 
 
 bool bc_session_set(bc_session *session, const char *name, const char *value, bc_error *error)
 {
-    return bc_session_set_all(session, (const char *[]){name, value, NULL}, error);
+    return options_find(&session->wanted, name, error) &&
+           bc_session_set_all(session, (const char *[]){name, value, NULL}, error);
 }
 
 const char *bc_session_get(bc_session *session, const char *name, int index, bc_error *error)
@@ -121,25 +122,36 @@ static bool put_input(bc_session *session, int place, const char *name, bc_error
 
 bool bc_session_set_input(bc_session *session, const char *name, bc_error *error)
 {
-    return put_input(session, 0, name, error);
+    if (name)
+        return put_input(session, 0, name, error);
+    if (!check_idle(session, "the input", error))
+        return false;
+    session->wanted.n_inputs = 0;
+    session->wanted.buffer.samples = NULL;
+    return true;
 }
 
 bool bc_session_add_input(bc_session *session, const char *name, bc_error *error)
 {
     const settings *set = &session->wanted;
-    return put_input(session, set->buffer.samples ? 0 : set->n_inputs, name, error);
+    if (!name || set->buffer.samples)
+        return FAIL(
+            error, BC_ERROR_SETTING,
+            "only a file can be added, and only to files; bc_session_set_input replaces the input");
+    return put_input(session, set->n_inputs, name, error);
 }
 
 bool bc_session_set_samples(bc_session *session, const float *samples, int64_t n_frames,
                             int n_channels, double rate_hz, bc_error *error)
 {
-    if (!samples || n_frames < 1 || n_channels < 1 || n_channels > BC_MAX_MICS ||
+    if (!samples)
+        return FAIL(error, BC_ERROR_INPUT, "the buffer is NULL; give its first sample");
+    if (n_frames < 1 || n_channels < 1 || n_channels > BC_MAX_MICS ||
         !(rate_hz >= 1 && rate_hz <= BC_MAX_RATE_HZ))
         return FAIL(error, BC_ERROR_INPUT,
                     "the buffer has %lld frames of %d channels at %g Hz; give 1 or more frames of "
                     "1 to %d channels, at 1 to %d Hz",
-                    samples ? (long long)n_frames : 0, n_channels, rate_hz, BC_MAX_MICS,
-                    BC_MAX_RATE_HZ);
+                    (long long)n_frames, n_channels, rate_hz, BC_MAX_MICS, BC_MAX_RATE_HZ);
     if (!put_input(session, 0, "the buffer", error))
         return false;
     session->wanted.buffer = (sound_spec){

@@ -235,6 +235,24 @@ static void a_setting_that_repeats_is_replaced_whole_and_alone(void **state)
     assert_string_equal(get_setting("region"), "0:1,0:1");
 }
 
+static void a_mistaken_call_is_refused_with_its_cause(void **state)
+{
+    (void)state;
+    open_session(NULL, TWO);
+    FAILS(bc_session_set(session, "--band", "2k:5k", &failure), BC_ERROR_SETTING, "its dashes");
+    FAILS(bc_session_set(session, NULL, "1", &failure), BC_ERROR_SETTING, "no setting");
+    make_map();
+    FAILS(bc_session_save(session, NULL, &failure), BC_ERROR_SETTING, ".png");
+    FAILS(bc_session_write(session, "json", stdout, &failure), BC_ERROR_SETTING, "no extension");
+    FAILS(bc_session_write(session, ".json", NULL, &failure), BC_ERROR_SETTING, "stream is NULL");
+    FAILS(bc_view_use(session, "band", 0, &failure), BC_ERROR_SETTING, "direction is 0");
+    FAILS(bc_session_add_input(session, NULL, &failure), BC_ERROR_SETTING, "only a file");
+    SUCCEEDS(bc_session_set_samples(session, (const float[16]){0}, 1, 16, 48000, &failure));
+    FAILS(bc_session_add_input(session, "two.wav", &failure), BC_ERROR_SETTING, "only to files");
+    SUCCEEDS(bc_session_set_input(session, NULL, &failure));
+    FAILS(bc_session_map(session, &failure), BC_ERROR_SETTING, "input");
+}
+
 static bool run_job(const char *command)
 {
     if (strcmp(command, "map") == 0)
@@ -293,6 +311,7 @@ int test_sessions(void)
         cmocka_unit_test(a_running_track_follows_a_setting_or_refuses_it),
         cmocka_unit_test(a_track_ends_when_it_is_stopped_or_cancelled),
         cmocka_unit_test(a_setting_that_repeats_is_replaced_whole_and_alone),
+        cmocka_unit_test(a_mistaken_call_is_refused_with_its_cause),
         cmocka_unit_test(a_job_can_be_cancelled_at_any_report_and_leaves_nothing),
         cmocka_unit_test(the_library_neither_prints_nor_handles_signals),
     };

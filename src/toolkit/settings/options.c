@@ -74,9 +74,12 @@ static bool check_applies(const settings *set, const setting_row *row, bc_error 
 
 const setting_row *options_find(const settings *set, const char *name, bc_error *error)
 {
-    const setting_row *row = table_find(name, strlen(name));
+    const setting_row *row = name ? table_find(name, strlen(name)) : NULL;
     if (!row)
-        refuse_unknown(set, name, strlen(name), error);
+        error_set(error, BC_ERROR_SETTING,
+                  "there is no setting '%s'; give an option's whole name without its dashes, or "
+                  "give an input to bc_session_set_input",
+                  name ? name : "");
     return row && check_applies(set, row, error) ? row : NULL;
 }
 

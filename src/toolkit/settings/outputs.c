@@ -32,21 +32,14 @@ bool outputs_check(const settings *set, bc_error *error)
     return !set->csm_output || outputs_check_path(set, set->csm_output, error);
 }
 
-bool outputs_check_kind(const settings *set, const char *path, const char *extensions,
-                        bc_error *error)
-{
-    const char *dot = strrchr(path, '.');
-    if (!dot || text_find_choice(extensions, dot) < 0)
-        return FAIL(error, BC_ERROR_SETTING, "-o is '%s'; %s writes %s files", path,
-                    set->command_name, extensions);
-    return true;
-}
-
 bool outputs_check_kinds(const settings *set, const char *extensions, bc_error *error)
 {
-    for (int i = 0; i < set->outputs.count; i++)
-        if (!outputs_check_kind(set, set->outputs.items[i], extensions, error))
-            return false;
+    for (int i = 0; i < set->outputs.count; i++) {
+        const char *path = set->outputs.items[i], *dot = strrchr(path, '.');
+        if (!dot || text_find_choice(extensions, dot) < 0)
+            return FAIL(error, BC_ERROR_SETTING, "-o is '%s'; %s writes %s files", path,
+                        set->command_name, extensions);
+    }
     return true;
 }
 

@@ -8,10 +8,7 @@
 bool outputs_check_path(const settings *set, const char *path, bc_error *error);
 bool outputs_check(const settings *set, bc_error *error);
 
-/* Refuses a file, or an output, that has none of the extensions, which are listed as ".png|.csv".
- */
-bool outputs_check_kind(const settings *set, const char *path, const char *extensions,
-                        bc_error *error);
+/* Refuses an output that has none of the extensions, which are listed as ".png|.csv". */
 bool outputs_check_kinds(const settings *set, const char *extensions, bc_error *error);
 bool outputs_check_one_wav(const settings *set, bc_error *error);
 

@@ -224,8 +224,10 @@ const bc_setting *bc_setting_describe(int index)
 bool bc_setting_applies(const char *name, const char *command)
 {
     const setting_row *row = name ? table_find(name, strlen(name)) : NULL;
-    const int index = command ? text_find_choice(COMMAND_NAMES, command) : -1;
-    return row && index >= 0 && row->commands >> index & 1;
+    if (!row || !command)
+        return row != NULL;
+    const int index = text_find_choice(COMMAND_NAMES, command);
+    return index >= 0 && row->commands >> index & 1;
 }
 
 const setting_row *table_find(const char *name, size_t length)
