@@ -8,7 +8,8 @@
 #ifdef __SANITIZE_ADDRESS__
 #define CAP "" /* the sanitizer's own address space is far larger */
 #else
-#define CAP "ulimit -v 1000000; "
+/* OpenBLAS maps a buffer for each core as it loads, and tries for ever where that fails. */
+#define CAP "ulimit -v 1000000; OPENBLAS_NUM_THREADS=1 "
 #endif
 #define TAKE                                                                                       \
     "take.wav --array ring:4:0.1 --backend cpu --threads 1 --size 24x18 --block 64 --band "        \
@@ -105,6 +106,7 @@ static void each_write_fails_in_turn(void **state)
 {
     (void)state;
     require_program("prlimit");
+    require_program("ffmpeg");
     int total = 0;
     for (int i = 0; i < COUNT(commands); i++) {
         for (int size = 0; strstr(commands[i], "out/");
