@@ -59,6 +59,7 @@ static group groups[] = {
     {"toolkit", "offline", test_offline},
     {"toolkit", "outputs", test_outputs},
     {"toolkit", "sessions", test_sessions},
+    {"toolkit", "settings", test_settings},
     {"toolkit", "simulate", test_simulate},
 };
 // clang-format on

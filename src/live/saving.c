@@ -78,7 +78,8 @@ void saving_finish(controller *c, saving *take, bool at_once)
     snprintf(what, sizeof what, "%.1f s of sound%s", last.recorded_s,
              last.lost_s > 0 ? ", with a gap where the card dropped some," : "");
     announce(c, is_saved, what, take->path, &error);
-    c->has_lost_take |= !is_saved;
+    /* A take that was stopped before any sound came has lost nothing. */
+    c->has_lost_take |= !is_saved && error.status != BC_ERROR_INPUT;
 }
 
 void saving_finish_takes(controller *c, bool at_once)

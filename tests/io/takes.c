@@ -1,4 +1,5 @@
 /* `beamcam record`, and the rig that a take holds. */
+#include "src/io/export/wav_output.h"
 #include "tests/groups.h"
 #include "tests/support/card.h"
 #include "tests/support/waves.h"
@@ -154,6 +155,59 @@ static void a_take_outlives_whatever_stops_it(void **state)
     assert_int_equal(card_check_take("take.wav", 2), 8000);
 }
 
+#define RAW "--raw s16le:4:8000 --array ring:4:0.1 "
+
+static void an_older_take_stays_until_there_is_sound(void **state)
+{
+    (void)state;
+    run_well("mkdir kept; echo old >kept/old.wav");
+    CHECK_REFUSED(1, "false | beamcam record - " RAW "-o kept/old.wav", "no sound", "as it was");
+    CHECK_REFUSED(1, "printf 12 | beamcam record - " RAW "-o kept/new.wav", "no sound", "not made");
+    CHECK_REFUSED(1,
+                  "ulimit -f 1; head -c 80000 /dev/zero | beamcam record - " RAW "-o kept/old.wav",
+                  "cannot write kept/old.wav");
+    assert_string_equal(run_well("ls -A kept; cat kept/old.wav"), "old.wav\nold\n");
+}
+
+static void a_take_that_is_being_read_stays_whole(void **state)
+{
+    (void)state;
+    write_noise(4000000);
+    run_well("beamcam record - " RAW "-o own.wav <card.raw && cp own.wav before.wav && "
+             "cat own.wav | beamcam record - --array ring:4:0.1 -o own.wav");
+    CHECK(have_same_bytes("own.wav", "before.wav"));
+}
+
+static void nothing_replaces_a_take_while_it_is_recorded(void **state)
+{
+    (void)state;
+    write_noise(16000);
+    const pid_t first = start("first", "sh -c 'until [ -e go ]; do sleep 0.02; done; cat card.raw; "
+                                       "until [ -e end ]; do sleep 0.02; done' | "
+                                       "beamcam record - " RAW "-o one.wav");
+    static const char *const waits[] = {"until [ -e one.wav ] && ! flock -n -s one.wav true",
+                                        "touch go; until [ -s one.wav ]"};
+    for (int i = 0; i < COUNT(waits); i++) {
+        run_well("timeout 100 sh -c '%s; do sleep 0.02; done'", waits[i]);
+        CHECK_REFUSED(1, "beamcam record - " RAW "-o ./one.wav <card.raw", "is being recorded");
+        CHECK_REFUSED(1, "beamcam simulate --array uma16 --noise 0 -o one.wav",
+                      "is being recorded");
+    }
+    run_well("touch end");
+    assert_int_equal(await(first), 0);
+    assert_int_equal(card_check_take("one.wav", 2), 2000);
+}
+
+static void an_old_libsndfile_writes_rf64_where_a_file_may_pass_4_gib(void **state)
+{
+    (void)state;
+    CHECK(!wav_may_stay_plain("libsndfile-1.0.28", INT64_MAX, 1));
+    CHECK(!wav_may_stay_plain("libsndfile-1.0.28", 1 << 26, 16));
+    CHECK(wav_may_stay_plain("libsndfile-1.0.28", 1 << 25, 16));
+    CHECK(wav_may_stay_plain("libsndfile-1.0.29", INT64_MAX, 16));
+    CHECK(wav_may_stay_plain("libsndfile-1.2.0", INT64_MAX, 16));
+}
+
 int test_takes(void)
 {
     const struct CMUnitTest tests[] = {
@@ -164,6 +218,10 @@ int test_takes(void)
         cmocka_unit_test(a_rig_is_stored_whole_or_refused),
         cmocka_unit_test(a_take_of_version_1_opens_whole),
         cmocka_unit_test(a_take_outlives_whatever_stops_it),
+        cmocka_unit_test(an_older_take_stays_until_there_is_sound),
+        cmocka_unit_test(a_take_that_is_being_read_stays_whole),
+        cmocka_unit_test(nothing_replaces_a_take_while_it_is_recorded),
+        cmocka_unit_test(an_old_libsndfile_writes_rf64_where_a_file_may_pass_4_gib),
     };
     return cmocka_run_group_tests_name("takes", tests, NULL, NULL);
 }

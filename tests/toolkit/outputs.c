@@ -80,6 +80,19 @@ static void the_settings_in_a_png_make_it_again(void **state)
     CHECK(have_same_bytes("first.png", "again.png"));
 }
 
+static void stored_settings_keep_regions_in_order_and_a_raw_format(void **state)
+{
+    (void)state;
+    run_well("beamcam spectrum " TAKE
+             "--region a=0:1,0:1 --at b=0,0 --region c=-1:0,0:1 -o s.png >s.csv");
+    write_text("settings.txt", read_png_text("s.png", "Settings"));
+    run_well("beamcam spectrum take.wav @settings.txt | cmp - s.csv");
+    run_well("head -c 80000 take.wav | tail -c 64000 | beamcam map - --raw s16le:4:96000 --array "
+             "ring:4:0.1 --size 32x24 -o raw.png");
+    const char *stored = read_png_text("raw.png", "Settings");
+    CHECK(strstr(stored, "--raw s16le:4:96000\n") && !strstr(stored, "48000"));
+}
+
 static void no_output_replaces_an_input(void **state)
 {
     (void)state;
@@ -94,6 +107,19 @@ static void no_output_replaces_an_input(void **state)
                   "No such file");
     CHECK(!exists("one.npy"));
     CHECK_REFUSED(1, "beamcam map " TAKE ">/dev/full", "standard output");
+}
+
+static void one_file_under_two_names_is_known(void **state)
+{
+    (void)state;
+    run_well("mkdir real; ln -s real alias; echo old >p.png; ln p.png hard.csv");
+    CHECK_REFUSED(2, "beamcam map " TAKE "-o b.npy --save-csm ./b.npy", "both name");
+    CHECK_REFUSED(2, "beamcam map " TAKE "-o real/b.npy --save-csm alias/b.npy", "both name");
+    CHECK_REFUSED(2, "beamcam map " TAKE "-o p.png -o hard.csv", "are one file");
+    CHECK_REFUSED(2, "SDL_VIDEODRIVER=dummy beamcam view " TAKE "--camera p.png -o ./p.png",
+                  "would replace the input");
+    assert_string_equal(run_well("cat p.png; ls real"), "old\n");
+    map(TAKE "--band 2k:2.1k -o b.npy --save-csm real/b.npy");
 }
 
 static void a_failed_or_interrupted_write_leaves_what_was_there(void **state)
@@ -146,7 +172,9 @@ int test_outputs(void)
         cmocka_unit_test(peaks_are_limited_by_range_floor_and_count),
         cmocka_unit_test(json_has_its_fields_in_order),
         cmocka_unit_test(the_settings_in_a_png_make_it_again),
+        cmocka_unit_test(stored_settings_keep_regions_in_order_and_a_raw_format),
         cmocka_unit_test(no_output_replaces_an_input),
+        cmocka_unit_test(one_file_under_two_names_is_known),
         cmocka_unit_test(a_failed_or_interrupted_write_leaves_what_was_there),
         cmocka_unit_test(bench_reports_each_row_with_its_error),
     };

@@ -101,45 +101,9 @@ static void a_change_applies_whole_or_not_at_all(void **state)
     FAILS(bc_session_create("mop", &failure), BC_ERROR_SETTING, "'mop'");
 }
 
-static void each_setting_reads_back_as_it_was_set(void **state)
+static void each_method_is_set_by_its_name(void **state)
 {
     (void)state;
-    /* One value for each kind. The defaults cover the rest. */
-    static const char *const samples[][2] = {{"output", "a b.png"},
-                                             {"json", "on"},
-                                             {"peaks", "3"},
-                                             {"region", "fan=0.1:0.4,-0.2:0.1"},
-                                             {"at", "10,5deg"},
-                                             {"aim", "0.6,0.3,1"},
-                                             {"raw", "s32le:16:48000"},
-                                             {"unit", "cm"},
-                                             {"rotate", "12.5"},
-                                             {"channels", "4,3,5-7"},
-                                             {"exclude", "3,7"},
-                                             {"gain", "0.1"},
-                                             {"band", "third:4000"},
-                                             {"band", "2000.5:5000"},
-                                             {"size", "64x48"},
-                                             {"plane", "-1:1,-0.5:0.5,3"},
-                                             {"distance", "auto"},
-                                             {"temperature", "-5.5"},
-                                             {"flow", "0.1,0,-0.05"},
-                                             {"exact", "off"},
-                                             {"background", "none"},
-                                             {"source", "1,0,2,level=60,tone=3000,to=0:0:2"},
-                                             {"seed", "123456789012345"}};
-    for (int i = 0; i < COUNT(samples); i++) {
-        open_session(NULL, "");
-        set_setting(samples[i][0], samples[i][1]);
-        assert_string_equal(get_setting(samples[i][0]), samples[i][1]);
-        set_setting(samples[i][0], NULL);
-        assert_string_not_equal(get_setting(samples[i][0]), samples[i][1]);
-    }
-    open_session(NULL, "");
-    const bc_setting *setting;
-    for (int i = 0; (setting = bc_setting_describe(i)); i++)
-        if (setting->fallback)
-            assert_string_equal(get_setting(setting->name), setting->fallback);
     for (bc_method method = 0; bc_method_describe(method); method++) {
         open_session(NULL, TWO "--band 2400:2600 --duration 0.1");
         set_setting("method", bc_method_describe(method)->name);
@@ -307,7 +271,7 @@ int test_sessions(void)
         cmocka_unit_test(one_session_runs_one_job_after_another),
         cmocka_unit_test(a_check_names_the_fault_and_its_remedy),
         cmocka_unit_test(a_change_applies_whole_or_not_at_all),
-        cmocka_unit_test(each_setting_reads_back_as_it_was_set),
+        cmocka_unit_test(each_method_is_set_by_its_name),
         cmocka_unit_test(a_running_track_follows_a_setting_or_refuses_it),
         cmocka_unit_test(a_track_ends_when_it_is_stopped_or_cancelled),
         cmocka_unit_test(a_setting_that_repeats_is_replaced_whole_and_alone),

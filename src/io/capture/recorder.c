@@ -66,8 +66,10 @@ recorder *recorder_start(feed *sounds, int64_t first_frame, const char *path, co
     const int cause = rec->take ? pthread_create(&rec->thread, NULL, record, rec) : 0;
     if (rec->take && cause == 0)
         return rec;
-    if (rec->take && take_close(rec->take, error))
+    if (rec->take) {
+        take_close(rec->take, error);
         error_set(error, BC_ERROR_SYSTEM, "cannot start a thread: %s", strerror(cause));
+    }
     pthread_mutex_destroy(&rec->lock);
     free(rec);
     return NULL;

@@ -5,6 +5,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,9 +14,68 @@ static bool fail_to_write(const char *path, bc_error *error)
     return FAIL(error, BC_ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
 }
 
+static bool is_one_file(const struct stat *one, const struct stat *other)
+{
+    return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
+
+static bool find_folder(const char *path, struct stat *found)
+{
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s", path);
+    return stat(dirname(folder), found) == 0;
+}
+
+static const char *find_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool output_is_same(const char *one, const char *other)
+{
+    struct stat first, second;
+    if (stat(one, &first) == 0 && stat(other, &second) == 0)
+        return is_one_file(&first, &second);
+    return strcmp(find_name(one), find_name(other)) == 0 && find_folder(one, &first) &&
+           find_folder(other, &second) && is_one_file(&first, &second);
+}
+
+static bool fail_as_claimed(const char *path, bc_error *error)
+{
+    return FAIL(error, BC_ERROR_SYSTEM,
+                "%s is being recorded; name another file, or stop that recording first", path);
+}
+
+/* On a file system that has no locks, no file counts as locked. */
+static bool is_locked(int descriptor, int kind)
+{
+    return flock(descriptor, kind | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
+bool output_claim(int descriptor, const char *path, bc_error *error)
+{
+    struct stat opened, named;
+    if (is_locked(descriptor, LOCK_EX) ||
+        (fstat(descriptor, &opened) == 0 && stat(path, &named) == 0 &&
+         !is_one_file(&opened, &named)))
+        return fail_as_claimed(path, error);
+    return true;
+}
+
+static bool check_unclaimed(const char *path, bc_error *error)
+{
+    const int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return true;
+    const bool is_claimed = is_locked(descriptor, LOCK_SH);
+    close(descriptor);
+    return !is_claimed || fail_as_claimed(path, error);
+}
+
 bool output_check(const char *path, const char *const *inputs, int n_inputs, bc_error *error)
 {
-    struct stat target, input;
+    struct stat target;
     if (stat(path, &target) != 0) {
         char folder[PATH_MAX];
         snprintf(folder, sizeof folder, "%s", path);
@@ -26,18 +86,16 @@ bool output_check(const char *path, const char *const *inputs, int n_inputs, bc_
         return FAIL(error, BC_ERROR_SETTING, "-o %s is a folder, a pipe or a device; name a file",
                     path);
     for (int i = 0; i < n_inputs; i++)
-        if (stat(inputs[i], &input) == 0 && input.st_dev == target.st_dev &&
-            input.st_ino == target.st_ino)
+        if (output_is_same(path, inputs[i]))
             return FAIL(error, BC_ERROR_SETTING,
                         "-o %s would replace the input %s; name another file", path, inputs[i]);
-    return access(path, W_OK) == 0 || fail_to_write(path, error);
+    return access(path, W_OK) == 0 ? check_unclaimed(path, error) : fail_to_write(path, error);
 }
 
 /* Takes the first free name of this process. Unlike mkstemp, open() lets the umask set the mode. */
 static int create_partial(output *out)
 {
-    const char *slash = strrchr(out->path, '/');
-    const int folder_length = slash ? (int)(slash + 1 - out->path) : 0;
+    const int folder_length = (int)(find_name(out->path) - out->path);
     for (int number = 0;; number++) {
         snprintf(out->partial_path, sizeof out->partial_path, "%.*s.beamcam-%d-%d", folder_length,
                  out->path, (int)getpid(), number);
@@ -76,14 +134,22 @@ void output_abandon(output *out)
     out->has_partial = false;
 }
 
+bool output_publish(output *out, bc_error *error)
+{
+    if (rename(out->partial_path, out->path) != 0)
+        return fail_to_write(out->name, error);
+    out->has_partial = false;
+    return true;
+}
+
 bool output_close(output *out, bool is_whole, bc_error *error)
 {
     const bool is_written = !ferror(out->file);
     const bool is_closed = fclose(out->file) == 0;
-    if (is_whole && !(is_written && is_closed && rename(out->partial_path, out->path) == 0))
+    if (is_whole && !(is_written && is_closed))
         is_whole = fail_to_write(out->name, error);
-    if (is_whole)
-        out->has_partial = false;
+    /* A recording may have begun there while this was written. */
+    is_whole = is_whole && check_unclaimed(out->path, error) && output_publish(out, error);
     output_abandon(out);
     return is_whole;
 }

@@ -16,11 +16,23 @@ typedef struct {
     atomic_bool has_partial;
 } output;
 
-/* Whether `path` can be written, and is none of the inputs. Ask before long work. */
+/* Whether two paths name one file, which need not exist yet. */
+bool output_is_same(const char *one, const char *other);
+
+/* Whether `path` can be written, is none of the inputs, and is not being recorded. Ask before long
+ * work. */
 bool output_check(const char *path, const char *const *inputs, int n_inputs, bc_error *error);
 
 /* Writing goes to a hidden file beside `path`. Borrows `path`. */
 bool output_open(output *out, const char *path, bc_error *error);
+
+/* Gives the file its name now, for one that must outlive a crash. It stays open, and is then
+ * closed by fclose(). */
+bool output_publish(output *out, bc_error *error);
+
+/* Marks an open file as being recorded, until it is closed. Fails if another recorder has done so,
+ * or has replaced the file at `path` since it was opened. */
+bool output_claim(int descriptor, const char *path, bc_error *error);
 
 /* Gives the file its name if `is_whole` and every write succeeded; else removes it. */
 bool output_close(output *out, bool is_whole, bc_error *error);

@@ -1,14 +1,21 @@
 #include "src/io/export/wav_output.h"
 
 #include <math.h>
+#include <string.h>
 
 static bool fail_to_write(const wav_output *wav, const char *cause, bc_error *error)
 {
     return FAIL(error, BC_ERROR_SYSTEM, "cannot write %s: %s", wav->out->name, cause);
 }
 
+bool wav_may_stay_plain(const char *version, int64_t max_frames, int n_channels)
+{
+    return (double)max_frames * n_channels * sizeof(float) < 4e9 ||
+           strverscmp(version, "libsndfile-1.0.29") >= 0;
+}
+
 bool wav_output_open(wav_output *wav, output *out, const char *path, int n_channels, double rate_hz,
-                     bc_error *error)
+                     int64_t max_frames, bc_error *error)
 {
     wav->out = out;
     if (!output_open(out, path, error))
@@ -19,7 +26,8 @@ bool wav_output_open(wav_output *wav, output *out, const char *path, int n_chann
     wav->file = sf_open_fd(fileno(wav->out->file), SFM_WRITE, &format, SF_FALSE);
     if (!wav->file)
         return output_close(wav->out, fail_to_write(wav, sf_strerror(NULL), error), error);
-    sf_command(wav->file, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
+    sf_command(wav->file, SFC_RF64_AUTO_DOWNGRADE, NULL,
+               wav_may_stay_plain(sf_version_string(), max_frames, n_channels));
     return true;
 }
 

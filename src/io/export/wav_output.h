@@ -5,15 +5,20 @@
 #include "src/io/export/output.h"
 
 #include <sndfile.h>
+#include <stdint.h>
 
 typedef struct {
     output *out;
     SNDFILE *file;
 } wav_output;
 
-/* Borrows `out` until closed. */
+/* Whether a file that libsndfile opens as RF64 may be left a plain WAV while it is under 4 GiB.
+ * Before 1.0.29 that ruins a file which passes 4 GiB. `version` is sf_version_string(). */
+bool wav_may_stay_plain(const char *version, int64_t max_frames, int n_channels);
+
+/* Borrows `out` until closed. It will get at most `max_frames`. */
 bool wav_output_open(wav_output *wav, output *out, const char *path, int n_channels, double rate_hz,
-                     bc_error *error);
+                     int64_t max_frames, bc_error *error);
 bool wav_output_write(wav_output *wav, const float *samples, int64_t n_frames, bc_error *error);
 /* As output_close. */
 bool wav_output_close(wav_output *wav, bool is_whole, bc_error *error);

@@ -1,11 +1,15 @@
 #include "src/io/sound/take.h"
 
 #include "src/common/level.h"
+#include "src/io/export/wav_output.h"
 #include "src/io/json.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { VERSION = 1, MAX_RIG_BYTES = 1 << 20 };
 /* Of a chunk over 50 KiB libsndfile writes only the size, reports nothing, and cannot open the
@@ -15,7 +19,11 @@ static const double header_period_s = 0.25;
 static const SF_CHUNK_INFO rig_chunk = {.id = "bcam", .id_size = 4};
 
 struct take_writer {
-    SNDFILE *file;
+    output out;
+    SNDFILE *file; /* NULL before the first sound */
+    int older;     /* the file that has the name until then; else -1 */
+    bool has_stand_in;
+    SF_CHUNK_INFO chunk;
     sound_facts format;
     int64_t n_frames, n_in_header;
     char path[PATH_MAX];
@@ -120,42 +128,42 @@ bool take_decode_rig(const char *text, take_rig *mics, bc_error *error)
 
 static bool fail_to_write(const take_writer *take, const char *cause, bc_error *error)
 {
+    if (take->older >= 0)
+        return FAIL(error, BC_ERROR_SYSTEM, "cannot write %s: %s", take->path, cause);
     return FAIL(error, BC_ERROR_SYSTEM, "cannot write %s, which holds the first %.2f s: %s",
                 take->path, (double)take->n_frames / take->format.rate_hz, cause);
 }
 
 /* The chunk is filled up with spaces to whole words, which libsndfile would pad with rubbish. */
-static bool start_file(take_writer *take, const take_rig *mics, bc_error *error)
+static bool make_chunk(take_writer *take, const take_rig *mics, bc_error *error)
 {
-    static const int encodings[] = {[SAMPLES_16] = SF_FORMAT_PCM_16,
-                                    [SAMPLES_24] = SF_FORMAT_PCM_24,
-                                    [SAMPLES_32] = SF_FORMAT_PCM_32,
-                                    [SAMPLES_FLOAT] = SF_FORMAT_FLOAT};
-    SF_INFO info = {.samplerate = (int)take->format.rate_hz,
-                    .channels = take->format.n_channels,
-                    .format = SF_FORMAT_RF64 | encodings[take->format.kind]};
     char *text = take_encode_rig(mics), *padded = NULL;
     const bool has_text = text && asprintf(&padded, "%s    ", text) >= 0;
     free(text);
     if (!has_text)
         return FAIL_MEMORY(error);
-    SF_CHUNK_INFO chunk = rig_chunk;
-    chunk.data = padded;
-    chunk.datalen = strlen(padded) / 4 * 4;
-    if (chunk.datalen > MAX_WRITTEN_RIG_BYTES) {
-        free(padded);
+    take->chunk = rig_chunk;
+    take->chunk.data = padded;
+    take->chunk.datalen = strlen(padded) / 4 * 4;
+    if (take->chunk.datalen > MAX_WRITTEN_RIG_BYTES)
         return FAIL(error, BC_ERROR_SETTING,
                     "the array and its calibration take %u bytes, and a take holds %d; leave "
                     "--calibration out, and give it when the take is read",
-                    chunk.datalen, MAX_WRITTEN_RIG_BYTES);
-    }
-    take->file = sf_open(take->path, SFM_WRITE, &info);
-    if (take->file)
-        sf_command(take->file, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
-    const bool is_started = take->file && sf_set_chunk(take->file, &chunk) == 0;
-    free(padded);
-    return is_started ||
-           FAIL(error, BC_ERROR_SYSTEM, "cannot write %s: %s", take->path, sf_strerror(take->file));
+                    take->chunk.datalen, MAX_WRITTEN_RIG_BYTES);
+    return true;
+}
+
+/* Keeps other recorders from the name. Where it has no file yet, an empty one stands in. */
+static bool claim_name(take_writer *take, bc_error *error)
+{
+    const bool is_new = access(take->path, F_OK) != 0;
+    take->older = open(take->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (take->older < 0)
+        return FAIL(error, BC_ERROR_SYSTEM, "cannot write %s: %s", take->path, strerror(errno));
+    if (!output_claim(take->older, take->path, error))
+        return false;
+    take->has_stand_in = is_new;
+    return true;
 }
 
 take_writer *take_create(const char *path, const sound_facts *format, const take_rig *mics,
@@ -165,32 +173,81 @@ take_writer *take_create(const char *path, const sound_facts *format, const take
     if (!take)
         return NULL;
     take->format = *format;
+    take->older = -1;
     snprintf(take->path, sizeof take->path, "%s", path);
-    if (start_file(take, mics, error))
+    if (make_chunk(take, mics, error) && claim_name(take, error))
         return take;
     take_close(take, &(bc_error){0});
     return NULL;
 }
 
+static bool start_file(take_writer *take, bc_error *error)
+{
+    static const int encodings[] = {[SAMPLES_16] = SF_FORMAT_PCM_16,
+                                    [SAMPLES_24] = SF_FORMAT_PCM_24,
+                                    [SAMPLES_32] = SF_FORMAT_PCM_32,
+                                    [SAMPLES_FLOAT] = SF_FORMAT_FLOAT};
+    SF_INFO info = {.samplerate = (int)take->format.rate_hz,
+                    .channels = take->format.n_channels,
+                    .format = SF_FORMAT_RF64 | encodings[take->format.kind]};
+    output *out = &take->out;
+    if (!output_open(out, take->path, error) ||
+        !output_claim(fileno(out->file), out->partial_path, error))
+        return false;
+    take->file = sf_open_fd(fileno(out->file), SFM_WRITE, &info, SF_FALSE);
+    if (take->file)
+        sf_command(take->file, SFC_RF64_AUTO_DOWNGRADE, NULL,
+                   wav_may_stay_plain(sf_version_string(), take->format.n_frames, info.channels));
+    return (take->file && sf_set_chunk(take->file, &take->chunk) == 0) ||
+           fail_to_write(take, sf_strerror(take->file), error);
+}
+
+/* A program that is reading the older file keeps the whole of it. */
+static bool replace_older(take_writer *take, bc_error *error)
+{
+    if (!output_publish(&take->out, error))
+        return false;
+    close(take->older);
+    take->older = -1;
+    return true;
+}
+
 bool take_write(take_writer *take, const sample *samples, int64_t n_frames, bc_error *error)
 {
+    if (n_frames == 0)
+        return true;
+    const bool is_first = !take->file;
+    if (is_first && !start_file(take, error))
+        return false;
     const int64_t count = take->format.kind == SAMPLES_FLOAT
                               ? sf_writef_float(take->file, &samples->real, n_frames)
                               : sf_writef_int(take->file, &samples->whole, n_frames);
     take->n_frames += count;
     if (count < n_frames)
         return fail_to_write(take, sf_strerror(take->file), error);
-    if ((double)(take->n_frames - take->n_in_header) >= header_period_s * take->format.rate_hz) {
+    if (is_first ||
+        (double)(take->n_frames - take->n_in_header) >= header_period_s * take->format.rate_hz) {
         sf_command(take->file, SFC_UPDATE_HEADER_NOW, NULL, 0);
         take->n_in_header = take->n_frames;
     }
-    return true;
+    return !is_first || replace_older(take, error);
 }
 
 bool take_close(take_writer *take, bc_error *error)
 {
     const int status = take->file ? sf_close(take->file) : 0;
-    const bool is_closed = status == 0 || fail_to_write(take, sf_error_number(status), error);
+    bool is_closed = status == 0 || fail_to_write(take, sf_error_number(status), error);
+    if (take->out.file && fclose(take->out.file) != 0 && is_closed)
+        is_closed = fail_to_write(take, strerror(errno), error);
+    output_abandon(&take->out);
+    if (take->older >= 0) {
+        if (take->has_stand_in)
+            unlink(take->path);
+        close(take->older);
+        is_closed = FAIL(error, BC_ERROR_INPUT, "no sound came, so %s is %s; check the input",
+                         take->path, take->has_stand_in ? "not made" : "left as it was");
+    }
+    free(take->chunk.data);
     free(take);
     return is_closed;
 }

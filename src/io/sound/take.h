@@ -26,11 +26,12 @@ bool take_decode_rig(const char *text, take_rig *mics, bc_error *error);
 
 typedef struct take_writer take_writer;
 
-/* Unlike other outputs, a take is written in place: whatever stops it, the file opens. */
+/* A take replaces an older file when its first sound is written. From then on it is written in
+ * place: whatever stops it, the file opens. */
 take_writer *take_create(const char *path, const sound_facts *format, const take_rig *mics,
                          bc_error *error);
 bool take_write(take_writer *take, const sample *samples, int64_t n_frames, bc_error *error);
-/* Frees the writer, whatever it returns. */
+/* Frees the writer, whatever it returns. A take with no sound fails with BC_ERROR_INPUT. */
 bool take_close(take_writer *take, bc_error *error);
 
 #endif

@@ -77,7 +77,7 @@ static bool listen_to(listener *ear, const settings *set, bc_error *error)
         !area_find_position(set->areas.items, &info, point_m, error) ||
         !make_beam(ear, set, point_m, error) ||
         !wav_output_open(&ear->wav, &session->out, set->outputs.items[0], 1, ear->config.rate_hz,
-                         error))
+                         sound_describe(ear->input)->n_frames, error))
         return false;
     rig_tell(&ear->microphones, ear->input, session);
     if (!wav_output_close(&ear->wav, pass_all(ear, error), error))

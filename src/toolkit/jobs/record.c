@@ -71,8 +71,13 @@ static bool record_feed(record_job *self, const char *path, bc_error *error)
         tell_found(self);
         clock_sleep_until(clock_now_s() + 0.05);
     }
-    if (!recorder_finish(rec, &state, error))
+    if (!recorder_finish(rec, &state, error)) {
+        /* The input's own failure says why no sound came. */
+        const bc_error of_input = feed_look(self->sounds, 0, false).failure;
+        if (error->status == BC_ERROR_INPUT && of_input.status != BC_OK)
+            *error = of_input;
         return false;
+    }
     judge(self);
     if (state.lost_s > 0)
         notices_raise(&self->found, NOTICE_DROPPED_SOUND,

@@ -71,10 +71,10 @@ static bool run(void *state, bc_session *session, bc_error *error)
     session_tell(session, &r->mics.array.warning);
     scene *sim = scene_create(&spec, &r->mics.array, error);
     wav_output wav;
+    const int64_t n_frames = llround(spec.duration_s * spec.rate_hz);
     bool is_done = sim && wav_output_open(&wav, &session->out, set->outputs.items[0], n_channels,
-                                          spec.rate_hz, error);
+                                          spec.rate_hz, n_frames, error);
     if (is_done) {
-        const int64_t n_frames = llround(spec.duration_s * spec.rate_hz);
         is_done = write_frames(session, sim, &r->mics, n_frames, &wav, n_channels, error);
         is_done = wav_output_close(&wav, is_done, error);
     }

@@ -230,32 +230,66 @@ int options_read(settings *set, kept_text **store, int n_words, const char *cons
     return apply(&r, row, value, error) ? 1 + takes_next : -1;
 }
 
+/* cut_value takes a quote that a # follows for the value's end. */
+static bool can_quote(const char *text, char quote)
+{
+    for (const char *at = text; (at = strchr(at, quote)); at++)
+        if (at[1 + strspn(at + 1, " \t")] == '#')
+            return false;
+    return true;
+}
+
 static void write_option(FILE *file, const bc_setting *facts, const char *text)
 {
     const size_t length = strlen(text);
-    const bool needs_quotes = strpbrk(text, "#\"'") || strstr(text, "--") ||
+    const bool needs_quotes = strpbrk(text, "#\"'\t") || strstr(text, "--") ||
                               (length && (text[0] == ' ' || text[length - 1] == ' '));
-    const char *quote = !needs_quotes ? "" : strchr(text, '"') ? "'" : "\"";
-    if (facts->form)
+    const char *quote = strchr(text, '"') && can_quote(text, '\'') ? "'" : "\"";
+    if (!facts->form)
+        fprintf(file, "--%s%s\n", strcmp(text, "on") == 0 ? "" : "no-", facts->name);
+    else if (strpbrk(text, "\r\n") || !can_quote(text, *quote))
+        fprintf(file, "# Give --%s yourself: an option file cannot hold its value.\n", facts->name);
+    else if (needs_quotes)
         fprintf(file, "--%s %s%s%s\n", facts->name, quote, text, quote);
     else
-        fprintf(file, "--%s%s\n", strcmp(text, "on") == 0 ? "" : "no-", facts->name);
+        fprintf(file, "--%s %s\n", facts->name, text);
+}
+
+static bool is_stored(const settings *set, const setting_row *row, bool with_stretch)
+{
+    if (row->offset == offsetof(settings, start_s) || row->offset == offsetof(settings, duration_s))
+        return with_stretch && row->commands & set->commands;
+    /* The default rate is only what is asked of a card, and need not be the sound's. */
+    if (row->offset == offsetof(settings, rate_hz))
+        return IS_GIVEN(set, rate_hz);
+    return row->commands & set->commands && !row->is_unstored;
+}
+
+/* Regions are written with the points, since their order is that of a spectrum's columns. */
+static void write_row(FILE *file, const settings *set, const setting_row *row)
+{
+    char room[VALUE_TEXT_SIZE];
+    const char *text;
+    if (row->kind == &as_point) {
+        const setting_row *of_regions = table_find("region", strlen("region"));
+        for (const area *part = set->areas.items; part < set->areas.items + set->areas.count;
+             part++)
+            write_option(file, part->is_point ? &row->facts : &of_regions->facts, part->text);
+    } else if (row->kind != &as_region) {
+        for (int index = 0; (text = table_write(set, row, index, room)); index++)
+            write_option(file, &row->facts, text);
+    }
 }
 
 char *options_write(const settings *set, bool with_stretch, bc_error *error)
 {
-    char *whole = NULL, room[VALUE_TEXT_SIZE];
+    char *whole = NULL;
     size_t size;
     FILE *file = open_memstream(&whole, &size);
     for (int i = 0; file && i < n_setting_rows; i++) {
         const setting_row *row = &setting_table[i];
-        const bool is_stretch = row->offset == offsetof(settings, start_s) ||
-                                row->offset == offsetof(settings, duration_s);
-        if (!(row->commands & set->commands) || row->is_unstored || (is_stretch && !with_stretch))
-            continue;
-        const char *text;
-        for (int index = 0; (text = table_write(set, row, index, room)); index++)
-            write_option(file, &row->facts, text);
+        if (is_stored(set, row, with_stretch))
+            write_row(file, set, row);
     }
     if (file && fclose(file) == 0 && whole)
         return whole;

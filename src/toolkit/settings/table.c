@@ -45,7 +45,7 @@ const setting_row setting_table[] = {
     {ABOUT("raw", "KIND:CHANNELS:RATE", NULL,
      "the input is bare samples, such as s32le:16:48000; s24le has three bytes"),
      LISTENING, &as_raw, AT(raw),
-     .expected = "KIND:CHANNELS:RATE such as s32le:16:48000, where KIND is " PACKING_NAMES, .is_unstored = true},
+     .expected = "KIND:CHANNELS:RATE such as s32le:16:48000, where KIND is " PACKING_NAMES},
     {ABOUT("frequencies", "F1,F2,...", NULL,
      "of the matrices in a .npy input; or FIRST:LAST where they are evenly spaced"),
      AVERAGING, &as_text, AT(frequencies)},
