@@ -54,9 +54,7 @@ static void set_at_random(rng_state *rng)
     const setting_row *row = &setting_table[rng_pick(rng, n_setting_rows)];
     const char *name = row->facts.name, *const *pair = samples[rng_pick(rng, COUNT(samples))];
     char choice[TEXT_CHOICE_SIZE];
-    if (!name)
-        set_setting(pair[0], pair[1]);
-    else if (!row->facts.form)
+    if (name && !row->facts.form)
         set_setting(name, rng_pick(rng, 2) ? "on" : "off");
     else if (row->kind == &as_choice)
         set_setting(name, text_choice(row->facts.form, rng_pick(rng, 2), choice));
