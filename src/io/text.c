@@ -120,6 +120,12 @@ bool has_extension(const char *path, const char *extension)
     return dot && strcasecmp(dot, extension) == 0;
 }
 
+bool has_any_extension(const char *path, const char *extensions)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && text_find_choice(extensions, dot) >= 0;
+}
+
 const char *text_list_channels(const int *channels, int count, char *text, size_t size)
 {
     size_t length = 0;

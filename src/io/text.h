@@ -36,5 +36,7 @@ const char *text_list_channels(const int *channels, int count, char *text, size_
 
 /* Whether a path ends in an extension such as ".png", in either case. */
 bool has_extension(const char *path, const char *extension);
+/* The same for several, which are listed as ".png|.csv". */
+bool has_any_extension(const char *path, const char *extensions);
 
 #endif

@@ -237,8 +237,7 @@ static bool check_format(const bc_session *session, const char *name, bc_error *
 {
     if (!check_result(session, session->job && session->kind->formats, "further file", error))
         return false;
-    const char *dot = name ? strrchr(name, '.') : NULL;
-    if (!dot || text_find_choice(session->kind->formats, dot) < 0)
+    if (!name || !has_any_extension(name, session->kind->formats))
         return FAIL(error, BC_ERROR_SETTING, "'%s' has no extension that %s writes; give one of %s",
                     name ? name : "", session->used.command_name, session->kind->formats);
     return true;

@@ -65,6 +65,7 @@ bool bc_session_set_all(bc_session *session, const char *const *pairs, bc_error 
 
 bool bc_session_set(bc_session *session, const char *name, const char *value, bc_error *error)
 {
+    /* A NULL name would pass for an empty list. */
     return options_find(&session->wanted, name, error) &&
            bc_session_set_all(session, (const char *[]){name, value, NULL}, error);
 }
@@ -98,13 +99,12 @@ int bc_session_read_option(bc_session *session, int n_words, const char *const *
 static bool put_input(bc_session *session, int place, const char *name, bc_error *error)
 {
     settings *set = &session->wanted;
-    const char *dot = strrchr(name, '.');
     if (!check_idle(session, "the input", error))
         return false;
     if (!(set->commands & LISTENING))
         return FAIL(error, BC_ERROR_SETTING, "%s takes no %sinput, but got '%s'", set->command_name,
                     set->commands == ARRAY ? "further " : "", name);
-    if (place > 0 && dot && text_find_choice(".png|.npy|.csv|.mp4|.webm|.txt|.xml", dot) >= 0)
+    if (place > 0 && has_any_extension(name, ".png|.npy|.csv|.mp4|.webm|.txt|.xml"))
         return FAIL(error, BC_ERROR_SETTING,
                     "'%s' is no sound to join to '%s'; an output needs -o before it", name,
                     set->inputs[0]);

@@ -14,20 +14,26 @@ bool wav_may_stay_plain(const char *version, int64_t max_frames, int n_channels)
            strverscmp(version, "libsndfile-1.0.29") >= 0;
 }
 
+SNDFILE *wav_start(FILE *file, int encoding, int n_channels, int rate_hz, int64_t max_frames)
+{
+    SF_INFO format = {
+        .samplerate = rate_hz, .channels = n_channels, .format = SF_FORMAT_RF64 | encoding};
+    SNDFILE *sound = sf_open_fd(fileno(file), SFM_WRITE, &format, SF_FALSE);
+    if (sound)
+        sf_command(sound, SFC_RF64_AUTO_DOWNGRADE, NULL,
+                   wav_may_stay_plain(sf_version_string(), max_frames, n_channels));
+    return sound;
+}
+
 bool wav_output_open(wav_output *wav, output *out, const char *path, int n_channels, double rate_hz,
                      int64_t max_frames, bc_error *error)
 {
     wav->out = out;
     if (!output_open(out, path, error))
         return false;
-    SF_INFO format = {.samplerate = (int)lround(rate_hz),
-                      .channels = n_channels,
-                      .format = SF_FORMAT_RF64 | SF_FORMAT_FLOAT};
-    wav->file = sf_open_fd(fileno(wav->out->file), SFM_WRITE, &format, SF_FALSE);
+    wav->file = wav_start(out->file, SF_FORMAT_FLOAT, n_channels, (int)lround(rate_hz), max_frames);
     if (!wav->file)
         return output_close(wav->out, fail_to_write(wav, sf_strerror(NULL), error), error);
-    sf_command(wav->file, SFC_RF64_AUTO_DOWNGRADE, NULL,
-               wav_may_stay_plain(sf_version_string(), max_frames, n_channels));
     return true;
 }
 

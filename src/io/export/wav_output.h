@@ -16,6 +16,10 @@ typedef struct {
  * Before 1.0.29 that ruins a file which passes 4 GiB. `version` is sf_version_string(). */
 bool wav_may_stay_plain(const char *version, int64_t max_frames, int n_channels);
 
+/* Starts a WAV of at most `max_frames` in an open file, which sf_close() leaves open. `encoding` is
+ * one such as SF_FORMAT_FLOAT. After NULL, sf_strerror(NULL) gives the cause. */
+SNDFILE *wav_start(FILE *file, int encoding, int n_channels, int rate_hz, int64_t max_frames);
+
 /* Borrows `out` until closed. It will get at most `max_frames`. */
 bool wav_output_open(wav_output *wav, output *out, const char *path, int n_channels, double rate_hz,
                      int64_t max_frames, bc_error *error);

@@ -187,17 +187,13 @@ static bool start_file(take_writer *take, bc_error *error)
                                     [SAMPLES_24] = SF_FORMAT_PCM_24,
                                     [SAMPLES_32] = SF_FORMAT_PCM_32,
                                     [SAMPLES_FLOAT] = SF_FORMAT_FLOAT};
-    SF_INFO info = {.samplerate = (int)take->format.rate_hz,
-                    .channels = take->format.n_channels,
-                    .format = SF_FORMAT_RF64 | encodings[take->format.kind]};
+    const sound_facts *format = &take->format;
     output *out = &take->out;
     if (!output_open(out, take->path, error) ||
         !output_claim(fileno(out->file), out->partial_path, error))
         return false;
-    take->file = sf_open_fd(fileno(out->file), SFM_WRITE, &info, SF_FALSE);
-    if (take->file)
-        sf_command(take->file, SFC_RF64_AUTO_DOWNGRADE, NULL,
-                   wav_may_stay_plain(sf_version_string(), take->format.n_frames, info.channels));
+    take->file = wav_start(out->file, encodings[format->kind], format->n_channels,
+                           (int)format->rate_hz, format->n_frames);
     return (take->file && sf_set_chunk(take->file, &take->chunk) == 0) ||
            fail_to_write(take, sf_strerror(take->file), error);
 }

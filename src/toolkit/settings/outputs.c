@@ -42,8 +42,8 @@ bool outputs_check(const settings *set, bc_error *error)
 bool outputs_check_kinds(const settings *set, const char *extensions, bc_error *error)
 {
     for (int i = 0; i < set->outputs.count; i++) {
-        const char *path = set->outputs.items[i], *dot = strrchr(path, '.');
-        if (!dot || text_find_choice(extensions, dot) < 0)
+        const char *path = set->outputs.items[i];
+        if (!has_any_extension(path, extensions))
             return FAIL(error, BC_ERROR_SETTING, "-o is '%s'; %s writes %s files", path,
                         set->command_name, extensions);
     }
