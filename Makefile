@@ -26,11 +26,11 @@ TOOLKIT_SONAME = libbeamcam-toolkit.so.$(ABI)
 EXPORTS = --version-script=src/packaging/exports.map
 
 LIBRARIES = libsndfile1-dev libfftw3-dev libsdl2-dev libsdl2-ttf-dev liblapacke-dev libpng-dev \
-	libjansson-dev libexpat1-dev libconfig-dev libasound2-dev libcmocka-dev \
+	libjansson-dev libexpat1-dev libconfig-dev libexif-dev libasound2-dev libcmocka-dev \
 	$(if $(filter 1,$(HDF5)),libhdf5-dev)
 PACKAGES = build-essential pkg-config $(LIBRARIES) ffmpeg fonts-dejavu-core parallel xvfb xdotool \
 	x11-apps python3-venv locales
-MODULES = sndfile sdl2 SDL2_ttf libpng jansson expat libconfig alsa $(if $(filter 1,$(HDF5)),hdf5)
+MODULES = sndfile sdl2 SDL2_ttf libpng jansson expat libconfig libexif alsa $(if $(filter 1,$(HDF5)),hdf5)
 
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wfloat-conversion -Wno-missing-field-initializers $(if $(WERROR),-Werror)

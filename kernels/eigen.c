@@ -1,10 +1,35 @@
 #include "kernels/eigen.h"
 
 #include <lapacke.h>
+#include <omp.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 /* Where OpenBLAS provides LAPACK, its own threads would fight ours, and change the last bits. */
+extern int openblas_get_parallel(void) __attribute__((weak));
+extern int openblas_get_num_threads(void) __attribute__((weak));
 extern void openblas_set_num_threads(int count) __attribute__((weak));
+enum { OPENBLAS_WITH_OWN_THREADS = 1 };
+
+/* Its count of threads belongs to the whole process, so the last imager to finish puts it back. */
+static struct {
+    pthread_mutex_t lock;
+    int n_users, n_threads;
+} blas = {PTHREAD_MUTEX_INITIALIZER};
+
+void eigen_hold_threads(bool holds)
+{
+    if (!openblas_get_parallel || openblas_get_parallel() != OPENBLAS_WITH_OWN_THREADS)
+        return;
+    pthread_mutex_lock(&blas.lock);
+    if (holds && blas.n_users++ == 0) {
+        blas.n_threads = openblas_get_num_threads();
+        openblas_set_num_threads(1);
+    } else if (!holds && --blas.n_users == 0) {
+        openblas_set_num_threads(blas.n_threads);
+    }
+    pthread_mutex_unlock(&blas.lock);
+}
 
 /* These are the sizes that zheevd's manual asks for, and room for its blocked code. */
 static int count_work(int n)
@@ -34,8 +59,6 @@ eigen_plan *eigen_create(device *dev, matrix_stack shape)
                              host_alloc(dev, sizeof *room->work * count_work(n)),
                              host_alloc(dev, sizeof *room->real_work * count_real_work(n)),
                              host_alloc(dev, sizeof *room->whole_work * count_whole_work(n))};
-    if (openblas_set_num_threads)
-        openblas_set_num_threads(1);
     if (!dev->failure)
         return plan;
     eigen_destroy(plan);
@@ -64,6 +87,8 @@ bool eigen_solve(const eigen_plan *plan, const eigen_room *room)
             if (!isfinite(creal(room->columns[col * n + row]) +
                           cimag(room->columns[col * n + row])))
                 return false;
+    /* OpenBLAS's OpenMP build obeys this, which lasts only to the end of the parallel region. */
+    omp_set_num_threads(1);
     return LAPACKE_zheevd_work(LAPACK_COL_MAJOR, 'V', 'L', n, room->columns, n, room->values,
                                room->work, count_work(n), room->real_work, count_real_work(n),
                                room->whole_work, count_whole_work(n)) == 0;

@@ -1,5 +1,7 @@
 #include "kernels/host.h"
 
+#include "src/common/clock.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,14 +9,15 @@
 #include <unistd.h>
 
 enum { ALIGNMENT = 64 };
+static const double watch_period_s = 0.05;
 
-device *host_open(device_facts *facts, char *why)
+device *host_open(const device_spec *spec, device_facts *facts, char *why)
 {
     device *dev = calloc(1, sizeof *dev);
     if (!dev)
         snprintf(why, BACKEND_TEXT_SIZE, "out of memory");
     else
-        dev->n_threads = 1;
+        *dev = (device){.n_threads = 1, .watch = spec->watch};
     *facts = (device_facts){
         .memory_bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE),
     };
@@ -31,12 +34,24 @@ void host_close(device *dev)
 
 const char *host_wait(device *dev)
 {
-    return dev->failure;
+    return dev->is_cancelled ? BACKEND_CANCELLED : dev->failure;
 }
 
 void host_clear_error(device *dev)
 {
     dev->failure = NULL;
+    dev->is_cancelled = false;
+}
+
+bool host_goes_on(device *dev)
+{
+    device_watch *watch = dev->watch;
+    if (watch && watch->goes_on && pthread_equal(pthread_self(), dev->runner) &&
+        !dev->is_cancelled && clock_now_s() >= watch->due_s) {
+        dev->is_cancelled = !watch->goes_on(watch->context);
+        watch->due_s = clock_now_s() + watch_period_s;
+    }
+    return !dev->is_cancelled;
 }
 
 void *host_alloc(device *dev, size_t n_bytes)
@@ -65,6 +80,7 @@ void host_run(device *dev, const frame_values *values, graph **slot, void (*queu
 {
     (void)slot;
     dev->values = *values;
+    dev->runner = pthread_self();
     queue(context);
 }
 
@@ -79,7 +95,8 @@ bool host_stft_spec_copy(device *dev, stft_spec *to, const stft_spec *from)
     to->channels = host_copy(dev, from->channels, from->n_mics * sizeof *from->channels);
     to->gains = host_copy(dev, from->gains, from->n_mics * sizeof *from->gains);
     to->window = host_copy(dev, from->window, from->block * sizeof *from->window);
-    return to->channels && to->gains && to->window;
+    to->offset_bins = host_copy(dev, from->offset_bins, from->n_offset_bins * sizeof(double[2]));
+    return to->channels && to->gains && to->window && to->offset_bins;
 }
 
 void host_stft_spec_free(stft_spec *spec)
@@ -87,6 +104,7 @@ void host_stft_spec_free(stft_spec *spec)
     free((void *)spec->channels);
     free((void *)spec->gains);
     free((void *)spec->window);
+    free((void *)spec->offset_bins);
 }
 
 bool host_steer_spec_copy(device *dev, steer_spec *to, const steer_spec *from)

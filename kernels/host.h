@@ -5,6 +5,8 @@
 #include "kernels/backend.h"
 
 #include <complex.h>
+#include <pthread.h>
+#include <stdatomic.h>
 
 enum { HOST_MAX_MICS = 1024 };
 
@@ -13,12 +15,18 @@ struct device {
     const char *failure;
     int n_threads;
     const struct vector_ops *vector; /* cpu only */
+    device_watch *watch;
+    pthread_t runner; /* that called `run` */
+    atomic_bool is_cancelled;
 };
 
-device *host_open(device_facts *facts, char *why);
+device *host_open(const device_spec *spec, device_facts *facts, char *why);
 void host_close(device *dev);
 const char *host_wait(device *dev);
 void host_clear_error(device *dev);
+
+/* For every thread of an operation, between its steps. Only the caller's own asks the watch. */
+bool host_goes_on(device *dev);
 
 /* Zeroed, and aligned for any vector. Freed by free(). */
 void *host_alloc(device *dev, size_t n_bytes);

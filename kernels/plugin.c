@@ -17,8 +17,18 @@ bool backend_cuda_has_driver(void)
     return dlopen(DRIVER, RTLD_LAZY) || strncmp(dlerror(), DRIVER ":", sizeof DRIVER) != 0;
 }
 
+/* CUDA's state does not survive a fork. It belongs to the process, and so does this. */
+static _Atomic pid_t loader;
+
 const backend *backend_cuda_load(char *why)
 {
+    if (loader != 0 && loader != getpid()) {
+        snprintf(why, BACKEND_TEXT_SIZE,
+                 "this process was forked after its parent had used the GPU, which CUDA does not "
+                 "allow; fork before the first imager, or start a new program (in Python, "
+                 "multiprocessing's spawn)");
+        return NULL;
+    }
     /* Asked first because loading cuFFT only to find no GPU would slow every start. */
     if (!backend_cuda_has_driver()) {
         snprintf(why, BACKEND_TEXT_SIZE, "no NVIDIA driver is installed");
@@ -43,5 +53,7 @@ const backend *backend_cuda_load(char *why)
     const backend *table = plugin ? dlsym(plugin, BACKEND_PLUGIN_SYMBOL) : NULL;
     if (!table)
         snprintf(why, BACKEND_TEXT_SIZE, "%s", dlerror());
+    else
+        loader = getpid();
     return table;
 }

@@ -46,7 +46,7 @@ typedef enum {
     BC_ERROR_SETTING,  /* wrong whatever the sound is */
     BC_ERROR_INPUT,    /* the sound or the array is at fault, or does not fit the settings */
     BC_ERROR_SYSTEM,   /* memory, a GPU, a file */
-    BC_ERROR_CANCELLED /* by the caller of the toolkit */
+    BC_ERROR_CANCELLED /* by the caller */
 } bc_status;
 
 /* The one struct with no size: it never changes. */
@@ -107,6 +107,9 @@ typedef struct {
 
 /* PHAT keeps only the phase of each cross-spectrum, so its map is a ratio too. */
 typedef enum { BC_WEIGHTING_NONE, BC_WEIGHTING_A, BC_WEIGHTING_C, BC_WEIGHTING_PHAT } bc_weighting;
+
+/* How MUSIC counts the noise's eigenvectors: alike, or each by its eigenvalue as Acoular does. */
+typedef enum { BC_MUSIC_WEIGHTS_NONE, BC_MUSIC_WEIGHTS_EIGENVALUE } bc_music_weights;
 
 /* Where negative powers, which removing the diagonal allows, become 0. */
 typedef enum { BC_CLIP_BAND, BC_CLIP_BIN } bc_clip;
@@ -173,6 +176,16 @@ typedef struct {
     bc_sampling sampling;   /* [auto] */
     bc_precision precision; /* [float] */
     int n_threads;          /* on the CPU [0: every core] */
+
+    /* Since 1.1. */
+    bc_music_weights music_weights; /* [none] */
+    char reserved[4];
+    /* While one call works on the CPU for over 0.2 s, this is asked about 20 times a second, on the
+     * caller's thread; it must not use the imager. Returning false ends that call with
+     * BC_ERROR_CANCELLED. A cancelled update leaves no map, and the next one is whole again. The
+     * context is kept until the next configure. [NULL] */
+    bool (*keep_going)(void *context);
+    void *keep_going_context;
 } bc_config;
 
 /* How a map becomes colours. Powers are mean squares, in the units of sample times gain. */
@@ -195,6 +208,9 @@ typedef struct {
     double power;
     bool edge; /* on the border: a source here may lie outside the view */
     char reserved[7];
+    int ghost_of; /* of a peak: the number, from 1, of the louder one whose lobe it may be; else 0
+                   */
+    char more_reserved[4];
 } bc_spot;
 
 /* A rectangle of a map's pixels. */
@@ -303,6 +319,12 @@ BC_CHECKED bool bc_imager_csm(bc_imager *imager, int n_bins, float *matrices, bc
 BC_CHECKED bool bc_imager_region(bc_imager *imager, const bc_region *region, int n_bins,
                                  double *powers, bc_error *error);
 
+/* The array's response, for each of the band's n_bins: what delay and sum shows at a point of a
+ * source at another, as a share of what it shows at the source. It needs no sound. */
+BC_CHECKED bool bc_imager_response(const bc_imager *imager, const double source_m[3],
+                                   const double at_m[3], int n_bins, double *shares,
+                                   bc_error *error);
+
 /* Palette entries, [height][width], from the last update that had a scale. */
 BC_API const uint32_t *bc_imager_layer(const bc_imager *imager);
 
@@ -319,8 +341,8 @@ BC_CHECKED int bc_imager_peaks(bc_imager *imager, double range_db, bc_spot *peak
 /* Set spot->size first. */
 BC_CHECKED bool bc_imager_spot(bc_imager *imager, int col, int row, bc_spot *spot, bc_error *error);
 
-/* Reasons to doubt the map, the gravest first, in a list that ends with NULL. The second gives only
- * their sentences. */
+/* Reasons to doubt the map, the gravest first, in a list that ends with NULL. Ghosts are judged for
+ * the peaks that were last asked for. The second gives only their sentences. */
 BC_CHECKED const bc_notice *const *bc_imager_notices(bc_imager *imager, bc_error *error);
 BC_CHECKED const char *const *bc_imager_warnings(bc_imager *imager, bc_error *error);
 
@@ -339,7 +361,7 @@ BC_API void bc_beam_destroy(bc_beam *beam); /* accepts NULL */
 BC_CHECKED bool bc_beam_aim(bc_beam *beam, const double point_m[3], bc_error *error);
 
 /* Takes frames of n_channels samples, and gives one sample for each, bc_beam_latency frames late.
- * A sample that is not finite counts as 0. */
+ * A sample that is not finite, or is above 10^12, counts as 0. */
 BC_API void bc_beam_process(bc_beam *beam, const float *samples, size_t n_frames, float *out);
 BC_API int bc_beam_latency(const bc_beam *beam);
 

@@ -26,6 +26,7 @@ typedef struct {
 static group groups[] = {
     {"toolkit", "data", test_data},
     {"toolkit", "checking", test_checking},
+    {"toolkit", "scenes", test_scenes},
     {"kernels", "backends", test_backends},
     {"cli", "selftest", test_selftest},
     {"toolkit", "maps", test_maps},

@@ -14,6 +14,7 @@ enum {
     BAR_LABELS = 74,
     LIST_WIDTH = 226,
     LIST_ROW = 20,
+    NOTE_ROW = 13,
     LEAST_WIDTH = 640,
     LEAST_HEIGHT = 480,
     LEAST_SIDE = 160,
@@ -106,7 +107,7 @@ static void mark_peak(canvas *sheet, box map, const picture *content, int index)
     canvas_ring(sheet, x, y, 7, 3.5, shadow);
     canvas_ring(sheet, x, y, 7, 1.5, white);
     char number[NUMBER_SIZE];
-    snprintf(number, sizeof number, "%d", index + 1);
+    snprintf(number, sizeof number, "%d%s", index + 1, peak->ghost_of > 0 ? "?" : "");
     /* The tag goes above and to the right, unless that is outside the map. */
     box tag = {(int)x + 9, (int)y - 24, canvas_text_width(sheet, FONT_SMALL, number) + 8, 16};
     tag.x = tag.x + tag.width > map.x + map.width ? (int)x - 8 - tag.width : tag.x;
@@ -131,28 +132,35 @@ static void draw_list(canvas *sheet, box list, const picture *content, const the
                   (const char *[]){"", content->unit.name, "azimuth", "elevation"});
     canvas_fill(sheet, (box){list.x, list.y + LIST_ROW - 2, list.width - EDGE + 8, 1}, look->faint);
     int y = list.y + LIST_ROW + 4, n_rows = 0;
-    bool has_edge = false;
+    bool has_edge = false, has_ghost = false;
     for (; n_rows < content->n_peaks && y + 2 * LIST_ROW < list.y + list.height;
          n_rows++, y += LIST_ROW) {
         const bc_spot *peak = &content->peaks[n_rows];
         char cells[4][NUMBER_SIZE];
         draw_list_row(
-            sheet, list.x, y, look->ink,
+            sheet, list.x, y, peak->ghost_of > 0 ? look->faint : look->ink,
             (const char *[]){
                 axis_format(cells[0], n_rows + 1, 0, ""),
                 axis_format(cells[1], level_from_power(content->unit, peak->power), 1, ""),
                 axis_format(cells[2], to_degrees(peak->azimuth_rad), 1, "°"),
                 axis_format(cells[3], to_degrees(peak->elevation_rad), 1, "°")});
-        if (peak->edge)
-            canvas_text(sheet, list.x + 17, y, note, "*");
-        has_edge |= peak->edge;
+        if (peak->ghost_of > 0 || peak->edge)
+            canvas_text(sheet, list.x + 17, y, note, peak->ghost_of > 0 ? "?" : "*");
+        has_ghost |= peak->ghost_of > 0;
+        has_edge |= peak->edge && peak->ghost_of == 0;
     }
     char more[NUMBER_SIZE];
     snprintf(more, sizeof more, "and %d more", content->n_peaks - n_rows);
-    if (n_rows < content->n_peaks || n_rows == 0)
-        canvas_text(sheet, list.x, y, note, n_rows ? more : "no peak");
-    if (has_edge)
-        canvas_text(sheet, list.x, y + LIST_ROW, note, "* may lie outside the view");
+    const char *notes[] = {n_rows < content->n_peaks              ? more
+                           : n_rows == 0 && !content->hides_peaks ? "no peak"
+                                                                  : NULL,
+                           has_ghost ? "? may be another's ghost" : NULL,
+                           has_edge ? "* may lie outside the view" : NULL};
+    for (size_t i = 0; i < sizeof notes / sizeof *notes; i++)
+        if (notes[i]) {
+            canvas_text(sheet, list.x, y, note, notes[i]);
+            y += NOTE_ROW;
+        }
 }
 
 static bool draw_surround(canvas *sheet, const picture *content, bc_error *error)

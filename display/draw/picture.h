@@ -16,7 +16,7 @@ typedef struct {
     const char *title, *caption;
     const char *const *warnings; /* ends with NULL */
     const char *remark;          /* written across the map; or "" */
-    bool is_bare;
+    bool is_bare, hides_peaks;
 
     /* In the window the picture is dark, leaves room for panels, and keeps its size whatever the
      * warnings are. */

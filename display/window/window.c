@@ -4,7 +4,7 @@
 
 #include <SDL.h>
 
-enum { MAX_REPEAT_AGE_MS = 100 };
+enum { MAX_REPEAT_AGE_MS = 100, FIRST_NON_LATIN = 0x250 };
 
 typedef struct {
     bc_session *view;
@@ -13,6 +13,7 @@ typedef struct {
     SDL_Texture *texture;
     bool is_full;
     int pointer_x, pointer_y;
+    SDL_KeyboardEvent typing; /* a key that counts by the character that it types; else zeros */
 } window;
 
 /* With no display SDL still starts, on a driver that shows nothing. */
@@ -92,8 +93,8 @@ static bool show(window *screen, bc_error *error)
     return true;
 }
 
-/* Only what goes down and up repeats while its key is held, and no faster than it is obeyed. */
-static bool obey_key(const window *screen, const SDL_KeyboardEvent *from, bc_error *error)
+/* The control that a key uses, or NULL. */
+static const bc_control *find_control(SDL_Keycode key, bool *is_up)
 {
     /* On many keyboards + is Shift and =. */
     static const SDL_Keycode others[][2] = {{SDLK_EQUALS, SDLK_PLUS},
@@ -101,21 +102,58 @@ static bool obey_key(const window *screen, const SDL_KeyboardEvent *from, bc_err
                                             {SDLK_KP_MINUS, SDLK_MINUS},
                                             {SDLK_KP_ENTER, SDLK_RETURN},
                                             {SDLK_F1, SDLK_h}};
-    SDL_Keycode key = from->keysym.sym;
     for (size_t i = 0; i < SDL_arraysize(others); i++)
         key = key == others[i][0] ? others[i][1] : key;
-    const bool is_late = SDL_GetTicks() - from->timestamp >= MAX_REPEAT_AGE_MS;
-    const int size = from->keysym.mod & KMOD_SHIFT ? 2 : 1;
     for (int index = 0; key != SDLK_UNKNOWN && bc_control_describe(index); index++) {
         const bc_control *control = bc_control_describe(index);
-        const bool is_up = key == SDL_GetKeyFromName(control->key);
-        if (!is_up && key != SDL_GetKeyFromName(control->down_key))
-            continue;
-        if (from->repeat && (!*control->down_key || is_late))
-            return true;
-        return bc_view_use(screen->view, control->name, is_up ? size : -size, error);
+        *is_up = key == SDL_GetKeyFromName(control->key);
+        if (*is_up || key == SDL_GetKeyFromName(control->down_key))
+            return control;
     }
-    return true;
+    return NULL;
+}
+
+/* Only what goes down and up repeats while its key is held, and no faster than it is obeyed. */
+static bool use_key(const window *screen, const SDL_KeyboardEvent *from, SDL_Keycode key,
+                    bc_error *error)
+{
+    bool is_up;
+    const bc_control *control = find_control(key, &is_up);
+    const bool is_late = SDL_GetTicks() - from->timestamp >= MAX_REPEAT_AGE_MS;
+    if (!control || (from->repeat && (!*control->down_key || is_late)))
+        return true;
+    const int size = from->keysym.mod & KMOD_SHIFT ? 2 : 1;
+    return bc_view_use(screen->view, control->name, is_up ? size : -size, error);
+}
+
+/* A key of another alphabet stands for the Latin one in its place. */
+static SDL_Keycode find_latin(const SDL_Keysym *key)
+{
+    if (key->sym != SDLK_UNKNOWN && (key->sym < FIRST_NON_LATIN || key->sym & SDLK_SCANCODE_MASK))
+        return key->sym;
+    return SDL_GetKeyFromName(SDL_GetScancodeName(key->scancode));
+}
+
+/* Where signs lie, and which need Shift, differs from country to country. So a key that is no
+ * letter counts by the character that it types, which comes in the next event. */
+static bool obey_key(window *screen, const SDL_KeyboardEvent *from, bc_error *error)
+{
+    const SDL_Keycode key = find_latin(&from->keysym);
+    const bool is_sign = key > SDLK_SPACE && key < FIRST_NON_LATIN && key != SDLK_DELETE &&
+                         !(key >= SDLK_a && key <= SDLK_z);
+    screen->typing = is_sign ? *from : (SDL_KeyboardEvent){0};
+    return is_sign || use_key(screen, from, key, error);
+}
+
+static bool obey_text(window *screen, const char *text, bc_error *error)
+{
+    const SDL_KeyboardEvent from = screen->typing;
+    screen->typing = (SDL_KeyboardEvent){0};
+    if (from.type != SDL_KEYDOWN)
+        return true;
+    bool is_up;
+    const bool is_known = !text[1] && find_control(text[0], &is_up);
+    return use_key(screen, &from, is_known ? text[0] : find_latin(&from.keysym), error);
 }
 
 static bool point(window *screen, bc_pointer action, int x, int y, bc_error *error)
@@ -133,6 +171,8 @@ static bool obey(window *screen, const SDL_Event *from, bc_error *error)
         return bc_view_use(screen->view, "quit", 1, error);
     if (from->type == SDL_KEYDOWN)
         return obey_key(screen, &from->key, error);
+    if (from->type == SDL_TEXTINPUT)
+        return obey_text(screen, from->text.text, error);
     if (from->type == SDL_MOUSEWHEEL && from->wheel.y != 0)
         return bc_view_use(screen->view, "distance", from->wheel.y > 0 ? 1 : -1, error);
     if (from->type == SDL_MOUSEMOTION)
@@ -153,20 +193,20 @@ static bool obey_events(window *screen, bc_error *error)
     for (SDL_Event from; SDL_PollEvent(&from);) {
         if (!obey(screen, &from, error))
             return false;
-        if (from.type == SDL_KEYDOWN || from.type == SDL_MOUSEWHEEL ||
-            from.type == SDL_MOUSEBUTTONDOWN)
+        if ((from.type == SDL_KEYDOWN && !screen->typing.type) || from.type == SDL_TEXTINPUT ||
+            from.type == SDL_MOUSEWHEEL || from.type == SDL_MOUSEBUTTONDOWN)
             break;
     }
     return true;
 }
 
-static bool run_frames(window *screen, speaker *out, bool (*must_stop)(void), bc_error *error)
+static bool run_frames(window *screen, speaker *out, bool (*goes_on)(void), bc_error *error)
 {
     const bc_frame *frame = bc_view_step(screen->view, 0, error);
     if (!frame || !show(screen, error))
         return false;
     double last_s = clock_now_s(), due_s = last_s;
-    while (!frame->is_over && !must_stop()) {
+    while (!frame->is_over && goes_on()) {
         due_s = fmax(due_s + frame->period_s, clock_now_s() - frame->period_s);
         clock_sleep_until(due_s);
         const double now_s = clock_now_s();
@@ -182,10 +222,10 @@ static bool run_frames(window *screen, speaker *out, bool (*must_stop)(void), bc
     return true;
 }
 
-bool window_run(bc_session *view, speaker *out, bool (*must_stop)(void), bc_error *error)
+bool window_run(bc_session *view, speaker *out, bool (*goes_on)(void), bc_error *error)
 {
     window screen = {view};
-    const bool has_run = start_video(error) && run_frames(&screen, out, must_stop, error);
+    const bool has_run = start_video(error) && run_frames(&screen, out, goes_on, error);
     speaker_close(out);
     if (screen.renderer)
         SDL_DestroyRenderer(screen.renderer);

@@ -6,8 +6,8 @@
 #include "display/window/speaker.h"
 #include "src/beamcam_toolkit.h"
 
-/* Runs a view that plays through `out`, until it is over or `must_stop` says so. Fails where there
- * is no display, unless SDL_VIDEODRIVER names a driver. */
-bool window_run(bc_session *view, speaker *out, bool (*must_stop)(void), bc_error *error);
+/* Runs a view that plays through `out`, until it is over or `goes_on` returns false. Fails where
+ * there is no display, unless SDL_VIDEODRIVER names a driver. */
+bool window_run(bc_session *view, speaker *out, bool (*goes_on)(void), bc_error *error);
 
 #endif

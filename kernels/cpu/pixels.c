@@ -5,6 +5,8 @@
 void cpu_multiply(device *dev, product_shape shape, const buffer *left, const buffer *right,
                   buffer *out)
 {
+    if (!host_goes_on(dev))
+        return;
 #pragma omp parallel for collapse(2) num_threads(dev->n_threads)
     for (int layer = 0; layer < shape.n_layers; layer++)
         for (int row = 0; row < shape.n_rows; row += VECTOR_ROWS) {
@@ -26,6 +28,8 @@ static int stretch_start(int stretch, int n_pixels)
 void cpu_add_layers(device *dev, layer_curve curve, bin_run bins, const buffer *layers, bool add,
                     buffer *map)
 {
+    if (!host_goes_on(dev))
+        return;
 #pragma omp parallel for num_threads(dev->n_threads)
     for (int i = 0; i < BACKEND_N_TOPS; i++)
         dev->vector->add_layers(curve, bins, (const float *)layers,
@@ -36,6 +40,8 @@ void cpu_add_layers(device *dev, layer_curve curve, bin_run bins, const buffer *
 void cpu_finish(device *dev, const buffer *layers, int n_layers, int n_pixels, bool add,
                 buffer *map, buffer *tops)
 {
+    if (!host_goes_on(dev))
+        return;
 #pragma omp parallel for num_threads(dev->n_threads)
     for (int i = 0; i < BACKEND_N_TOPS; i++) {
         const int first = stretch_start(i, n_pixels), end = stretch_start(i + 1, n_pixels);

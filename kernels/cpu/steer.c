@@ -92,11 +92,14 @@ static float *find_scratch(const steer_plan *plan)
 static void steer_groups(const steer_plan *plan, steer_job job,
                          void (*steer_group)(const steer_job *, int, float *))
 {
+    if (!host_goes_on(plan->dev))
+        return;
     job = complete(plan, job);
     const int group_points = plan->dev->vector->group_points;
 #pragma omp parallel for schedule(dynamic) num_threads(plan->dev->n_threads)
     for (int point = 0; point < job.n_points; point += group_points)
-        steer_group(&job, point, find_scratch(plan));
+        if (host_goes_on(plan->dev))
+            steer_group(&job, point, find_scratch(plan));
 }
 
 void cpu_steer_matrices(steer_plan *plan, const buffer *matrices, bin_run bins, buffer *out)

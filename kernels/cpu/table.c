@@ -2,8 +2,8 @@
 #include "kernels/backends.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/cpu/vector.h"
+#include "kernels/threads.h"
 
-#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,11 +30,11 @@ static device *open_device(const device_spec *spec, device_facts *facts, char *w
         snprintf(why, BACKEND_TEXT_SIZE, "this processor has no %s", spec->instruction_set);
         return NULL;
     }
-    device *dev = host_open(facts, why);
+    device *dev = host_open(spec, facts, why);
     if (!dev)
         return NULL;
     dev->vector = vector;
-    dev->n_threads = spec->n_threads > 0 ? spec->n_threads : omp_get_max_threads();
+    dev->n_threads = threads_count(spec->n_threads);
     snprintf(facts->name, sizeof facts->name, "%s, %d thread%s", vector->name, dev->n_threads,
              dev->n_threads == 1 ? "" : "s");
     facts->value_bytes = sizeof(float);

@@ -1,5 +1,6 @@
-/* Windowed transforms: window_blocks, then cuFFT, then gather_band.
- * In:    the ring [frames][channels], in pinned host memory; each sample crosses the bus once
+/* Windowed transforms: window_blocks, cuFFT, remove_offsets where the band needs it, gather_band.
+ * In:    the ring [frames][channels], in pinned host memory; each sample crosses the bus once,
+ *        and once more for each block whose offset is removed
  * Out:   spectra [n_bins][n_blocks][n_mics], power [n_mics][block / 2 + 1]
  * Work:  both kernels transpose. window_blocks goes through a padded tile, so that the bus carries
  *        whole lines; in gather_band a warp has 4 bins of 8 microphones, which fills the cache's
@@ -20,6 +21,7 @@ struct stft_plan {
     device *dev;
     stft_spec spec; /* its arrays are on the device */
     float *d_blocks;
+
     float2 *d_transforms;
     int n_plans, max_rows; /* in one call of cuFFT */
     cufftHandle plans[MAX_PLANS];
@@ -48,6 +50,34 @@ static __global__ void __launch_bounds__(WARP *WARP)
         const double gain = values->block_gain[b];
         blocks[(size_t)(b * spec.n_mics + mic) * spec.block + n] =
             gain == 0 ? 0 : (float)(gain * spec.window[n] * sample);
+    }
+}
+
+/* A thread block has one block of a warp's microphones. Each warp sums every 32nd frame, and then
+ * takes the mean out of every 32nd bin. */
+static __global__ void __launch_bounds__(WARP *WARP)
+    remove_offsets(slice part, stft_spec spec, const frame_values *values, const float *ring,
+                   float2 *transforms)
+{
+    __shared__ double sums[WARP][WARP];
+    const int b = block_x(part), mic = block_y(part) * WARP + threadIdx.x;
+    double sum = 0;
+    for (int n = threadIdx.y; n < spec.block && mic < spec.n_mics; n += WARP) {
+        const size_t in_ring = (values->first_frame + b * spec.hop + n) % spec.ring_frames;
+        sum += ring[in_ring * spec.n_channels + spec.channels[mic]];
+    }
+    sums[threadIdx.y][threadIdx.x] = sum;
+    __syncthreads();
+    if (mic >= spec.n_mics || values->block_gain[b] == 0)
+        return;
+    sum = 0;
+    for (int warp = 0; warp < WARP; warp++)
+        sum += sums[warp][threadIdx.x];
+    const double offset = values->block_gain[b] * spec.gains[mic] * sum / spec.block;
+    float2 *bins = transforms + ((size_t)b * spec.n_mics + mic) * (spec.block / 2 + 1) + 1;
+    for (int k = threadIdx.y; k < spec.n_offset_bins; k += WARP) {
+        bins[k].x -= (float)(offset * spec.offset_bins[2 * k]);
+        bins[k].y -= (float)(offset * spec.offset_bins[2 * k + 1]);
     }
 }
 
@@ -115,6 +145,10 @@ stft_plan *cuda_stft_create(device *dev, const stft_spec *spec)
     plan->spec.gains = (double *)cuda_copy(dev, spec->gains, spec->n_mics * sizeof(double));
     plan->spec.window = (double *)cuda_copy(dev, spec->window, spec->block * sizeof(double));
     plan->d_blocks = (float *)cuda_alloc(dev, n_rows * spec->block * sizeof(float));
+    plan->spec.offset_bins =
+        spec->n_offset_bins == 0
+            ? nullptr
+            : (double *)cuda_copy(dev, spec->offset_bins, spec->n_offset_bins * sizeof(double[2]));
     plan->d_transforms = (float2 *)cuda_alloc(dev, n_rows * (spec->block / 2 + 1) * sizeof(float2));
     for (int i = 0; i <= last && !dev->failure[0]; i++)
         if (check_cufft(dev, cufftPlan1d(&plan->plans[i], spec->block, CUFFT_R2C,
@@ -136,6 +170,7 @@ void cuda_stft_destroy(stft_plan *plan)
     cudaFree((void *)plan->spec.gains);
     cudaFree((void *)plan->spec.window);
     cudaFree(plan->d_blocks);
+    cudaFree((void *)plan->spec.offset_bins);
     cudaFree(plan->d_transforms);
     free(plan);
 }
@@ -154,6 +189,11 @@ void cuda_stft(stft_plan *plan, const float *ring, int n_blocks, buffer *spectra
         check_cufft(dev, cufftExecR2C(plan->plans[plan_index(n_blocks)],
                                       plan->d_blocks + row * spec.block,
                                       plan->d_transforms + row * (spec.block / 2 + 1)));
+    if (spec.n_offset_bins > 0)
+        launch(dev, remove_offsets,
+               {dim3(n_blocks, mic_tiles), threads,
+                FLOAT64_COST * (divide_up(spec.block, WARP) + 2 * WARP)},
+               spec, dev->d_values, ring, plan->d_transforms);
     const dim3 grid(divide_up(spec.block / 2 + 1, GATHER_BINS),
                     divide_up(spec.n_mics, GATHER_MICS));
     launch(dev, gather_band, {grid, dim3(GATHER_BINS, GATHER_MICS), 4.0 * (n_blocks + 1)}, spec,

@@ -56,5 +56,5 @@ static constexpr backend list_operations()
 }
 
 /* BACKEND_PLUGIN_SYMBOL */
-extern "C" __attribute__((visibility("default"))) const backend bc_cuda_backend_3 =
+extern "C" __attribute__((visibility("default"))) const backend bc_cuda_backend_4 =
     list_operations();

@@ -47,7 +47,7 @@ static void find_peak(steer_plan *pixels, const buffer *matrices, bin_run bins, 
 #pragma omp parallel for schedule(dynamic) num_threads(pixels->dev->n_threads) if (bins.count > 1)
     for (int i = 0; i < bins.count; i++) {
         real *height = (real *)step.heights + bins.first + i;
-        if (step.resumes && !(*height > 0))
+        if ((step.resumes && !(*height > 0)) || !host_goes_on(pixels->dev))
             continue;
         int starts[CLIMB_STARTS + 1], found = 0;
         const int n_starts = choose_starts(
@@ -107,7 +107,7 @@ static void clean_step(steer_plan *pixels, search_step step, bin_run bins, doubl
         const int k = bins.first + i;
         const size_t at = step.row * n_bins + k;
         real *height = (real *)step.heights + k, *powers = (real *)step.finds.powers;
-        powers[at] = *height > 0 ? (real)(damping * *height) : 0;
+        powers[at] = *height > 0 && host_goes_on(pixels->dev) ? (real)(damping * *height) : 0;
         if (powers[at] == 0 ||
             (step.row > CLEAN_LOOK_BACK && powers[at] > powers[at - CLEAN_LOOK_BACK * n_bins])) {
             *height = 0;
@@ -133,6 +133,8 @@ static void transfer(steer_plan *plan, bin_run bins, buffer *vectors)
 {
     const steer_spec *spec = &plan->spec;
     const int n_points = spec->n_cols * spec->n_rows;
+    if (!host_goes_on(plan->dev))
+        return;
 #pragma omp parallel for num_threads(plan->dev->n_threads)
     for (int i = 0; i < bins.count * n_points; i++) {
         double complex a[HOST_MAX_MICS];
@@ -158,6 +160,8 @@ static void sweep(device *dev, sweep_shape shape, bin_run bins, const buffer *la
                   const buffer *spreads, find_list finds)
 {
     const int n_points = shape.n_cols * shape.n_rows;
+    if (!host_goes_on(dev))
+        return;
 #pragma omp parallel for schedule(dynamic) num_threads(dev->n_threads)
     for (int i = 0; i < bins.count; i++) {
         const real *b = (const real *)layers + (size_t)i * n_points;
@@ -169,7 +173,7 @@ static void sweep(device *dev, sweep_shape shape, bin_run bins, const buffer *la
         for (int s = 0; s < n_points; s++)
             if (x[s] > 0)
                 move_source(a, n_points, s, x[s], rest);
-        for (int pass = 0; pass < shape.n_sweeps; pass++)
+        for (int pass = 0; pass < shape.n_sweeps && host_goes_on(dev); pass++)
             for (int turn = 0; turn < n_points; turn++) {
                 const int t = damas_point(turn, shape.n_cols, shape.n_rows);
                 const real wanted = rest[t] > 0 ? (real)rest[t] : 0;

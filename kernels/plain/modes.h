@@ -25,8 +25,11 @@ static void decompose(eigen_plan *plan, const buffer *matrices, mode_set modes)
 {
     const int n_mics = modes.shape.n_mics;
     bool all_solved = true;
+    eigen_hold_threads(true);
 #pragma omp parallel for schedule(dynamic) reduction(& : all_solved) num_threads(plan->n_rooms)
     for (int k = 0; k < modes.shape.n_bins; k++) {
+        if (!host_goes_on(plan->dev))
+            continue;
         const eigen_room *room = &plan->rooms[omp_get_thread_num()];
         for (int n = 0; n < n_mics; n++)
             for (int m = n; m < n_mics; m++)
@@ -37,6 +40,7 @@ static void decompose(eigen_plan *plan, const buffer *matrices, mode_set modes)
         for (int i = 0; i < n_mics * n_mics; i++)
             store(modes.vectors, entry(n_mics, k, 0, i), room->columns[i]);
     }
+    eigen_hold_threads(false);
     if (!all_solved)
         plan->dev->failure = "a matrix has no eigenvalues that can be found; lower --gain";
 }
@@ -67,7 +71,7 @@ static void compose(device *dev, mode_set modes, mode_filter filter, buffer *mat
             (real)(filter.factor * find_gains(filter, n_mics,
                                               (const real *)modes.values + (size_t)k * n_mics,
                                               gains));
-        for (int m = 0; m < n_mics; m++) {
+        for (int m = 0; m < n_mics && host_goes_on(dev); m++) {
             double complex sums[HOST_MAX_MICS];
             for (int n = 0; n <= m; n++)
                 sums[n] = 0;
@@ -112,12 +116,13 @@ static void mend(steer_plan *pixels, mode_set modes, bin_run bins, const buffer 
     for (int first = 0; first < n_pixels; first += PLAIN_STRETCH) {
         const int count = n_pixels - first < PLAIN_STRETCH ? n_pixels - first : PLAIN_STRETCH;
         const double limit = share * fmax(-find_lowest(norm + first, count, -1), least_norm);
-        for (int i = 0; i < bins.count; i++) {
+        for (int i = 0; i < bins.count && !pixels->dev->is_cancelled; i++) {
             real *q = (real *)layers + (size_t)i * n_pixels;
             if (find_lowest(q + first, count, 1) >= limit)
                 continue;
             for (int p = first; p < first + count; p++)
-                if (q[p] < share * (norm[p] > least_norm ? norm[p] : least_norm))
+                if (q[p] < share * (norm[p] > least_norm ? norm[p] : least_norm) &&
+                    host_goes_on(pixels->dev))
                     q[p] = (real)fmax(form_of_modes(spec, modes, bins, i, p), MEND_LEAST * norm[p]);
         }
     }

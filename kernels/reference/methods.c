@@ -34,7 +34,7 @@ static void steer_each(steer_plan *plan, const buffer *vectors, int n_vectors, b
     double complex(*x)[n_vectors][spec->n_mics] = (void *)vectors;
     double(*q)[n_vectors][n_points] = (void *)out;
     for (int i = 0; i < bins.count; i++)
-        for (int p = 0; p < n_points; p++) {
+        for (int p = 0; p < n_points && host_goes_on(plan->dev); p++) {
             double complex w[HOST_MAX_MICS];
             host_steering_vector(spec, bins, i, p, w);
             for (int v = 0; v < n_vectors; v++) {

@@ -48,12 +48,16 @@ static void transform_block(stft_plan *plan, const float *ring, int b, int m)
     const stft_spec *spec = &plan->spec;
     const frame_values *values = &plan->dev->values;
     const double gain = values->block_gain[b] * spec->gains[m];
+    double mean = 0;
     for (int n = 0; n < spec->block; n++) {
         const size_t frame = (values->first_frame + b * spec->hop + n) % spec->ring_frames;
         const double sample = ring[frame * spec->n_channels + spec->channels[m]];
         plan->block[n] = gain == 0 ? 0 : gain * spec->window[n] * sample;
+        mean += gain == 0 ? 0 : gain * sample / spec->block;
     }
     fftw_execute(plan->transform);
+    for (int k = 0; k < spec->n_offset_bins; k++)
+        plan->spectrum[1 + k] -= mean * ((const double complex *)spec->offset_bins)[k];
 }
 
 void reference_stft(stft_plan *plan, const float *ring, int n_blocks, buffer *spectra,

@@ -66,7 +66,7 @@ void reference_steer_matrices(steer_plan *plan, const buffer *matrices, bin_run 
     const int n_points = spec->n_cols * spec->n_rows;
     double complex(*a)[spec->n_mics * spec->n_mics] = (void *)matrices;
     double(*q)[n_points] = (void *)out;
-    for (int p = 0; p < n_points; p++) {
+    for (int p = 0; p < n_points && host_goes_on(plan->dev); p++) {
         double sum = 0;
         for (int i = 0; i < bins.count; i++) {
             double complex w[HOST_MAX_MICS];
@@ -86,7 +86,7 @@ void reference_steer_vectors(steer_plan *plan, const buffer *spectra, int n_bloc
     const steer_spec *spec = &plan->spec;
     double complex(*x)[n_blocks][spec->n_mics] = (void *)spectra;
     double *q = (double *)out;
-    for (int p = 0; p < spec->n_cols * spec->n_rows; p++) {
+    for (int p = 0; p < spec->n_cols * spec->n_rows && host_goes_on(plan->dev); p++) {
         q[p] *= plan->dev->values.sum_keep;
         for (int k = 0; k < spec->n_bins; k++) {
             double complex w[HOST_MAX_MICS];

@@ -5,6 +5,7 @@
 #include "src/common/level.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { PEAKS_OF_A_BAND = 8 };
 
@@ -15,10 +16,14 @@ static void print_heading(const char *first_column, const bc_map *map)
 
 static void print_peak(const bc_peak *peak)
 {
-    printf(" %8.1f %7.1f° %9.1f° %8.3f %8.3f %8.3f%s\n", round_to(peak->level_db, 10),
+    printf(" %8.1f %7.1f° %9.1f° %8.3f %8.3f %8.3f", round_to(peak->level_db, 10),
            round_to(peak->azimuth_deg, 10), round_to(peak->elevation_deg, 10),
-           round_to(peak->x_m, 1e3), round_to(peak->y_m, 1e3), round_to(peak->z_m, 1e3),
-           peak->edge ? "  on the edge: the source may lie outside the view" : "");
+           round_to(peak->x_m, 1e3), round_to(peak->y_m, 1e3), round_to(peak->z_m, 1e3));
+    if (peak->ghost_of > 0)
+        printf("  may be a ghost of peak %d", peak->ghost_of);
+    else if (peak->edge)
+        fputs("  on the edge: the source may lie outside the view", stdout);
+    putchar('\n');
 }
 
 static void print_peaks(const bc_map *map)
@@ -56,7 +61,9 @@ command_outcome command_map(bc_session *session, bc_error *error)
         return terminal_print(session, ".json", error) ? COMMAND_DONE : COMMAND_FAILED;
     terminal_clear();
     puts(map->summary);
-    if (map->bands)
+    if (strcmp(bc_session_get(session, "peaks", 0, error), "0") == 0)
+        puts("peaks are not listed, with --peaks 0");
+    else if (map->bands)
         print_bands(map->bands);
     else
         print_peaks(map);
@@ -85,6 +92,7 @@ command_outcome command_track(bc_session *session, bc_error *error)
             return COMMAND_FAILED;
         if (fflush(stdout) != 0)
             return COMMAND_DONE; /* main() reports it */
+        terminal_end_frame();
     } while (bc_track_next(session, error));
     return error->status == BC_OK || error->status == BC_ERROR_CANCELLED ? COMMAND_DONE
                                                                          : COMMAND_FAILED;
@@ -96,7 +104,7 @@ command_outcome command_view(bc_session *session, bc_error *error)
     if (!bc_session_view(session, speaker_play, &out, error))
         return COMMAND_FAILED;
     terminal_catch_interrupt();
-    if (!window_run(session, &out, terminal_is_interrupted, error))
-        return COMMAND_FAILED;
+    if (!window_run(session, &out, terminal_end_frame, error))
+        return error->status == BC_ERROR_CANCELLED ? COMMAND_DONE : COMMAND_FAILED;
     return bc_view_finish(session, error) ? COMMAND_DONE : COMMAND_FAILED;
 }

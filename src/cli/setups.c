@@ -15,6 +15,8 @@ static void print_check(const bc_check *found)
         printf("fault: %s\n", found->faults[i]->text);
         if (*found->faults[i]->remedy)
             printf("       mend it with %s\n", found->faults[i]->remedy);
+        else
+            puts("       no remedy among the options is known");
     }
     for (int i = 0; found->doubts[i]; i++)
         printf("not judged: %s\n", found->doubts[i]->text);

@@ -10,13 +10,16 @@
 
 enum { BAR_WIDTH = 30 };
 static const double patience_s = 0.5, period_s = 0.2;
+/* After Ctrl-C, a frame has so long to finish, so that the window can still save its picture. */
+static const double grace_s = 0.4;
 
 /* A process has one terminal, and a signal handler can reach nothing but a global. */
 static bc_session *_Atomic attached;
 static atomic_bool is_catching, is_interrupted;
+static bool is_terminal; /* standard error is one */
 static struct {
     char task[32];
-    double start_s, due_s;
+    double start_s, due_s, interrupted_s;
     bool is_shown;
 } bar;
 
@@ -51,11 +54,6 @@ void terminal_catch_interrupt(void)
     handle_signals();
 }
 
-bool terminal_is_interrupted(void)
-{
-    return is_interrupted;
-}
-
 void terminal_clear(void)
 {
     if (bar.is_shown)
@@ -63,11 +61,24 @@ void terminal_clear(void)
     bar.is_shown = false;
 }
 
+static void restart_bar(void)
+{
+    bar.start_s = clock_now_s();
+    bar.due_s = bar.start_s + patience_s;
+}
+
+bool terminal_end_frame(void)
+{
+    terminal_clear();
+    restart_bar();
+    return !is_interrupted;
+}
+
 static void begin_task(const bc_progress *now)
 {
     snprintf(bar.task, sizeof bar.task, "%s", now->task);
-    bar.start_s = clock_now_s();
-    bar.due_s = isatty(STDERR_FILENO) ? bar.start_s + patience_s : INFINITY;
+    restart_bar();
+
     if (now->runs_until_stopped)
         terminal_catch_interrupt();
     if (strcmp(now->task, "calibrating") == 0)
@@ -87,14 +98,14 @@ static void draw_bar(const bc_progress *now, double spent_s)
     fprintf(stderr, "%ld:%02ld %s\033[K", seconds / 60, seconds % 60, is_known ? "left" : "so far");
 }
 
-/* A command that prints as it goes, or has a window, gets no bar. */
+/* A command that makes frames gets a bar only while one takes long. */
 static bool show_progress(void *context, const bc_progress *now)
 {
     (void)context;
     if (strcmp(now->task, bar.task) != 0)
         begin_task(now);
     const double now_s = clock_now_s();
-    if (now_s >= bar.due_s && (now->runs_until_stopped || !is_catching)) {
+    if (now_s >= bar.due_s && is_terminal) {
         bar.due_s = now_s + period_s;
         bar.is_shown = true;
         if (now->runs_until_stopped)
@@ -102,8 +113,12 @@ static bool show_progress(void *context, const bc_progress *now)
         else
             draw_bar(now, now_s - bar.start_s);
     }
-    /* The window looks for the interrupt itself, between its frames. */
-    return !is_interrupted || strcmp(now->task, "focusing") == 0;
+    if (!is_interrupted)
+        return true;
+    bar.interrupted_s = bar.interrupted_s > 0 ? bar.interrupted_s : now_s;
+    const bool is_in_frame =
+        strcmp(now->task, "mapping") == 0 || strcmp(now->task, "focusing") == 0;
+    return is_in_frame && now_s < bar.interrupted_s + grace_s;
 }
 
 static void show_notice(void *context, const bc_notice *notice)
@@ -123,6 +138,7 @@ static void show_message(void *context, const char *text)
 void terminal_attach(bc_session *session)
 {
     attached = session;
+    is_terminal = isatty(STDERR_FILENO);
     terminal_clear();
     if (!session)
         return;

@@ -10,7 +10,8 @@ void terminal_attach(bc_session *session);
 
 /* From now on the first SIGINT, SIGTERM or SIGHUP only asks the command to stop. */
 void terminal_catch_interrupt(void);
-bool terminal_is_interrupted(void);
+/* Call it after each frame. Returns false once the user has interrupted. */
+bool terminal_end_frame(void);
 
 /* Removes the progress bar, before anything else is printed. */
 void terminal_clear(void);

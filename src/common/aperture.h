@@ -1,4 +1,4 @@
-/* The size and the form of an array, for the library and for the program. */
+/* The size of an array, for both libraries. */
 #ifndef BEAMCAM_APERTURE_H
 #define BEAMCAM_APERTURE_H
 
@@ -24,15 +24,19 @@ static inline double aperture_distance(const double a[3], const double b[3])
     return sqrt(x * x + y * y + z * z);
 }
 
+/* Of length 1, unless the two points are one. */
+static inline void aperture_find_direction(const double from[3], const double to[3],
+                                           double direction[3])
+{
+    const double length = fmax(aperture_distance(from, to), 1e-9);
+    for (int axis = 0; axis < 3; axis++)
+        direction[axis] = (to[axis] - from[axis]) / length;
+}
+
+/* The mean of the positions (x, y, z each). */
+void aperture_find_middle(const double *positions, int n_mics, double middle[3]);
+
 /* Of two or more positions (x, y, z each). The widest pair's distance is the aperture. */
 void aperture_find_pairs(const double *positions, int n_mics, mic_pair *closest, mic_pair *widest);
-
-/* Whether all lie on the line through the widest pair. */
-bool aperture_is_line(const double *positions, int n_mics, mic_pair widest);
-
-/* Whether all lie within a distance of the plane through a point. The normal may have any length.
- */
-bool aperture_is_flat(const double *positions, int n_mics, const double point[3],
-                      const double normal[3], double tolerance);
 
 #endif

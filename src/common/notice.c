@@ -43,6 +43,24 @@ bc_notice notice_view(const notice *from)
                        from->remedy,      &from->channel, from->n_channels};
 }
 
+notice *bunch_raise(notice_bunch *bunch, const char *code, const char *format, ...)
+{
+    const int place = bunch->count < BUNCH_NOTICES ? bunch->count : BUNCH_NOTICES - 1;
+    notice *made = &bunch->items[place];
+    *made = (notice){code};
+    va_list args;
+    va_start(args, format);
+    format_text(made->text, sizeof made->text, format, args);
+    va_end(args);
+    __atomic_store_n(&bunch->count, place + 1, __ATOMIC_RELEASE);
+    return made;
+}
+
+int bunch_count(const notice_bunch *bunch)
+{
+    return __atomic_load_n(&bunch->count, __ATOMIC_ACQUIRE);
+}
+
 void notices_clear(notice_list *list)
 {
     list->count = 0;
@@ -77,6 +95,12 @@ void notices_insert(notice_list *list, int place, bc_notice item)
     }
     list->items[place] = store(list, &item, sizeof item);
     list->texts[place] = item.text;
+}
+
+void notices_insert_bunch(notice_list *list, int place, const notice_bunch *bunch)
+{
+    for (int i = bunch_count(bunch) - 1; i >= 0; i--)
+        notices_insert(list, place, notice_view(&bunch->items[i]));
 }
 
 void notices_remove(notice_list *list, int place)

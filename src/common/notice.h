@@ -20,6 +20,18 @@ void notice_set_channel(notice *to, int channel);
 /* The public form, which points into the value. */
 bc_notice notice_view(const notice *from);
 
+/* What one part finds by itself, such as an input. It may be copied, and starts as zeros. One
+ * thread may add to it while others read. */
+enum { BUNCH_NOTICES = 6 };
+typedef struct {
+    int count;
+    notice items[BUNCH_NOTICES];
+} notice_bunch;
+
+/* Returns the notice, for its remedy or its channel. In a full bunch it replaces the last. */
+PRINTF_LIKE(3) notice *bunch_raise(notice_bunch *bunch, const char *code, const char *format, ...);
+int bunch_count(const notice_bunch *bunch);
+
 enum { MAX_NOTICES = 48, NOTICE_STORE_BYTES = 1 << 17 };
 
 /* It keeps copies, and points into itself, so it must not be moved. Starts as zeros. */
@@ -39,6 +51,7 @@ void notices_insert(notice_list *list, int place, bc_notice item);
 
 void notices_remove(notice_list *list, int place);
 
+void notices_insert_bunch(notice_list *list, int place, const notice_bunch *bunch);
 /* At the end. */
 void notices_add(notice_list *list, const notice *item);
 PRINTF_LIKE(3) void notices_raise(notice_list *list, const char *code, const char *format, ...);

@@ -10,6 +10,12 @@
 #define NOTICE_OTHER_RATE "other-rate"
 #define NOTICE_DROPPED_SOUND "dropped-sound"
 #define NOTICE_INPUT_FAILED "input-failed"
+#define NOTICE_SMALL_BUFFER "small-buffer"
+#define NOTICE_CHANNEL_ORDER "channel-order"
+#define NOTICE_LESS_PRECISION "less-precision"
+
+/* The settings. */
+#define NOTICE_UNUSED_OPTION "unused-option"
 
 /* The array and its calibration. */
 #define NOTICE_ARRAY_UNIT "array-unit"
@@ -20,6 +26,8 @@
 #define NOTICE_ODD_GAIN "odd-gain"
 #define NOTICE_LINE_ARRAY "line-array"
 #define NOTICE_FLAT_ARRAY "flat-array"
+#define NOTICE_FAR_FROM_ORIGIN "far-from-origin"
+#define NOTICE_AMBIGUOUS_TABLE "ambiguous-table"
 
 /* The channels. */
 #define NOTICE_DEAD_CHANNELS "dead-channels"
@@ -27,6 +35,9 @@
 #define NOTICE_TWO_GROUPS "two-groups"
 #define NOTICE_CLIPPED_CHANNELS "clipped-channels"
 #define NOTICE_NOT_FINITE "not-finite"
+#define NOTICE_COPIED_CHANNELS "copied-channels"
+#define NOTICE_PICKUP "pickup"
+#define NOTICE_SHIFTED_CHANNELS "shifted-channels"
 
 /* The sound and the band. */
 #define NOTICE_NO_SIGNAL "no-signal"
@@ -38,18 +49,24 @@
 #define NOTICE_SHORT_BLOCK "short-block"
 #define NOTICE_FEW_BINS "few-bins"
 #define NOTICE_OTHER_FREQUENCIES "other-frequencies"
+#define NOTICE_UNUSED_SOUND "unused-sound"
+#define NOTICE_FEW_FRAMES "few-frames"
 
 /* The focus. */
 #define NOTICE_FOCUS_TOUCHES_ARRAY "focus-touches-array"
 #define NOTICE_SOURCE_OUTSIDE_VIEW "source-outside-view"
 #define NOTICE_REGION_CUT "region-cut"
 #define NOTICE_DISTANCE_UNSURE "distance-unsure"
+#define NOTICE_OUT_OF_FOCUS "out-of-focus"
 
 /* The method and the back end. */
 #define NOTICE_NO_DIAGONAL "no-diagonal"
 #define NOTICE_FEW_BLOCKS "few-blocks"
 #define NOTICE_MORE_SOURCES "more-sources"
 #define NOTICE_SOURCE_CANCELLED "source-cancelled"
+#define NOTICE_DOMINANT_CHANNEL "dominant-channel"
+#define NOTICE_EMPTY_BINS "empty-bins"
+#define NOTICE_SIDE_LOBES "side-lobes"
 #define NOTICE_COARSER_GRID "coarser-grid"
 #define NOTICE_SPARSE_GRID "sparse-grid"
 #define NOTICE_GPU_UNUSED "gpu-unused"
@@ -61,6 +78,7 @@
 #define NOTICE_CAMERA_STALLED "camera-stalled"
 #define NOTICE_CAMERA_NOT_IN_STEP "camera-not-in-step"
 #define NOTICE_NOT_SAVED "not-saved"
+#define NOTICE_OLD_ENCODER "old-encoder"
 
 /* What `check` could not judge. */
 #define NOTICE_NOT_JUDGED "not-judged"

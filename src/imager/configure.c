@@ -51,6 +51,7 @@ static bool check_choices(const bc_config *c, bc_error *error)
         {"method", c->method, last_method},
         {"steering", c->steering, BC_STEERING_INVERSE},
         {"clip", c->clip, BC_CLIP_BIN},
+        {"music_weights", c->music_weights, BC_MUSIC_WEIGHTS_EIGENVALUE},
         {"backend", c->backend, BC_BACKEND_REFERENCE},
         {"sampling", c->sampling, BC_SAMPLING_LATTICE},
         {"precision", c->precision, BC_PRECISION_HALF_UNPADDED},
@@ -146,7 +147,8 @@ static bool resolve_all(setup *s, bc_error *error)
 }
 
 /* A later field must change the size, so the struct may not end in padding. */
-_Static_assert(sizeof(bc_config) == offsetof(bc_config, n_threads) + sizeof(int), "no padding");
+_Static_assert(sizeof(bc_config) == offsetof(bc_config, keep_going_context) + sizeof(void *),
+               "no padding");
 
 static setup *create(const bc_config *config, bool (*resolve)(setup *s, bc_error *error),
                      bc_error *error)

@@ -1,14 +1,20 @@
 #include "src/imager/engine.h"
 
 #include "kernels/backends.h"
+#include "src/common/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+/* Shorter work is not interrupted. */
+static const double patience_s = 0.2;
+
 static bool open_backend(engine *e, const backend *ops, const bc_config *config, char *why)
 {
     e->ops = ops;
-    e->dev = ops ? ops->open(&(device_spec){.n_threads = config->n_threads}, &e->facts, why) : NULL;
+    e->dev = ops ? ops->open(&(device_spec){.n_threads = config->n_threads, .watch = &e->watch},
+                             &e->facts, why)
+                 : NULL;
     return e->dev != NULL;
 }
 
@@ -45,9 +51,20 @@ void engine_destroy(engine *e)
     free(e);
 }
 
+void engine_watch(engine *e, const bc_config *config)
+{
+    e->watch =
+        (device_watch){config->keep_going, config->keep_going_context, clock_now_s() + patience_s};
+}
+
 bool engine_wait(const engine *e, bc_error *error)
 {
     const char *failure = e->ops->wait(e->dev);
+    if (failure && strcmp(failure, BACKEND_CANCELLED) == 0) {
+        e->ops->clear_error(e->dev);
+        return FAIL(error, BC_ERROR_CANCELLED, "cancelled while mapping");
+    }
+
     return !failure ||
            FAIL(error, BC_ERROR_SYSTEM, "the %s back end failed: %s", e->ops->name, failure);
 }

@@ -9,11 +9,15 @@ typedef struct {
     const backend *ops;
     device *dev;
     device_facts facts;
+    device_watch watch;
     char passed_over[BACKEND_TEXT_SIZE]; /* why a GPU that seems to be there is not used, or "" */
 } engine;
 
 engine *engine_create(const bc_config *config, bc_error *error);
 void engine_destroy(engine *e);
+
+/* Begins work that a configuration's keep_going may cancel. */
+void engine_watch(engine *e, const bc_config *config);
 
 /* Waits for the device, and reports its first failure. */
 bool engine_wait(const engine *e, bc_error *error);

@@ -35,10 +35,11 @@ static bool build_stages(const bc_imager *imager, stages *next, const hearing *o
                !engine_check_memory(heard->e, next->s, error)) {
         return false;
     }
+    engine_watch(heard->e, &next->s->config);
     next->m = mapper_create(heard->e, next->s, error);
     if (!next->m)
         return false;
-    next->r = reading_create(next->m->chosen, error);
+    next->r = reading_create(next->m, error);
     return next->r != NULL;
 }
 
@@ -56,6 +57,7 @@ static bool replace_stages(bc_imager *imager, stages next, const hearing *old, b
     imager->now = next;
     imager->n_changes++;
     imager->updated_at = -1;
+    imager->is_spoilt = false;
     return true;
 }
 
@@ -217,8 +219,15 @@ bool bc_imager_update(bc_imager *imager, const bc_scale *scale, bc_error *error)
                         "must be above 0, and the others not below it",
                         whole.range_db, whole.top_power, whole.floor_power);
     }
-    if (!update(imager, scale ? &whole : NULL, error))
+    /* Its stages are made anew, and a running average from the sound just heard. */
+    if (imager->is_spoilt &&
+        !replace_stages(imager, (stages){imager->now.s}, &imager->now.heard, error))
         return false;
+    engine_watch(find_engine(imager), &imager->now.s->config);
+    if (!update(imager, scale ? &whole : NULL, error)) {
+        imager->is_spoilt = error->status == BC_ERROR_CANCELLED;
+        return false;
+    }
     imager->updated_at = imager->source->n_changes;
     return true;
 }

@@ -22,6 +22,7 @@ struct bc_imager {
     /* A source counts each change to its sound or settings. An imager is up to date while this is
      * what its source's count was at its last update. */
     int64_t n_changes, updated_at;
+    bool is_spoilt; /* the last update was cancelled half way */
     notice_list notices;
 };
 

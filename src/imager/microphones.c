@@ -22,8 +22,8 @@ static bool check_counts(const bc_config *c, bc_error *error)
     if (!c->channels && c->n_channels != c->n_mics)
         return FAIL(error, BC_ERROR_INPUT,
                     "the sound has %d channels but the array has %d microphones; say which channel "
-                    "each microphone is on, such as --channels 1-%d",
-                    c->n_channels, c->n_mics, c->n_mics);
+                    "each microphone is on, with --channels",
+                    c->n_channels, c->n_mics);
     return true;
 }
 
@@ -77,6 +77,7 @@ bool mics_resolve(mic_set *mics, const bc_config *config, bc_error *error)
         return FAIL(error, BC_ERROR_INPUT,
                     "the microphones on channels %d and %d are at one place; correct the array",
                     mics->channels[closest.first] + 1, mics->channels[closest.second] + 1);
+    mics->form = symmetry_find((const double *)mics->positions_m, mics->count);
     return true;
 }
 

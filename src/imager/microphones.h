@@ -2,8 +2,8 @@
 #ifndef BEAMCAM_MICROPHONES_H
 #define BEAMCAM_MICROPHONES_H
 
-#include "src/common/aperture.h"
 #include "src/common/error.h"
+#include "src/common/symmetry.h"
 
 typedef struct {
     int count;
@@ -11,6 +11,7 @@ typedef struct {
     double gains[BC_MAX_MICS];
     int channels[BC_MAX_MICS];
     mic_pair widest; /* its distance is the aperture */
+    symmetry form;
 } mic_set;
 
 /* Checks a configuration's array, channels and gains, and takes those with a gain other than 0. */

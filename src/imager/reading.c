@@ -1,23 +1,44 @@
 #include "src/imager/reading.h"
 
+#include "src/imager/analysis/window.h"
+
 /* Noise passes its ceiling somewhere in the map with a chance below exp(-map_rarity). */
 static const double map_rarity = 7;
 /* With very few looks that ceiling lies above any source. This share of a perfect fit is one. */
 static const double sure_fit = 0.7;
+/* Of a block's power: the most that a float32 transform puts into a wrong bin. */
+static const double rounding = 1e-14;
 
-reading *reading_create(const solver *v, bc_error *error)
+static peak_search *create_search(const focus *points)
 {
+    return peaks_create(points->width, points->height, points->kind->is_closed);
+}
+
+static bool allocate_parts(reading *r, const mapper *m)
+{
+    const solver *v = m->chosen;
     const setup *s = v->s;
+    const size_t n_shown = v->shown != v->map ? v->n_pixels : 0;
+    const size_t n_plain = m->plain != v ? m->plain->n_pixels : 0;
+    r->spot_radius = v->spot_radius;
+    r->map = malloc(sizeof *r->map * (v->n_pixels + n_shown + n_plain));
+    r->spectra = calloc((size_t)s->mics.count * s->band.n_all, sizeof *r->spectra);
+    r->mean_spectrum = malloc(sizeof *r->mean_spectrum * (s->band.n_all + 2 * s->band.count));
+    r->search = create_search(&s->points);
+    r->plain_search = n_plain > 0 ? create_search(&m->plain->s->points) : r->search;
+    if (!r->map || !r->spectra || !r->mean_spectrum || !r->search || !r->plain_search)
+        return false;
+    r->shown = n_shown > 0 ? r->map + v->n_pixels : r->map;
+    r->plain_map = n_plain > 0 ? r->map + v->n_pixels + n_shown : r->map;
+    r->ghosts.bin_powers = r->bin_powers = r->mean_spectrum + s->band.n_all;
+    r->ghosts.shares = r->bin_powers + s->band.count;
+    return true;
+}
+
+reading *reading_create(const mapper *m, bc_error *error)
+{
     reading *r = calloc(1, sizeof *r);
-    if (r) {
-        r->spot_radius = v->spot_radius;
-        r->map = malloc(sizeof *r->map * v->n_pixels * (v->shown != v->map ? 2 : 1));
-        r->shown = r->map && v->shown != v->map ? r->map + v->n_pixels : r->map;
-        r->spectra = calloc((size_t)s->mics.count * s->band.n_all, sizeof *r->spectra);
-        r->mean_spectrum = malloc(sizeof *r->mean_spectrum * s->band.n_all);
-        r->search = peaks_create(s->points.width, s->points.height, s->points.kind->is_closed);
-    }
-    if (r && r->map && r->spectra && r->mean_spectrum && r->search)
+    if (r && allocate_parts(r, m))
         return r;
     reading_destroy(r);
     (void)FAIL_MEMORY(error);
@@ -31,8 +52,24 @@ void reading_destroy(reading *r)
     free(r->map);
     free(r->spectra);
     free(r->mean_spectrum);
+    if (r->plain_search != r->search)
+        peaks_destroy(r->plain_search);
     peaks_destroy(r->search);
     free(r);
+}
+
+/* What the window and float32's rounding leave in the band of an offset. */
+static double find_offset_leakage(const reading *r, const setup *s)
+{
+    if (s->band.is_given)
+        return 0;
+    const int block = s->config.block, n_cleared = window_count_offset_bins(block);
+    double share = 0;
+    for (int bin = s->band.first; bin < s->band.first + s->band.count; bin++) {
+        const double leakage = bin > n_cleared ? window_offset_leakage(block, bin) : 0;
+        share += leakage * leakage + rounding;
+    }
+    return share * r->mean_spectrum[0];
 }
 
 static void sum_spectra(reading *r, const setup *s)
@@ -58,9 +95,11 @@ static void sum_spectra(reading *r, const setup *s)
             of_bin += power;
         }
         r->band_power += r->mean_spectrum[s->band.first + bin];
+        r->bin_powers[bin] = of_bin / s->mics.count;
         sum += of_bin;
         squares += of_bin * of_bin;
     }
+    r->is_silent = r->band_power <= find_offset_leakage(r, s);
     /* PHAT makes noise as large again, however many blocks have averaged it down. */
     const double n_loud_bins = squares > 0 ? sum * sum / squares : 1;
     r->n_looks = (is_phat ? 1 : r->tally.n_looks) * fmax(1, n_loud_bins / r->tally.bins_per_look);
@@ -81,7 +120,7 @@ static int find_top(const float *map, int n_pixels)
 
 void reading_renew(reading *r, const analysis *a)
 {
-    r->is_current = r->has_spectra = false;
+    r->is_current = r->has_spectra = r->listing.has_begun = false;
     r->tally = analysis_count(a);
 }
 
@@ -122,10 +161,9 @@ static bool passes_noise(const reading *r, const setup *s)
     ceiling = fmin(ceiling, sure_fit * perfect_fit);
     ceiling = s->config.remove_diagonal ? ceiling * n_mics / (n_mics - 1) : ceiling + diagonal;
     /* Given matrices may have had their diagonal cleared. */
-    return (variance > 0 || s->band.is_given) && r->map[pixel] > ceiling;
+    return ((variance > 0 && !r->is_silent) || s->band.is_given) && r->plain_top > ceiling;
 }
 
-/* The plain map is never the larger, so it passes through the other's memory. */
 bool reading_fetch(reading *r, const mapper *m, const analysis *a, bc_error *error)
 {
     if (r->is_current)
@@ -133,13 +171,13 @@ bool reading_fetch(reading *r, const mapper *m, const analysis *a, bc_error *err
     const solver *chosen = m->chosen, *plain = m->plain;
     const engine *e = chosen->e;
     const setup *s = chosen->s;
-    e->ops->download(e->dev, r->map, plain->map, plain->n_pixels);
+    e->ops->download(e->dev, r->plain_map, plain->map, plain->n_pixels);
     reading_fetch_spectra(r, m, a);
     if (!engine_wait(e, error))
         return false;
     sum_spectra(r, s);
-    r->top_pixel = find_top(r->map, plain->n_pixels);
-    r->plain_top = r->map[r->top_pixel];
+    r->top_pixel = find_top(r->plain_map, plain->n_pixels);
+    r->plain_top = r->plain_map[r->top_pixel];
     r->stands_out = passes_noise(r, plain->s);
     if (chosen != plain) {
         e->ops->download(e->dev, r->map, chosen->map, chosen->n_pixels);
@@ -160,21 +198,4 @@ bc_spot reading_spot(const reading *r, const setup *s, int pixel)
     bc_spot spot = focus_spot(&s->points, pixel);
     spot.power = r->map[pixel];
     return spot;
-}
-
-bc_spot reading_peak(const reading *r, const setup *s, int summit)
-{
-    const int width = s->points.width, radius = r->spot_radius;
-    int strongest = summit;
-    for (int down = -radius; down <= radius; down++)
-        for (int across = -radius; across <= radius; across++) {
-            const int col = summit % width + across, row = summit / width + down;
-            if (col >= 0 && col < width && row >= 0 && row < s->points.height &&
-                spot_share(radius, across, down) > 0 &&
-                r->map[row * width + col] > r->map[strongest])
-                strongest = row * width + col;
-        }
-    bc_spot peak = reading_spot(r, s, strongest);
-    peak.power = r->shown[summit];
-    return peak;
 }

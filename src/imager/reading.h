@@ -3,7 +3,15 @@
 #define BEAMCAM_READING_H
 
 #include "src/imager/focus/peaks.h"
+#include "src/imager/ghosts.h"
 #include "src/imager/mapper.h"
+
+/* How far listing.c has come with the peaks. */
+typedef struct {
+    bool has_begun, has_ended;
+    bool is_deep; /* its range holds all the high lobes */
+    int count;
+} reading_listing;
 
 typedef struct {
     bool is_current, has_spectra;
@@ -14,16 +22,25 @@ typedef struct {
     float *spectra;                 /* [n_mics][band.n_all] */
     double *mean_spectrum;          /* over the microphones */
     double band_power;              /* its sum */
+    double *bin_powers;             /* [band.count]: the mean over the microphones, weighted */
+    bool is_silent;                 /* the band holds nothing, or only what an offset leaks */
     double mic_powers[BC_MAX_MICS]; /* in the band, weighted */
     double n_looks;                 /* independent ones, over the blocks and the band */
     int top_pixel;                  /* of `shown` */
     /* Whether some pixel is louder than independent noise at the microphones would make any. */
     bool stands_out;
-    double plain_top; /* of delay and sum */
     peak_search *search;
+
+    /* The map of delay and sum: the map itself, or a coarse one beside another method's. */
+    float *plain_map;
+    double plain_top;
+    peak_search *plain_search;
+
+    reading_listing listing;
+    ghost_search ghosts;
 } reading;
 
-reading *reading_create(const solver *v, bc_error *error);
+reading *reading_create(const mapper *m, bc_error *error);
 void reading_destroy(reading *r);
 
 /* Says that there has been an update, from this analysis. */
@@ -34,8 +51,5 @@ void reading_fetch_spectra(reading *r, const mapper *m, const analysis *a);
 bool reading_fetch(reading *r, const mapper *m, const analysis *a, bc_error *error);
 
 bc_spot reading_spot(const reading *r, const setup *s, int pixel);
-
-/* For a summit of `shown`: its power, at the strongest of the pixels that make up its spot. */
-bc_spot reading_peak(const reading *r, const setup *s, int summit);
 
 #endif

@@ -1,12 +1,19 @@
 /* The public functions that read an imager's last update. */
 #include "src/common/sized.h"
-#include "src/imager/advice.h"
+#include "src/imager/advice/advice.h"
 #include "src/imager/configure.h"
 #include "src/imager/imager.h"
+#include "src/imager/listing.h"
+#include "src/imager/propagation/response.h"
 
 static reading *fetch(const bc_imager *imager, bc_error *error)
 {
     const stages *now = &imager->now;
+    if (imager->is_spoilt) {
+        error_set(error, BC_ERROR_SETTING,
+                  "the last update was cancelled; call bc_imager_update again");
+        return NULL;
+    }
     return reading_fetch(now->r, now->m, now->heard.a, error) ? now->r : NULL;
 }
 
@@ -32,7 +39,7 @@ static const buffer *find_matrices(bc_imager *imager, int n_bins, bc_error *erro
 {
     if (!imager_check_bins(imager, n_bins, error))
         return NULL;
-    if (imager->updated_at != imager->source->n_changes) {
+    if (imager->is_spoilt || imager->updated_at != imager->source->n_changes) {
         error_set(error, BC_ERROR_SETTING,
                   "the sound or the settings have changed; call bc_imager_update first");
         return NULL;
@@ -87,6 +94,7 @@ static bool measure_region(bc_imager *imager, const bc_region *region, int n_bin
     const buffer *matrices = find_matrices(imager, n_bins, error);
     if (!matrices)
         return false;
+    engine_watch(imager->source->now.heard.e, &now->s->config);
     if (!now->meter || !region_is_for(now->meter, region)) {
         region_destroy(now->meter);
         now->meter = region_create(now->m->chosen, region, error);
@@ -111,6 +119,16 @@ bool bc_imager_region(bc_imager *imager, const bc_region *region, int n_bins, do
     return is_measured;
 }
 
+bool bc_imager_response(const bc_imager *imager, const double source_m[3], const double at_m[3],
+                        int n_bins, double *shares, bc_error *error)
+{
+    if (!imager_check_bins(imager, n_bins, error) || !propagation_check_point(source_m, error) ||
+        !propagation_check_point(at_m, error))
+        return false;
+    response_find(imager->now.m->plain->s, source_m, at_m, shares);
+    return true;
+}
+
 const uint32_t *bc_imager_layer(const bc_imager *imager)
 {
     return imager->now.m->layer;
@@ -126,18 +144,12 @@ int bc_imager_peaks(bc_imager *imager, double range_db, bc_spot *peaks, int max_
                   range_db);
         return -1;
     }
-    const reading *r = fetch(imager, error);
+    reading *r = fetch(imager, error);
     if (!r)
         return -1;
-    if (!r->stands_out)
-        return 0;
-    peaks_start(r->search, r->shown, (float)(r->shown[r->top_pixel] * pow(10, -range_db / 10)));
+    listing_start(r, imager->now.m, range_db);
     int count = 0;
-    for (; count < max_peaks; count++) {
-        const int pixel = peaks_next(r->search);
-        if (pixel < 0)
-            break;
-        const bc_spot spot = reading_peak(r, imager->now.s, pixel);
+    for (bc_spot spot; count < max_peaks && listing_next(r, imager->now.m, &spot); count++) {
         size_t *to = (size_t *)((char *)peaks + count * peaks->size);
         *to = peaks->size;
         copy_sized(to, &spot);
@@ -163,6 +175,7 @@ const bc_notice *const *bc_imager_notices(bc_imager *imager, bc_error *error)
     const solver *v = imager->now.m->chosen;
     if (!fetch(imager, error))
         return NULL;
+    listing_finish(imager->now.r, imager->now.m);
     advice_gather(&imager->notices, v, imager->now.r);
     return engine_wait(v->e, error) ? imager->notices.items : NULL;
 }

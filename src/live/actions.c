@@ -81,6 +81,12 @@ static void toggle_fixed_scale(controller *c)
     change(c, &next, FOLLOWS_BY_DRAWING);
 }
 
+/* A step ends at the bounds. A value that an option has put beyond them is not pulled back. */
+static double limit_step(double value, double wanted, double least, double most)
+{
+    return fmin(fmax(wanted, fmin(least, value)), fmax(most, value));
+}
+
 /* Returns whether the control is one that only changes a setting. */
 static bool change_setting(controller *c, control_id id, int direction)
 {
@@ -90,15 +96,17 @@ static bool change_setting(controller *c, control_id id, int direction)
         next.distance.m = round_digits(next.distance.m * exp2(direction / 6.0), 3);
         next.distance.is_auto = false;
     } else if (id == CONTROL_AVERAGE) {
-        const double average_s = fmin(fmax(next.config.average_s * exp2(direction), 1 / 256.0), 4);
-        next.config.average_s = round_digits(average_s, 3);
+        const double was_s = next.config.average_s;
+        next.config.average_s =
+            limit_step(was_s, round_digits(was_s * exp2(direction), 3), 0.00391, 4);
     } else if (id == CONTROL_USEFUL_BAND) {
         next.band = (band_choice){BAND_USEFUL};
     } else if (id == CONTROL_FOCUS) {
         next.distance.is_auto = true;
         how = FOLLOWS_BY_DRAWING;
     } else if (id == CONTROL_RANGE) {
-        next.range_db = round_digits(fmin(fmax(next.range_db + direction, 1), 200), 4);
+        next.range_db =
+            limit_step(next.range_db, round_digits(next.range_db + direction, 4), 1, 200);
         how = FOLLOWS_BY_DRAWING;
     } else if (id == CONTROL_COLORMAP) {
         next.colormap = (next.colormap + 1) % N_COLORMAPS;

@@ -25,6 +25,7 @@ static bool run(void *state, bc_session *session, bc_error *error)
     job->tap_context = c;
     c->frame.size = sizeof c->frame;
     c->frame.period_s = c->run.period_s = 1 / (job->set->fps > 0 ? job->set->fps : default_fps);
+    job->frame_s = c->frame.period_s;
     gauges_start(c);
     c->held.layer =
         allocate(sizeof *c->held.layer * job->map.info.width * job->map.info.height, error);

@@ -4,7 +4,7 @@
 #include "src/io/sound/card.h"
 
 #include <SDL_version.h>
-#include <alsa/asoundlib.h>
+
 #include <glob.h>
 #include <linux/videodev2.h>
 #include <sndfile.h>
@@ -13,35 +13,17 @@
 
 enum { LINE_SIZE = 600 };
 
-static int list_card(int card, bc_device_reader *read, void *context)
+typedef struct {
+    bc_device_reader *read;
+    void *context;
+} device_reader;
+
+static void list_card(void *context, const card_facts *card)
 {
-    char name[128], offer[200], choice[LINE_SIZE], description[LINE_SIZE];
-    snprintf(name, sizeof name, "hw:%d", card);
-    snd_ctl_t *control;
-    if (snd_ctl_open(&control, name, 0) < 0)
-        return 0;
-    snd_ctl_card_info_t *about;
-    snd_pcm_info_t *stream;
-    snd_ctl_card_info_alloca(&about);
-    snd_pcm_info_alloca(&stream);
-    snd_ctl_card_info(control, about);
-    snd_pcm_info_set_stream(stream, SND_PCM_STREAM_CAPTURE);
-    int count = 0;
-    for (int device = -1; snd_ctl_pcm_next_device(control, &device) == 0 && device >= 0;) {
-        snd_pcm_info_set_device(stream, device);
-        if (snd_ctl_pcm_info(control, stream) < 0)
-            continue;
-        /* A card's number changes from plug to plug, and its name does not. */
-        snprintf(name, sizeof name, "hw:CARD=%s,DEV=%d", snd_ctl_card_info_get_id(about), device);
-        card_describe(name, offer, sizeof offer);
-        snprintf(choice, sizeof choice, "alsa:%s", name);
-        snprintf(description, sizeof description, "%s: %s", snd_ctl_card_info_get_name(about),
-                 offer);
-        read(context, &(bc_device){sizeof(bc_device), NULL, choice, description});
-        count++;
-    }
-    snd_ctl_close(control);
-    return count;
+    const device_reader *reader = context;
+    char description[LINE_SIZE];
+    snprintf(description, sizeof description, "%s: %s", card->title, card->offer);
+    reader->read(reader->context, &(bc_device){sizeof(bc_device), NULL, card->input, description});
 }
 
 /* A webcam has a second node for its metadata, which gives no picture. */
@@ -87,9 +69,8 @@ int bc_devices_list(bc_device_kind kind, bc_device_reader *read, void *context)
     IN_C_LOCALE;
     int count = 0;
     if (kind == BC_DEVICE_CARD) {
-        card_silence_alsa();
-        for (int card = -1; snd_card_next(&card) == 0 && card >= 0;)
-            count += list_card(card, read, context);
+        count = card_list(list_card, &(device_reader){read, context});
+
     } else if (kind == BC_DEVICE_CAMERA) {
         glob_t found = {0};
         glob("/dev/video*", 0, NULL, &found);

@@ -61,6 +61,7 @@ void *session_run(bc_session *session, const job_kind *kind, bc_error *error)
     SESSION_ENTER(session);
     session_end_job(session);
     notices_clear(&session->told);
+    session->progress = (bc_progress){sizeof(bc_progress), "mapping", NAN};
     if (!(session->wanted.commands & kind->command)) {
         error_set(error, BC_ERROR_SETTING, "this session is for %s; create one with no command",
                   session->wanted.command_name);
@@ -98,6 +99,7 @@ bool bc_session_monitor(bc_session *session, const bc_monitor *monitor, bc_error
 static bool report_progress(bc_session *session, const bc_progress *now)
 {
     IN_CALLER_LOCALE(session);
+    session->progress = *now;
     return !session->monitor.progress || session->monitor.progress(session->monitor.context, now);
 }
 
@@ -107,6 +109,13 @@ bool session_proceed(bc_session *session, const char *task, double share, double
     if (!report_progress(session, &(bc_progress){sizeof(bc_progress), task, share, sound_s}))
         return FAIL(error, BC_ERROR_CANCELLED, "cancelled while %s", task);
     return true;
+}
+
+bool session_keep_going(void *context)
+{
+    bc_session *session = context;
+    const bc_progress last = session->progress;
+    return report_progress(session, &last);
 }
 
 bool session_goes_on(bc_session *session, const char *task, double sound_s)
@@ -133,6 +142,17 @@ void session_tell_new(bc_session *session, const notice_list *list)
     for (int i = 0; i < list->count && session->told.count < MAX_NOTICES; i++)
         if (!notices_cover(&session->told, list->items[i]))
             tell(session, *list->items[i]);
+}
+
+void session_tell_bunch(bc_session *session, const notice_bunch *bunch)
+{
+    for (int i = 0; i < bunch_count(bunch); i++) {
+        const char *const *text = session->told.texts;
+        while (*text && strcmp(*text, bunch->items[i].text) != 0)
+            text++;
+        if (!*text)
+            session_tell(session, &bunch->items[i]);
+    }
 }
 
 const bc_notice *const *bc_session_notices(const bc_session *session)

@@ -30,6 +30,7 @@ struct bc_session {
     settings used;   /* the job's copy: it has only that command's settings, and may change them */
     kept_text *texts;
     bc_monitor monitor;
+    bc_progress progress; /* the last that was reported */
     locale_t caller_locale;
 
     const job_kind *kind; /* NULL while there is no job */
@@ -63,12 +64,16 @@ void *session_find_job(const bc_session *session, const job_kind *kind, bc_error
 /* Reports progress, and fails if the caller cancels. */
 bool session_proceed(bc_session *session, const char *task, double share, double sound_s,
                      bc_error *error);
+/* For bc_config.keep_going: reports the last progress again. */
+bool session_keep_going(void *session);
 /* The same for a task that runs until it is stopped. */
 bool session_goes_on(bc_session *session, const char *task, double sound_s);
 
 /* Gives the caller a notice, if there is one; or those of a list that say something new. */
 void session_tell(bc_session *session, const notice *item);
 void session_tell_new(bc_session *session, const notice_list *list);
+/* Those of a bunch that it has not been given word for word. */
+void session_tell_bunch(bc_session *session, const notice_bunch *bunch);
 PRINTF_LIKE(2) void session_say(bc_session *session, const char *format, ...);
 
 /* Writes the job's result to one file, or to each output. */

@@ -69,7 +69,8 @@ static void what_could_be_misread_is_refused(void **state)
         {"0.1,0.1,0\n0.2,,0\n0.3,0.2,0\n", "line 2 has ''"},
         {"0.1,0.1,0\n0.2,nan,0\n", "line 2 has 'nan'"},
         {"0.1,0.1\n0.2,0.1,0.3\n0,0\n", "line 2 has 3 columns"},
-        {"0.1,0.2,0.3,0.4,0.5\n0,0.1,0,0.1,0\n0,0,0,0,0\n", "one microphone on each line"},
+        {"0.1,0.2,0.3,0.4,0.5\n0,0.1,0,0.1,0\n0,0,0,0,0\n0,0,0.1,0,0\n",
+         "one microphone on each line"},
         {"ch,x,y\n2,0.1,0\n1,0.2,0\n3,0,0.1\n", "line 3 has microphone 1 after 2"},
         {"x_mm,y_mm,x_m\n1,2,3\n4,5,6\n", "line 1 names a coordinate twice"},
         {"0.1,0.2\nx,y\n0.3,0.1\n0,0\n", "line 2 is a header"},
@@ -97,11 +98,11 @@ static void a_unit_is_stated_once(void **state)
     CHECK(!array_load(&(array_spec){"array.csv", 1e-2}, scratch(sizeof(mic_array)), &error));
     CHECK_HOLDS(error.message, "leave --unit out");
     write_text("array.csv", "# positions in cm\n-2,0\n2,0\n0,2\n");
-    CHECK_HOLDS(load((array_spec){"array.csv"})->warning.text,
+    CHECK_HOLDS(load((array_spec){"array.csv"})->warnings.items[0].text,
                 "line 1 of the array's file mentions a unit");
     write_text("array.csv", "-3.2,0\n3.2,0\n0,3.2\n");
-    CHECK_HOLDS(load((array_spec){"array.csv"})->warning.text, "6.4 m across");
-    assert_string_equal(load((array_spec){"array.csv", 1})->warning.text, "");
+    CHECK_HOLDS(load((array_spec){"array.csv"})->warnings.items[0].text, "6.4 m across");
+    assert_string_equal(load((array_spec){"array.csv", 1})->warnings.items[0].text, "");
 }
 
 static void shapes_follow_their_formulas(void **state)
@@ -118,10 +119,10 @@ static void shapes_follow_their_formulas(void **state)
 static void mirroring_comes_before_turning_from_x_towards_y(void **state)
 {
     (void)state;
-    check_at(load((array_spec){"uma16", .mirror = true}), 0, -0.021, -0.063, 0);
-    check_at(load((array_spec){"uma16", .rotate_rad = M_PI / 2}), 0, 0.063, 0.021, 0);
-    check_at(load((array_spec){"uma16", .mirror = true, .rotate_rad = M_PI / 2}), 0, 0.063, -0.021,
-             0);
+    check_at(load((array_spec){"uma16", .pose.is_mirrored = true}), 0, -0.021, -0.063, 0);
+    check_at(load((array_spec){"uma16", .pose.rotate_rad = M_PI / 2}), 0, 0.063, 0.021, 0);
+    check_at(load((array_spec){"uma16", .pose.is_mirrored = true, .pose.rotate_rad = M_PI / 2}), 0,
+             0.063, -0.021, 0);
 }
 
 static void check_aperture(array_spec spec, int n_mics, double aperture_m)

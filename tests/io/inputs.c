@@ -161,8 +161,8 @@ static void other_peoples_files_are_read_right_or_refused(void **state)
             continue;
         }
         const sound_facts *facts = sound_describe(input);
-        REQUIRE(!facts->warning.text[0] == !strstr(*path, "early-eof"), "%s: %s", *path,
-                facts->warning.text);
+        REQUIRE(!facts->warnings.items[0].text[0] == !strstr(*path, "early-eof"), "%s: %s", *path,
+                facts->warnings.items[0].text);
         float *got = scratch(sizeof *got * facts->n_frames * facts->n_channels), *to = got;
         for (sound_piece piece = {0}; !piece.is_last; to += piece.n_frames * facts->n_channels) {
             REQUIRE(sound_read(input, INT64_MAX, &piece, &error), "%s", error.message);

@@ -85,10 +85,10 @@ void check_refused(int status, const char *command, const char *const *parts, co
 
 static void read_peak(json_t *value, peak *to)
 {
-    CHECK(json_unpack(value, "{sF sF sF sF sF sF si si sb !}", "x_m", &to->x_m, "y_m", &to->y_m,
+    CHECK(json_unpack(value, "{sF sF sF sF sF sF si si sb s?i !}", "x_m", &to->x_m, "y_m", &to->y_m,
                       "z_m", &to->z_m, "azimuth_deg", &to->azimuth_deg, "elevation_deg",
                       &to->elevation_deg, "level_db", &to->level_db, "col", &to->col, "row",
-                      &to->row, "edge", &to->edge) == 0);
+                      &to->row, "edge", &to->edge, "ghost_of", &to->ghost_of) == 0);
 }
 
 findings map(const char *format, ...)
@@ -96,7 +96,7 @@ findings map(const char *format, ...)
     FORMAT_COMMAND(arguments, format);
     json_t *report = json_loads(run_well("beamcam map %s --json", arguments), 0, NULL);
     json_t *warnings, *peaks, *n_blocks;
-    findings found = {.warnings = ""};
+    findings found = {.warnings = "", .codes = "", .remedy = ""};
     const char *unit, *backend_name, *sampling;
     CHECK(json_unpack(report, "{ss s[FF] so ss ss so so}", "unit", &unit, "band_hz",
                       &found.band_hz[0], &found.band_hz[1], "n_blocks", &n_blocks, "backend",
@@ -109,6 +109,14 @@ findings map(const char *format, ...)
     for (size_t i = 0; i < json_array_size(warnings); i++)
         found.warnings =
             scratch_text("%s%s\n", found.warnings, json_string_value(json_array_get(warnings, i)));
+    const json_t *notices = json_object_get(report, "notices");
+    for (size_t i = 0; i < json_array_size(notices); i++) {
+        const json_t *item = json_array_get(notices, i), *remedy = json_object_get(item, "remedy");
+        found.codes =
+            scratch_text("%s%s ", found.codes, json_string_value(json_object_get(item, "code")));
+        if (remedy && !*found.remedy)
+            found.remedy = scratch_text("%s", json_string_value(remedy));
+    }
     found.n_peaks = (int)json_array_size(peaks);
     for (int i = 0; i < COUNT(found.peaks); i++)
         if (i < found.n_peaks)

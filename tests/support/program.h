@@ -35,11 +35,12 @@ void check_refused(int status, const char *command, const char *const *parts, co
 
 typedef struct {
     double x_m, y_m, z_m, azimuth_deg, elevation_deg, level_db;
-    int col, row, edge;
+    int col, row, edge, ghost_of;
 } peak;
 
 typedef struct {
     const char *unit, *backend, *sampling, *warnings; /* the warnings are joined by line ends */
+    const char *codes, *remedy; /* each code has a space after it; the first remedy, or "" */
     double band_hz[2];
     int n_blocks, n_peaks; /* the first is -1 for null */
     peak peaks[16];

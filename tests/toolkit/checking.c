@@ -7,8 +7,9 @@
 
 typedef struct {
     int status;
-    const char *faults; /* such as "dead[5]swapped[2,9]" */
-    const char *remedy; /* of the first */
+    const char *faults;   /* such as "dead[5]swapped[2,9]" */
+    const char *remedy;   /* of the first */
+    const char *remedies; /* of all */
     const char *whole;
 } verdict;
 
@@ -23,7 +24,7 @@ FORMAT_FIRST static verdict check(const char *format, ...)
     json_t *report = json_loads(result.out, 0, NULL), *faults = json_object_get(report, "faults");
     REQUIRE(faults, "%s", result.err);
     const char *remedy = json_string_value(json_object_get(json_array_get(faults, 0), "remedy"));
-    verdict found = {result.status, "", scratch_text("%s", remedy ? remedy : ""), result.out};
+    verdict found = {result.status, "", scratch_text("%s", remedy ? remedy : ""), "", result.out};
     for (size_t i = 0; i < json_array_size(faults); i++) {
         char *channels =
             json_dumps(json_object_get(json_array_get(faults, i), "channels"), JSON_COMPACT);
@@ -31,14 +32,28 @@ FORMAT_FIRST static verdict check(const char *format, ...)
             "%s%s%s", found.faults,
             json_string_value(json_object_get(json_array_get(faults, i), "kind")), channels);
         free(channels);
+        remedy = json_string_value(json_object_get(json_array_get(faults, i), "remedy"));
+        if (remedy && !strstr(found.remedies, remedy))
+            found.remedies = scratch_text("%s %s", found.remedies, remedy);
     }
     json_decref(report);
     CHECK((found.status == 3) == (*found.faults != '\0'));
     return found;
 }
 
-typedef enum { DEAD, NOISY, CLIPPED, INVERTED, SWAPPED, PICKUP, MIRRORED, N_KINDS } kind;
-static const char *const names[N_KINDS] = {"dead",    "noisy",  "clipped", "inverted",
+typedef enum {
+    DEAD,
+    NOISY,
+    CLIPPED,
+    INVERTED,
+    SWAPPED,
+    PICKUP,
+    MIRRORED,
+    SHIFTED,
+    LATE,
+    N_KINDS
+} kind;
+static const char *const names[SHIFTED] = {"dead",    "noisy",  "clipped", "inverted",
                                            "swapped", "pickup", "mirrored"};
 
 /* Spoils a sound of this root mean square. `strength` runs from 0 to 1. */
@@ -101,47 +116,129 @@ static void draw_pair(rng_state *rng, const room *scene, int pair[2])
     } while (hypot(at[0][0] - at[1][0], at[0][1] - at[1][1]) < scene->diameter_m / 3);
 }
 
-/* Each scene is checked as it is, and with one fault. The aim is up to 3 degrees out each way. */
-static void faults_are_named_and_healthy_scenes_pass(void **state)
+/* The microphones move up by a few channels. Either the last ones wrap round to the first, or new
+ * channels come before them, silent or with noise. Returns the options that read the first
+ * channels. */
+static const char *shift(sound_file *take, rng_state *rng)
+{
+    const int n_mics = take->n_channels, n_places = 1 + rng_pick(rng, 4), form = rng_pick(rng, 3);
+    sound_file moved = *take;
+    moved.n_channels += form > 0 ? n_places : 0;
+    moved.samples = form == 2 ? rng_floats(rng, (size_t)moved.n_frames * moved.n_channels, 0.05)
+                              : scratch(sizeof(float) * moved.n_frames * moved.n_channels);
+    for (size_t frame = 0; frame < (size_t)moved.n_frames; frame++)
+        for (int m = 0; m < n_mics; m++)
+            moved.samples[frame * moved.n_channels + (m + n_places) % moved.n_channels] =
+                take->samples[frame * n_mics + m];
+    *take = moved;
+    return scratch_text("--channels 1-%d", n_mics);
+}
+
+/* The channels from one on come later. */
+static void delay(sound_file take, int first_channel, int n_frames)
+{
+    for (size_t frame = take.n_frames; frame-- > 0;)
+        for (int c = first_channel; c < take.n_channels; c++)
+            take.samples[frame * take.n_channels + c] =
+                frame >= (size_t)n_frames ? take.samples[(frame - n_frames) * take.n_channels + c]
+                                          : 0;
+}
+
+typedef enum { MENDED, NO_REMEDY, WRONG_MAP, ENDLESS, N_ENDINGS } ending;
+
+/* Adds each remedy to the options until there is none. After a pass, the map must have its peak
+ * within 5 degrees of where it belongs, since a turn is mended by an aim that is itself 4 degrees
+ * out. */
+static ending follow_remedies(verdict last, const char *options, const char *aim, const char *view,
+                              peak wanted)
+{
+    for (int round = 0; *last.remedies; round++) {
+        if (round == 5)
+            return ENDLESS;
+        options = scratch_text("%s%s", options, last.remedies);
+        last = check("%s %s", options, aim);
+    }
+    if (last.status != 0)
+        return NO_REMEDY;
+    const peak found = map("%s %s", options, view).peaks[0];
+    return hypot(found.azimuth_deg - wanted.azimuth_deg,
+                 found.elevation_deg - wanted.elevation_deg) <= 5
+               ? MENDED
+               : WRONG_MAP;
+}
+
+static bool is_named(verdict found, kind what, const int pair[2])
+{
+    const char *channels = what == MIRRORED  ? "]"
+                           : what == PICKUP  ? "1,2,"
+                           : what == SWAPPED ? scratch_text("%d,%d]", pair[0] + 1, pair[1] + 1)
+                                             : scratch_text("%d]", pair[0] + 1);
+    const char *wanted = scratch_text("%s[%s", names[what], channels);
+    if (what == PICKUP)
+        return strncmp(found.faults, wanted, strlen(wanted)) == 0 &&
+               strchr(found.faults, ']')[1] == '\0';
+    return strcmp(found.faults, wanted) == 0;
+}
+
+typedef struct {
+    int n_flagged, n_to_name, n_missed, endings[N_ENDINGS];
+} score;
+
+/* A scene is checked as it is, and with one fault. The aim is up to 3 degrees out each way. */
+static void try_draw(int draw, score *so_far)
+{
+    rng_state rng = {draw + 1};
+    const room scene = draw_room(&rng);
+    sound_file take = room_record(&scene, &rng);
+    const kind what = draw % N_KINDS;
+    const double *at = scene.source_m, aim_x_m = at[0] + at[2] * rng_uniform(&rng, -0.05, 0.05),
+                 aim_y_m = at[1] + at[2] * rng_uniform(&rng, -0.05, 0.05);
+    const char *options =
+        scratch_text("take.wav --array spiral:%d:%.17g", scene.n_mics, scene.diameter_m);
+    const char *aim = scratch_text("--aim %g,%g,%g", aim_x_m, aim_y_m, at[2]);
+    const char *view = scratch_text("--fov 100 --size 121x91 --duration 0.5 --distance %g", at[2]);
+    write_sound("take.wav", take, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
+    const verdict healthy = check("%s %s", options, aim);
+    const peak wanted = map("%s %s", options, view).peaks[0];
+
+    int pair[2];
+    draw_pair(&rng, &scene, pair);
+    spoil(take, what, pair[0], pair[1], 0.03, rng_uniform(&rng, 0, 1));
+    if (what == LATE)
+        delay(take, pair[1], (int)rng_logarithmic(&rng, 1, 24000));
+    options = scratch_text("%s %s", options,
+                           what == MIRRORED  ? "--mirror"
+                           : what == SHIFTED ? shift(&take, &rng)
+                                             : "");
+    write_sound("take.wav", take, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
+    const verdict spoilt = check("%s %s", options, aim);
+    const bool is_missed = what < SHIFTED && !is_named(spoilt, what, pair);
+    const ending end = follow_remedies(spoilt, options, aim, view, wanted);
+    if (healthy.status != 0 || is_missed || end > NO_REMEDY)
+        print_message("draw %d: healthy gives '%s', and fault %d gives '%.80s' and ending %d\n",
+                      draw, healthy.faults, what, spoilt.faults, end);
+    so_far->n_flagged += healthy.status != 0;
+    so_far->n_to_name += what < SHIFTED;
+    so_far->n_missed += is_missed;
+    so_far->endings[end]++;
+}
+
+static void faults_are_named_and_mended_and_healthy_scenes_pass(void **state)
 {
     (void)state;
     const int n_draws = count_draws();
-    int n_flagged = 0, n_missed = 0;
+    score all = {0};
     for (int draw = 0; draw < n_draws; draw++) {
-        rng_state rng = {draw + 1};
-        const room scene = draw_room(&rng);
-        const sound_file take = room_record(&scene, &rng);
-        const kind what = draw % N_KINDS;
-        const double *at = scene.source_m, aim_x_m = at[0] + at[2] * rng_uniform(&rng, -0.05, 0.05),
-                     aim_y_m = at[1] + at[2] * rng_uniform(&rng, -0.05, 0.05);
-        const char *options = scratch_text("take.wav --array spiral:%d:%.17g --aim %g,%g,%g",
-                                           scene.n_mics, scene.diameter_m, aim_x_m, aim_y_m, at[2]);
-        write_sound("take.wav", take, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
-        const verdict healthy = check("%s", options);
-        int pair[2];
-        draw_pair(&rng, &scene, pair);
-        spoil(take, what, pair[0], pair[1], 0.03, rng_uniform(&rng, 0, 1));
-        write_sound("take.wav", take, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
-        const verdict spoilt = check("%s%s", options, what == MIRRORED ? " --mirror" : "");
-        const char *channels = what == MIRRORED  ? "]"
-                               : what == PICKUP  ? "1,2,"
-                               : what == SWAPPED ? scratch_text("%d,%d]", pair[0] + 1, pair[1] + 1)
-                                                 : scratch_text("%d]", pair[0] + 1);
-        const char *wanted = scratch_text("%s[%s", names[what], channels);
-        const bool is_named = what == PICKUP
-                                  ? strncmp(spoilt.faults, wanted, strlen(wanted)) == 0 &&
-                                        strchr(spoilt.faults, ']')[1] == '\0'
-                                  : strcmp(spoilt.faults, wanted) == 0;
-        if (healthy.status != 0 || !is_named)
-            print_message("draw %d: healthy gives '%s', and %s gives '%s'\n", draw, healthy.faults,
-                          wanted, spoilt.faults);
-        n_flagged += healthy.status != 0, n_missed += !is_named;
+        try_draw(draw, &all);
         scratch_release();
     }
     print_message(
-        "of %d scenes, %d healthy ones were flagged, and %d faults were not named exactly\n",
-        n_draws, n_flagged, n_missed);
-    CHECK(100 * n_flagged <= n_draws && 20 * n_missed <= n_draws);
+        "of %d scenes, %d healthy ones were flagged, and %d of %d faults were not named exactly; "
+        "%d were mended, and %d have no remedy\n",
+        n_draws, all.n_flagged, all.n_missed, all.n_to_name, all.endings[MENDED],
+        all.endings[NO_REMEDY]);
+    CHECK(100 * all.n_flagged <= n_draws && 20 * all.n_missed <= all.n_to_name);
+    CHECK(all.endings[WRONG_MAP] == 0 && all.endings[ENDLESS] == 0);
 }
 
 #define TAKE "take.wav --array uma16 "
@@ -171,16 +268,15 @@ static void several_faults_are_named_and_their_remedies_work(void **state)
     CHECK_NEAR(map("mended.wav --band 100:21k --size 161x121").peaks[0].level_db, 69.6, 0.2);
 }
 
-static void shifted_channels_do_not_fit_the_array(void **state)
+static void shifted_channels_are_found_by_their_paths(void **state)
 {
     (void)state;
     simulate("--source 0.8,0.3,2");
     const verdict found = check(TAKE "--channels 3-16,1,2");
-    assert_string_equal(found.faults, "mismatch[]");
-    CHECK_HOLDS(found.whole, "does not fit the array");
-    run_well("beamcam simulate --array spiral:32:0.3 --noise 55 --duration 0.5 --source 0.8,0.3,2 "
-             "-o take.wav");
-    CHECK_HOLDS(check("take.wav --array spiral:32:0.3 --channels 3-32,1,2").faults, "mismatch");
+    assert_string_equal(found.faults, "shifted[]");
+    assert_string_equal(found.remedy, "--channels 1-16");
+    assert_string_equal(check(TAKE "--channels 16-9,1,3,5,7,2,4,6,8").faults, "mismatch[]");
+    CHECK_HOLDS(run("beamcam check " TAKE "--channels 16-9,1,3,5,7,2,4,6,8").out, "no remedy");
 }
 
 static void an_aim_finds_a_mirrored_or_turned_array(void **state)
@@ -384,9 +480,9 @@ static void array_files_have_their_counts_and_apertures(void **state)
 int test_checking(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(faults_are_named_and_healthy_scenes_pass),
+        cmocka_unit_test(faults_are_named_and_mended_and_healthy_scenes_pass),
         ON_TUNED_BACKENDS(several_faults_are_named_and_their_remedies_work),
-        cmocka_unit_test(shifted_channels_do_not_fit_the_array),
+        cmocka_unit_test(shifted_channels_are_found_by_their_paths),
         cmocka_unit_test(an_aim_finds_a_mirrored_or_turned_array),
         cmocka_unit_test(a_flat_array_may_lie_in_any_plane),
         cmocka_unit_test(a_pass_says_what_it_leaves_open),

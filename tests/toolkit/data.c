@@ -18,8 +18,9 @@ static void match_cases(const char *folder, const char *backend_name)
         const int method = text_find_choice("das|capon|functional|music|orthogonal|clean-sc|damas",
                                             strsep(&line, "\t"));
         for (int i = strcmp(backend_name, "reference") == 0; i < COUNT(samplings); i++) {
-            run_well("cd '%s'; beamcam map %s --backend %s %s -o \"$OLDPWD/got.npy\"", folder, line,
-                     backend_name, samplings[i]);
+            run_well("cd '%s'; beamcam map %s --backend %s %s %s -o \"$OLDPWD/got.npy\"", folder,
+                     line, backend_name, samplings[i],
+                     method == BC_METHOD_MUSIC ? "--music-weights eigenvalue" : "");
             const map_file got = read_npy("got.npy"),
                            wanted = read_npy(scratch_text("%s/maps/%s.npy", folder, name));
             CHECK(got.width == wanted.width && got.height == wanted.height);

@@ -5,7 +5,7 @@
 
 #include <sndfile.h>
 
-#define FAULTY "dead.wav --array uma16 --band 3k:12k "
+#define FAULTY "dead.wav --array uma16 --band 3k:30k "
 
 static int make_sound(void **state)
 {
@@ -33,7 +33,7 @@ static void a_notice_has_its_channels_and_a_remedy_that_ends_it(void **state)
     while (bc_track_next(session, &failure))
         continue;
     assert_int_equal(n_told, 1);
-    CHECK(find_notice(bc_session_notices(session), "aliasing"));
+    CHECK(find_notice(bc_session_notices(session), "band-cut"));
     const bc_notice *dead = find_notice(bc_session_notices(session), "dead-channels");
     CHECK(dead && dead->n_channels == 2 && dead->channels[0] == 2 && dead->channels[1] == 6);
 

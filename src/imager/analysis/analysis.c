@@ -1,5 +1,7 @@
 #include "src/imager/analysis/analysis.h"
 
+#include "kernels/threads.h"
+#include "src/common/sample.h"
 #include "src/imager/analysis/window.h"
 
 #include <omp.h>
@@ -9,8 +11,6 @@
 /* Five time constants hold 99.3 % of a running average. */
 static const double history_constants = 5, max_history_samples = 1 << 25;
 static const double batch_samples = 1 << 22, countless_blocks = 1e12;
-/* The square of a larger sample could overflow a float once it is summed and steered. */
-static const float max_sample = 1e12F;
 enum { COPY_SAMPLES = 1 << 13, SHARED_COPY_SAMPLES = 1 << 17, MAX_COPIERS = 4 };
 
 struct analysis {
@@ -66,6 +66,7 @@ static void choose_sizes(analysis *a, const setup *s)
         .max_blocks = max_blocks,
         .first_bin = s->band.first,
         .n_bins = s->band.count,
+
     };
 }
 
@@ -87,6 +88,13 @@ static bool prepare_transform(analysis *a, const setup *s, bc_error *error)
     spec.channels = s->mics.channels;
     spec.gains = s->mics.gains;
     spec.window = window;
+    /* Finding each block's mean takes time, so it is done only for a band that an offset reaches.
+     */
+    double offset_bins[WINDOW_MAX_OFFSET_BINS][2];
+    const int n_offset_bins = window_count_offset_bins(spec.block);
+    spec.n_offset_bins = spec.first_bin <= n_offset_bins ? n_offset_bins : 0;
+    window_transform(window, spec.block, spec.n_offset_bins, offset_bins);
+    spec.offset_bins = (const double *)offset_bins;
     a->plan = a->e->ops->stft_create(a->e->dev, &spec);
     free(window);
     return true;
@@ -109,7 +117,8 @@ analysis *analysis_create(const engine *e, const setup *s, bool averages_steered
     a->decay = c->average_s > 0 ? exp(-s->hop / (c->rate_hz * c->average_s)) : 1;
     a->averages_steered = averages_steered;
     a->sum_keep = a->blocks_per_look = a->tally.bins_per_look = 1;
-    a->n_copiers = (int)fmin(c->n_threads > 0 ? c->n_threads : omp_get_max_threads(), MAX_COPIERS);
+    a->n_copiers = threads_count(
+        (int)fmin(c->n_threads > 0 ? c->n_threads : omp_get_max_threads(), MAX_COPIERS));
     for (int m = 0; m < s->mics.count; m++)
         a->in_use[s->mics.channels[m]] = true;
     choose_sizes(a, s);
@@ -227,7 +236,7 @@ static bool copy_samples(const analysis *a, float *to, const float *from, size_t
     int all_fine = -1;
 #pragma omp simd reduction(& : all_fine) simdlen(16)
     for (size_t i = 0; i < count; i++)
-        all_fine &= -(fabsf(from[i]) <= max_sample);
+        all_fine &= -(fabsf(from[i]) <= MAX_SAMPLE);
     a->e->ops->write_shared(to, from, count * sizeof *from);
     return all_fine;
 }
@@ -248,7 +257,7 @@ static bool share_copying(const analysis *a, float *to, const float *from, size_
 static void note_bad_samples(analysis *a, const float *frame, bool are_new)
 {
     for (int channel = 0; channel < a->spec.n_channels; channel++) {
-        if (fabsf(frame[channel]) <= max_sample || !a->in_use[channel])
+        if (fabsf(frame[channel]) <= MAX_SAMPLE || !a->in_use[channel])
             continue;
         a->last_bad_frame = a->n_frames;
         if (are_new && a->tally.n_bad_samples++ == 0) {

@@ -93,14 +93,11 @@ static bool check_given(const bc_config *c, bc_error *error)
     return true;
 }
 
-static bool choose_given(frequency_band *band, const bc_config *c, bc_error *error)
+/* Takes the frequencies within some edges, or with a line the one nearest to the first edge. */
+static void take_given(frequency_band *band, const bc_config *c, const double wanted_hz[2])
 {
-    if (!check_given(c, error))
-        return false;
     const double *given_hz = c->frequencies_hz;
-    const double *wanted_hz = c->band == BC_BAND_USEFUL ? band->useful_hz : c->band_hz;
     const bool is_line = c->band == BC_BAND_LINE;
-    band->n_all = c->n_frequencies;
     for (int i = c->n_frequencies - 1; i >= 0 && given_hz[i] > 0; i--) {
         const bool is_inside = given_hz[i] >= wanted_hz[0] && given_hz[i] < wanted_hz[1];
         const bool is_nearest = band->count == 0 || fabs(given_hz[i] - wanted_hz[0]) <
@@ -110,6 +107,20 @@ static bool choose_given(frequency_band *band, const bc_config *c, bc_error *err
             band->count = is_line ? 1 : band->count + 1;
         }
     }
+}
+
+/* Somebody who gives no band, and only frequencies outside the useful one, wants those. */
+static bool choose_given(frequency_band *band, const bc_config *c, bc_error *error)
+{
+    if (!check_given(c, error))
+        return false;
+    const double *given_hz = c->frequencies_hz;
+    const double *wanted_hz = c->band == BC_BAND_USEFUL ? band->useful_hz : c->band_hz;
+    band->n_all = c->n_frequencies;
+    take_given(band, c, wanted_hz);
+    if (band->count == 0 && c->band == BC_BAND_USEFUL)
+        take_given(band, c, (const double[]){0, INFINITY});
+
     const double last_hz = given_hz[c->n_frequencies - 1];
     if (band->count == 0)
         return FAIL(error, BC_ERROR_INPUT,

@@ -45,3 +45,31 @@ double window_bins_per_look(const double *window, int block)
         fourth += pow(window[n], 4);
     return block * fourth / pow(correlate(window, block, 0), 2);
 }
+
+/* The windows' terms reach bin 2. Beyond it only a little leaks, since they are symmetric about
+ * their middle and so one sample short of a period. */
+double window_offset_leakage(int block, int bin)
+{
+    return bin <= 2 ? 1 : 1.5 / (block * (pow(bin, 2) - 1));
+}
+
+int window_count_offset_bins(int block)
+{
+    int count = 0;
+    while (count < block / 2 && count < WINDOW_MAX_OFFSET_BINS &&
+           window_offset_leakage(block, count + 1) > 1e-5)
+        count++;
+    return count;
+}
+
+void window_transform(const double *window, int block, int n_bins, double (*bins)[2])
+{
+    for (int k = 0; k < n_bins; k++) {
+        bins[k][0] = bins[k][1] = 0;
+        for (int n = 0; n < block; n++) {
+            const double angle = 2 * M_PI * (k + 1) * n / block;
+            bins[k][0] += window[n] * cos(angle);
+            bins[k][1] -= window[n] * sin(angle);
+        }
+    }
+}

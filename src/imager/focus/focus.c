@@ -148,6 +148,14 @@ void focus_position(const focus *points, focus_point point, double position_m[3]
     position_m[2] = col.z_m * row.scale;
 }
 
+focus_point focus_between(const focus *points, focus_point from, focus_point to, double share)
+{
+    const double across = to.across - from.across;
+    return (focus_point){
+        from.across + share * (points->kind->is_closed ? remainder(across, 2 * M_PI) : across),
+        from.up + share * (to.up - from.up)};
+}
+
 void bc_info_position(const bc_info *info, double across, double up, double position_m[3])
 {
     const focus points = {&kinds[info->focus], .distance_m = info->distance_m};

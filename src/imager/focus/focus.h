@@ -38,6 +38,9 @@ int focus_count(const focus *points);
 focus_point focus_pixel(const focus *points, int col, int row);
 void focus_position(const focus *points, focus_point point, double position_m[3]);
 
+/* A share of the way from one point to another; round a closed focus, by the shorter way. */
+focus_point focus_between(const focus *points, focus_point from, focus_point to, double share);
+
 /* All but the power. Pixels are numbered along the rows. */
 bc_spot focus_spot(const focus *points, int pixel);
 

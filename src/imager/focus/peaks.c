@@ -21,6 +21,7 @@ struct peak_search {
     int n_summits, next;
     int *flooded_by; /* for each pixel, from 1; 0 is dry */
     int *stack;
+    bool *is_claimed; /* for each pixel */
 };
 
 peak_search *peaks_create(int width, int height, bool wraps)
@@ -36,8 +37,9 @@ peak_search *peaks_create(int width, int height, bool wraps)
         .summits = malloc(n_pixels * sizeof(summit)),
         .flooded_by = malloc(n_pixels * sizeof(int)),
         .stack = malloc(n_pixels * sizeof(int)),
+        .is_claimed = malloc(n_pixels * sizeof(bool)),
     };
-    if (search->summits && search->flooded_by && search->stack)
+    if (search->summits && search->flooded_by && search->stack && search->is_claimed)
         return search;
     peaks_destroy(search);
     return NULL;
@@ -50,6 +52,7 @@ void peaks_destroy(peak_search *search)
     free(search->summits);
     free(search->flooded_by);
     free(search->stack);
+    free(search->is_claimed);
     free(search);
 }
 
@@ -97,6 +100,7 @@ void peaks_start(peak_search *search, const float *map, float least_power)
         }
     qsort(search->summits, search->n_summits, sizeof(summit), louder_first);
     memset(search->flooded_by, 0, sizeof(int) * width * search->height);
+    memset(search->is_claimed, 0, sizeof(bool) * width * search->height);
 }
 
 /* Returns whether the flood stayed clear of earlier ones. */
@@ -132,4 +136,11 @@ int peaks_next(peak_search *search)
             return candidate.pixel;
     }
     return -1;
+}
+
+bool peaks_claim(peak_search *search, int pixel)
+{
+    const bool is_new = !search->is_claimed[pixel];
+    search->is_claimed[pixel] = true;
+    return is_new;
 }

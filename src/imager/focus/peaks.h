@@ -16,4 +16,7 @@ void peaks_start(peak_search *search, const float *map, float least_power);
 /* The index of the next quieter peak, or -1. */
 int peaks_next(peak_search *search);
 
+/* Marks a pixel as listed. Returns false if it has been since peaks_start. */
+bool peaks_claim(peak_search *search, int pixel);
+
 #endif

@@ -29,6 +29,7 @@ typedef struct {
     const char *for_more; /* tells the user how to get more of them */
     bool has_diagonal;    /* false for given matrices whose diagonal was cleared */
     double shortfall_db;  /* of its peak below that of delay and sum; 0 where there is no source */
+    const double *bin_powers; /* [band.count] */
 } map_evidence;
 
 /* One bin of a region, for a solver that covers only that region. */
@@ -44,6 +45,7 @@ typedef struct {
     bc_method_facts facts;
     bool is_linear;      /* in the matrices: it may sum bins, or blocks, before or after steering */
     bool bends_bins;     /* by a curve, each by itself; it keeps the diagonal */
+    bool levels_bins;    /* each counts alike, however loud it is */
     bool counts_sources; /* n_sources is how many modes it takes for signal */
     int n_noise_modes;   /* that must be left beside those */
     int iterations_per_mic;                    /* by default; 0 for a fixed number */

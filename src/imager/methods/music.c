@@ -5,8 +5,10 @@ static const double mode_prominence = 30; /* 15 dB */
 
 static bool prepare(solver *v, bc_error *error)
 {
-    const mode_filter noise = {
-        .count = v->s->mics.count - v->s->config.n_sources, .exponent = 1, .factor = 1};
+    const bc_config *c = &v->s->config;
+    const mode_filter noise = {.count = v->s->mics.count - c->n_sources,
+                               .exponent = c->music_weights == BC_MUSIC_WEIGHTS_EIGENVALUE ? 1 : 0,
+                               .factor = 1};
     return sharp_prepare(v, (sharp_recipe){noise, CURVE_INVERSE, .scales_to_least = true}, error);
 }
 
@@ -39,7 +41,8 @@ static int count_sources(const solver *v)
 static void advise(const solver *v, const map_evidence *last, notice_list *out)
 {
     const int n_mics = v->s->mics.count, n_told = v->s->config.n_sources;
-    if (!solver_check_diagonal(last, out))
+    const sharp_state *self = v->state;
+    if (!solver_check_diagonal(last, out) || !solver_check_modes(v, self->modes, last, out))
         return;
     if (last->n_blocks > 0 && last->n_blocks < n_mics) {
         notices_raise(out, NOTICE_FEW_BLOCKS,
@@ -64,6 +67,7 @@ const method method_music = {
     .facts = {sizeof(bc_method_facts), "music", "MUSIC", .gives_ratios = true},
     .bends_bins = true,
     .counts_sources = true,
+    .levels_bins = true,
     .n_noise_modes = 1,
     .state_size = sizeof(sharp_state),
     .prepare = prepare,

@@ -33,8 +33,9 @@ static void queue(const solver *v, const pending_blocks *pending)
 
 static void advise(const solver *v, const map_evidence *last, notice_list *out)
 {
-    (void)v;
-    solver_check_diagonal(last, out);
+    const orthogonal_state *self = v->state;
+    if (solver_check_diagonal(last, out))
+        solver_check_modes(v, self->modes, last, out);
 }
 
 const method method_orthogonal = {

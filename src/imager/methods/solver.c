@@ -4,6 +4,12 @@
 
 #include <assert.h>
 
+/* A mode is a channel's own if that holds this share of it, and several times its due. */
+static const double dominant_share = 0.5, dominant_factor = 3;
+/* Of the band's power, in the bins that have such a mode. */
+static const double spoilt_share = 0.25;
+enum { SAMPLED_BINS = 12, SAMPLED_MODES = 4 };
+
 buffer *solver_alloc(solver *v, const float *values, size_t count)
 {
     assert(v->n_buffers < SOLVER_MAX_BUFFERS);
@@ -109,4 +115,52 @@ bool solver_check_diagonal(const map_evidence *last, notice_list *out)
                       "the matrices' diagonal is 0, and this method needs it: the map means "
                       "nothing; use --method das, clean-sc or damas");
     return last->has_diagonal;
+}
+
+/* The microphone that holds most of a mode, or -1. */
+static int find_dominant(const solver *v, mode_set modes, int bin, int mode)
+{
+    const size_t n_mics = modes.shape.n_mics;
+    float vector[BC_MAX_MICS][2];
+    v->e->ops->download(v->e->dev, (float *)vector,
+                        engine_offset(v->e, modes.vectors, 2 * (bin * n_mics + mode) * n_mics),
+                        2 * n_mics);
+    const double least = fmax(dominant_share, dominant_factor / (double)n_mics);
+    for (size_t m = 0; m < n_mics; m++)
+        if (vector[m][0] * vector[m][0] + vector[m][1] * vector[m][1] > least)
+            return (int)m;
+    return -1;
+}
+
+/* The loudest bin of each stretch of the band stands for it. */
+bool solver_check_modes(const solver *v, mode_set modes, const map_evidence *last, notice_list *out)
+{
+    const int n_mics = modes.shape.n_mics, n_bins = modes.shape.n_bins;
+    const int stretch = 1 + (n_bins - 1) / SAMPLED_BINS;
+    double spoilt[BC_MAX_MICS] = {0}, total = 0;
+    int worst = 0;
+    for (int first = 0; first < n_bins; first += stretch) {
+        int bin = first;
+        for (int k = first; k < first + stretch && k < n_bins; k++)
+            bin = last->bin_powers[k] > last->bin_powers[bin] ? k : bin;
+        total += last->bin_powers[bin];
+        for (int i = 1; i <= v->s->config.n_sources && i <= SAMPLED_MODES; i++) {
+            const int mic = find_dominant(v, modes, bin, n_mics - i);
+            if (mic < 0)
+                continue;
+            spoilt[mic] += last->bin_powers[bin];
+            worst = spoilt[mic] > spoilt[worst] ? mic : worst;
+        }
+    }
+    if (!(spoilt[worst] > spoilt_share * total))
+        return true;
+    const int channel = v->s->mics.channels[worst];
+    notice found;
+    notice_set(&found, NOTICE_DOMINANT_CHANNEL,
+               "channel %d dominates an eigenvector that %s takes for a source, so peaks may lie "
+               "where there is nothing; add %d to --exclude, or use --method das or clean-sc",
+               channel + 1, v->s->method->facts.title, channel + 1);
+    notice_set_channel(&found, channel);
+    notices_add(out, &found);
+    return false;
 }

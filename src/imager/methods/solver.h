@@ -50,5 +50,9 @@ int solver_fetch_layer(region_bin *job, void (*queue)(void *job), const buffer *
 /* For methods that decompose the matrices. Returns whether they have a diagonal, and else says so.
  */
 bool solver_check_diagonal(const map_evidence *last, notice_list *out);
+/* For those that take the largest modes for sources. Returns false, and says so, if one of them is
+ * a single channel's noise. */
+bool solver_check_modes(const solver *v, mode_set modes, const map_evidence *last,
+                        notice_list *out);
 
 #endif

@@ -2,6 +2,7 @@
  * weights, which is the sound that a source at the point causes at the origin. Samples are read
  * between with a windowed sinc, flat to 0.45 of the rate. */
 #include "kernels/path.h"
+#include "src/common/sample.h"
 #include "src/common/sinc.h"
 #include "src/common/sized.h"
 #include "src/imager/configure.h"
@@ -70,9 +71,9 @@ int bc_beam_latency(const bc_beam *beam)
 bool bc_beam_aim(bc_beam *beam, const double point_m[3], bc_error *error)
 {
     const setup *s = beam->s;
-    if (!(aperture_distance(point_m, (const double[3]){0}) <= 1e6))
-        return FAIL(error, BC_ERROR_SETTING, "the point %g,%g,%g is not within 1000 km", point_m[0],
-                    point_m[1], point_m[2]);
+    if (!propagation_check_point(point_m, error))
+        return false;
+
     double paths_m[BC_MAX_MICS], taper_sum = 0;
     const double origin_m = propagation_paths(&s->air, &s->mics, point_m, paths_m);
     for (int m = 0; m < s->mics.count; m++)
@@ -112,7 +113,7 @@ static void process_stretch(bc_beam *beam, const float *samples, int n_frames, f
     for (int m = 0; m < s->mics.count; m++)
         for (int i = 0; i < n_frames; i++) {
             const float value = samples[i * s->config.n_channels + s->mics.channels[m]];
-            beam->rows[m * beam->row_size + n_old + i] = isfinite(value) ? value : 0;
+            beam->rows[m * beam->row_size + n_old + i] = fabsf(value) <= MAX_SAMPLE ? value : 0;
         }
     sum_filters(beam, beam->now, n_frames, out);
     if (beam->n_fading > 0) {

@@ -28,6 +28,14 @@ bool propagation_resolve(propagation *air, const bc_config *config, bc_error *er
     return true;
 }
 
+bool propagation_check_point(const double point_m[3], bc_error *error)
+{
+    if (!(aperture_distance(point_m, origin) <= 1e6))
+        return FAIL(error, BC_ERROR_SETTING, "the point %g,%g,%g is not within 1000 km", point_m[0],
+                    point_m[1], point_m[2]);
+    return true;
+}
+
 double propagation_paths(const propagation *air, const mic_set *mics, const double point_m[3],
                          double *paths_m)
 {

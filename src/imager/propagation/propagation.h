@@ -14,6 +14,9 @@ typedef struct {
 /* Checks a configuration's air. Its `steering` must be a known one. */
 bool propagation_resolve(propagation *air, const bc_config *config, bc_error *error);
 
+/* Checks a point that a caller names. */
+bool propagation_check_point(const double point_m[3], bc_error *error);
+
 /* Fills the path r_m to each microphone, and returns the path to the origin. */
 double propagation_paths(const propagation *air, const mic_set *mics, const double point_m[3],
                          double *paths_m);

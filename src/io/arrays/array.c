@@ -59,10 +59,10 @@ bool array_is_built_in(const char *name)
 static void place_preset(const preset *known, double unit_m, mic_array *array)
 {
     if (unit_m > 0 && unit_m != 1)
-        notice_set(&array->warning, NOTICE_UNUSED_UNIT,
-                   "--unit is for an array's file or shape, and the preset %s keeps its own size; "
-                   "leave --unit out, or give --unit m",
-                   known->name);
+        bunch_raise(&array->warnings, NOTICE_UNUSED_UNIT,
+                    "--unit is for an array's file or shape, and the preset %s keeps its own size; "
+                    "leave --unit out, or give --unit m",
+                    known->name);
     array->n_mics = known->n_mics;
     array->n_channels = known->n_channels;
     for (int m = 0; m < known->n_mics; m++)
@@ -159,22 +159,45 @@ static bool check_metres(const char *name, mic_array *array, bc_error *error)
                     "or --unit cm, or --unit m if it really is that large",
                     name, widest.distance);
     if (widest.distance > doubtful_aperture_m)
-        notice_set(
-            &array->warning, NOTICE_ARRAY_UNIT,
+        bunch_raise(
+            &array->warnings, NOTICE_ARRAY_UNIT,
             "the array states no unit, and is taken to be %.4g m across; give --unit cm if it "
             "is not, or --unit m to silence this",
             widest.distance);
     return true;
 }
 
-void array_orient(mic_array *array, bool mirror, double rotate_rad)
+/* Turns a point from one axis towards another. */
+static void turn(double at[3], int from, int to, double angle_rad)
 {
-    const double cosine = cos(rotate_rad), sine = sin(rotate_rad);
+    const double cosine = cos(angle_rad), sine = sin(angle_rad), first = at[from], second = at[to];
+    at[from] = cosine * first - sine * second;
+    at[to] = sine * first + cosine * second;
+}
+
+void array_set_pose(mic_array *array, array_pose pose)
+{
+    const array_pose old = array->pose;
+    if (pose.is_centred == old.is_centred && pose.is_mirrored == old.is_mirrored &&
+        pose.rotate_rad == old.rotate_rad && pose.tilt_rad == old.tilt_rad)
+        return;
     for (int m = 0; m < array->n_mics; m++) {
         double *at = array->positions_m[m];
-        const double x_m = mirror ? -at[0] : at[0], y_m = at[1];
-        at[0] = cosine * x_m - sine * y_m;
-        at[1] = sine * x_m + cosine * y_m;
+        turn(at, 2, 1, -old.tilt_rad);
+        turn(at, 0, 1, -old.rotate_rad);
+        at[0] = old.is_mirrored ? -at[0] : at[0];
+        for (int axis = 0; axis < 3 && old.is_centred; axis++)
+            at[axis] += array->middle_m[axis];
+    }
+    array->pose = pose;
+    aperture_find_middle((const double *)array->positions_m, array->n_mics, array->middle_m);
+    for (int m = 0; m < array->n_mics; m++) {
+        double *at = array->positions_m[m];
+        for (int axis = 0; axis < 3 && pose.is_centred; axis++)
+            at[axis] -= array->middle_m[axis];
+        at[0] = pose.is_mirrored ? -at[0] : at[0];
+        turn(at, 0, 1, pose.rotate_rad);
+        turn(at, 2, 1, pose.tilt_rad);
     }
 }
 
@@ -189,6 +212,6 @@ bool array_load(const array_spec *spec, mic_array *array, bc_error *error)
                  ? !place_shape(spec->name, unit_m > 0 ? unit_m : 1, array, error)
                  : !read_file(spec->name, &unit_m, array, error))
         return false;
-    array_orient(array, spec->mirror, spec->rotate_rad);
+    array_set_pose(array, spec->pose);
     return unit_m > 0 || check_metres(spec->name, array, error);
 }

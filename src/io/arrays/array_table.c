@@ -1,6 +1,7 @@
 #include "src/io/arrays/array_table.h"
 
 #include "src/common/aperture.h"
+#include "src/io/arrays/labels.h"
 #include "src/io/arrays/row.h"
 #include "src/io/text.h"
 
@@ -26,6 +27,9 @@ typedef struct {
     int unit_line; /* the first that mentions a unit other than metres, or 0 */
     int lines[BC_MAX_MICS];
     table_row rows[BC_MAX_MICS];
+    char *whole_lines[BC_MAX_MICS]; /* before they were cut up, in `copy` */
+    bool is_transposed;             /* `lines` then counts columns */
+    char copy[];
 } table;
 
 static double find_unit_m(const char *word)
@@ -129,12 +133,13 @@ static bool read_units(const table_row *row, header *head)
     return true;
 }
 
-static bool add_row(table *t, const table_row *row, int line, bc_error *error)
+static bool add_row(table *t, const table_row *row, int line, char *whole, bc_error *error)
 {
     if (t->n_rows == BC_MAX_MICS)
         return FAIL(error, BC_ERROR_INPUT, "line %d is one microphone more than the limit of %d",
                     line, BC_MAX_MICS);
     t->lines[t->n_rows] = line;
+    t->whole_lines[t->n_rows] = whole;
     t->rows[t->n_rows++] = *row;
     return true;
 }
@@ -151,7 +156,7 @@ static bool is_comment(const char *first)
 
 static bool collect_rows(char *text, table *t, bc_error *error)
 {
-    char *content;
+    char *content, *whole = t->copy;
     for (int line = 1; (content = text_next_line(&text)); line++) {
         table_row row;
         t->unit_line = !t->unit_line && mentions_unit(content) ? line : t->unit_line;
@@ -167,6 +172,8 @@ static bool collect_rows(char *text, table *t, bc_error *error)
             if (mark > content && isspace((unsigned char)mark[-1]) &&
                 strspn(mark + 1, "0123456789,;\t\"") == 0)
                 *mark = '\0';
+        char *kept = whole;
+        whole = stpcpy(whole, content) + 1;
         row_split(content, &row);
         if (row.n_cells == 0)
             continue;
@@ -177,7 +184,7 @@ static bool collect_rows(char *text, table *t, bc_error *error)
             t->n_rows = 0;
         } else if (!(t->head.line && t->n_rows == 0 && row.n_numbers == 0 &&
                      read_units(&row, &t->head)) &&
-                   !add_row(t, &row, line, error)) {
+                   !add_row(t, &row, line, kept, error)) {
             return false;
         }
     }
@@ -213,36 +220,73 @@ static bool drop_titles(table *t, bc_error *error)
     t->n_rows -= count;
     memmove(t->rows, t->rows + count, t->n_rows * sizeof *t->rows);
     memmove(t->lines, t->lines + count, t->n_rows * sizeof *t->lines);
+    memmove(t->whole_lines, t->whole_lines + count, t->n_rows * sizeof *t->whole_lines);
     return true;
 }
 
-/* A cell's number, or that at the end of a name such as "ch12"; else NaN. */
-static double find_label(const table_row *row, int column)
+/* Each row's number in a column, or that at the end of its name there; else NaN. */
+static void read_labels(const table *t, int column, double labels[BC_MAX_MICS])
 {
-    if (is_number(row, column) || column >= row->n_cells)
-        return column < row->n_cells ? row->numbers[column] : NAN;
-    const char *name = row->cells[column], *digits = name + strlen(name);
-    while (digits > name && isdigit((unsigned char)digits[-1]))
-        digits--;
-    return *digits ? strtod(digits, NULL) : NAN;
+    for (int m = 0; m < t->n_rows; m++) {
+        const table_row *row = &t->rows[m];
+        labels[m] = column >= row->n_cells   ? NAN
+                    : is_number(row, column) ? row->numbers[column]
+                                             : labels_read(row->cells[column]);
+    }
 }
 
-/* Whether a column holds each of some consecutive whole numbers once. */
 static bool is_numbering(const table *t, int column)
 {
-    double least = INFINITY;
-    bool seen[BC_MAX_MICS] = {false};
-    for (int m = 0; m < t->n_rows; m++) {
-        if (isnan(find_label(&t->rows[m], column)))
+    double labels[BC_MAX_MICS];
+    read_labels(t, column, labels);
+    return labels_are_numbering(labels, t->n_rows);
+}
+
+/* Two or three rows that are too long to be one microphone each are x, y and z of them all, perhaps
+ * after that letter. Whole numbers between commas could be the halves of decimal ones. */
+static bool has_mics_in_columns(const table *t)
+{
+    const table_row *first = &t->rows[0];
+    const bool has_letters = !is_number(first, 0);
+    bool may_be_decimals = first->separator == ',' && !has_letters;
+    if (t->head.line || t->n_rows > 3 || first->n_numbers < 4 ||
+        (first->n_numbers == 4 && is_numbering(t, 0)))
+        return false;
+    for (int axis = 0; axis < t->n_rows; axis++) {
+        const table_row *row = &t->rows[axis];
+        double unit_m;
+        if (row->n_cells != first->n_cells ||
+            (has_letters && (read_heading(row->cells[0], &unit_m) != axis || unit_m > 0)))
             return false;
-        least = find_label(&t->rows[m], column) < least ? find_label(&t->rows[m], column) : least;
+        may_be_decimals &= !row->has_decimal_point;
     }
-    for (int m = 0; m < t->n_rows; m++) {
-        const double value = find_label(&t->rows[m], column);
-        if (least < 0 || value != floor(value) || value - least >= t->n_rows ||
-            seen[(int)(value - least)])
-            return false;
-        seen[(int)(value - least)] = true;
+    return !may_be_decimals;
+}
+
+/* Gives the table a row for each of its columns. */
+static bool transpose(table *t, bc_error *error)
+{
+    const int n_axes = t->n_rows, first = !is_number(&t->rows[0], 0),
+              n_mics = t->rows[0].n_cells - first;
+    if (n_mics > BC_MAX_MICS)
+        return FAIL(error, BC_ERROR_INPUT, "line %d has %d microphones, and the limit is %d",
+                    t->lines[0], n_mics, BC_MAX_MICS);
+    double numbers[3][BC_MAX_MICS + 1];
+    for (int axis = 0; axis < n_axes; axis++) {
+        row_read_numbers(t->whole_lines[axis], numbers[axis], BC_MAX_MICS + 1);
+        for (int m = 0; m < n_mics; m++)
+            if (isnan(numbers[axis][first + m]))
+                return FAIL(error, BC_ERROR_INPUT, "line %d has no number in column %d; correct it",
+                            t->lines[axis], first + m + 1);
+    }
+    t->head = (header){.n_cells = n_axes, .columns = {0, 1, n_axes == 3 ? 2 : NONE}};
+    t->is_transposed = true;
+    t->n_rows = n_mics;
+    for (int m = 0; m < n_mics; m++) {
+        t->rows[m] = (table_row){n_axes, n_axes};
+        t->lines[m] = first + m + 1;
+        for (int axis = 0; axis < n_axes; axis++)
+            t->rows[m].numbers[axis] = numbers[axis][first + m];
     }
     return true;
 }
@@ -289,6 +333,8 @@ static bool choose_columns(table *t, bc_error *error)
                     "line %d holds the only microphone; a map needs at least 2", t->lines[0]);
     if (!t->head.line && t->commented_head.n_cells == t->rows[0].n_cells)
         t->head = t->commented_head;
+    if (has_mics_in_columns(t))
+        return transpose(t, error);
     if (!t->head.line)
         return guess_columns(t, error);
     if (t->head.names_twice)
@@ -329,22 +375,41 @@ static bool check_rows(const table *t, bc_error *error)
     return true;
 }
 
-/* Rows are taken in order, so a numbering that says otherwise leaves the channels in doubt. */
+/* Where a column is headed as the channel's, the microphones' other names may have any order. */
 static bool check_order(const table *t, bc_error *error)
 {
-    const int *columns = t->head.columns;
+    const header *head = &t->head;
+    const bool has_channels =
+        head->line && head->channel_column != NONE && is_numbering(t, head->channel_column);
     for (int i = 0; i < ROW_MAX_CELLS; i++) {
-        if (i == columns[0] || i == columns[1] || i == columns[2] || !is_numbering(t, i))
+        if (i == head->columns[0] || i == head->columns[1] || i == head->columns[2] ||
+            (has_channels && i != head->channel_column))
             continue;
-        for (int m = 1; m < t->n_rows; m++)
-            if (find_label(&t->rows[m], i) < find_label(&t->rows[m - 1], i))
-                return FAIL(error, BC_ERROR_INPUT,
-                            "line %d has microphone %g after %g in column %d; sort the rows by "
-                            "channel, or remove that column",
-                            t->lines[m], find_label(&t->rows[m], i), find_label(&t->rows[m - 1], i),
-                            i + 1);
+        double labels[BC_MAX_MICS];
+        char where[WORD_SIZE];
+        read_labels(t, i, labels);
+        snprintf(where, sizeof where, "column %d", i + 1);
+        if (!labels_check_order(labels, t->lines, t->n_rows, where, error))
+            return false;
     }
     return true;
+}
+
+/* Three rows of three numbers could as well be x, y and z of three microphones, unless the last
+ * column is z = 0. */
+static void check_square(const table *t, mic_array *array)
+{
+    if (t->head.line || t->is_transposed || t->n_rows != 3 || t->rows[0].n_cells != 3 ||
+        t->head.columns[2] == NONE)
+        return;
+    bool has_depth = false;
+    for (int m = 0; m < 3; m++)
+        has_depth |= t->rows[m].numbers[2] != 0;
+    if (has_depth)
+        bunch_raise(
+            &array->warnings, NOTICE_AMBIGUOUS_TABLE,
+            "the array's file is ambiguous: each of its three rows is taken for a microphone, but "
+            "each column could be one; give it a row for each microphone, under the header x,y,z");
 }
 
 static bool take_positions(const table *t, double *unit_m, mic_array *array, bc_error *error)
@@ -359,17 +424,20 @@ static bool take_positions(const table *t, double *unit_m, mic_array *array, bc_
         *unit_m = *unit_m > 0 ? *unit_m : stated_m;
     }
     if (*unit_m == 0 && t->unit_line)
-        notice_set(&array->warning, NOTICE_ARRAY_UNIT,
-                   "line %d of the array's file mentions a unit, but its numbers are taken as "
-                   "metres; give --unit, or a header such as x_cm,y_cm",
-                   t->unit_line);
+        bunch_raise(&array->warnings, NOTICE_ARRAY_UNIT,
+                    "line %d of the array's file mentions a unit, but its numbers are taken as "
+                    "metres; give --unit, or a header such as x_cm,y_cm",
+                    t->unit_line);
     array->n_mics = t->n_rows;
     array->has_listed = t->head.line && t->head.channel_column != NONE;
+    double channels[BC_MAX_MICS];
+    if (array->has_listed)
+        read_labels(t, t->head.channel_column, channels);
     for (int m = 0; m < t->n_rows && array->has_listed; m++) {
-        const double channel = find_label(&t->rows[m], t->head.channel_column);
-        array->has_listed = channel >= 0 && channel <= BC_MAX_MICS;
-        array->listed_channels[m] = array->has_listed ? (int)channel : 0;
+        array->has_listed = channels[m] >= 0 && channels[m] <= BC_MAX_MICS;
+        array->listed_channels[m] = array->has_listed ? (int)channels[m] : 0;
     }
+    check_square(t, array);
     for (int axis = 0; axis < 3; axis++) {
         const double own_m = t->head.units_m[axis] > 0 ? t->head.units_m[axis] : *unit_m;
         for (int m = 0; m < t->n_rows && t->head.columns[axis] != NONE; m++)
@@ -385,13 +453,14 @@ static bool check_places(const table *t, const mic_array *array, bc_error *error
     aperture_find_pairs((const double *)array->positions_m, array->n_mics, &closest, &widest);
     return closest.distance >= APERTURE_SAME_PLACE_M ||
            FAIL(error, BC_ERROR_INPUT,
-                "lines %d and %d put two microphones at one place; correct or remove one",
-                t->lines[closest.first], t->lines[closest.second]);
+                "%s %d and %d put two microphones at one place; correct or remove one",
+                t->is_transposed ? "columns" : "lines", t->lines[closest.first],
+                t->lines[closest.second]);
 }
 
 bool array_table_read(char *text, double *unit_m, mic_array *array, bc_error *error)
 {
-    table *t = calloc(1, sizeof *t);
+    table *t = calloc(1, sizeof *t + strlen(text) + 2);
     if (!t)
         return FAIL_MEMORY(error);
     const bool is_read = collect_rows(text, t, error) && choose_columns(t, error) &&

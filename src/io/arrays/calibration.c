@@ -1,7 +1,9 @@
-/* A table has a row for each channel: its factor, perhaps after its number or its name. Whatever
- * could be read in two ways is refused. docs/levels.md has the rules. */
+/* A table has a row for each channel: its factor, perhaps after its number or its name, or else in
+ * the column that a heading names. Whatever could be read in two ways is refused. docs/levels.md
+ * has the rules. */
 #include "src/io/arrays/calibration.h"
 
+#include "src/io/arrays/labels.h"
 #include "src/io/arrays/row.h"
 #include "src/io/arrays/xml.h"
 #include "src/io/text.h"
@@ -12,8 +14,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { NONE = -1 };
+
+/* What the last heading says of the columns. */
 typedef struct {
-    int n_numbers; /* in each row */
+    int n_cells;
+    char separator;
+    int value_column, channel_column;
+    double per_volt; /* the values are sensitivities, in so many to a volt for a pascal; else 0 */
+} heading;
+
+typedef struct {
+    heading head;
+    bool follows_heading;
+    int lines[BC_MAX_MICS];
+    double labels[BC_MAX_MICS]; /* at the end of each row's name */
+    int n_numbers;              /* in each row */
     double numbers[BC_MAX_MICS], factors[BC_MAX_MICS];
     int count;
     bool has_only_commas;   /* every row is like 1,05 */
@@ -43,6 +59,64 @@ static void note_heading(table *t, const char *line)
             t->wrong_unit = units[i];
 }
 
+static heading read_heading(const table_row *row)
+{
+    heading head = {row->n_cells, row->separator, NONE, NONE};
+    int n_value_columns = 0;
+    for (int i = 0; i < row->n_cells && i < ROW_MAX_CELLS; i++) {
+        const char *cell = row->cells[i];
+        const double per_volt = has_word(cell, "mV/Pa") ? 1000 : has_word(cell, "V/Pa") ? 1 : 0;
+        const bool is_in_decibels = strcasestr(cell, "dB") != NULL;
+        if ((per_volt > 0 || has_word(cell, "factor")) && !is_in_decibels) {
+            n_value_columns++;
+            head.value_column = i;
+            head.per_volt = per_volt;
+        } else if (text_find_choice("ch|chan|channel", cell) >= 0) {
+            head.channel_column = i;
+        }
+    }
+    if (n_value_columns != 1)
+        head.value_column = NONE;
+    return head;
+}
+
+/* A title can hold the word "factor" too, so the first row must have the heading's shape. */
+static bool fits_heading(const heading *head, const table_row *row)
+{
+    if (head->n_cells == 0 || head->value_column == NONE || row->n_cells > ROW_MAX_CELLS ||
+        row->n_cells <= head->value_column)
+        return false;
+    const bool is_last = head->value_column == row->n_cells - 1;
+    const bool has_shape =
+        row->n_cells == head->n_cells || (head->separator != ' ' && row->n_cells < head->n_cells);
+    return has_shape && !isnan(row->numbers[head->value_column]) &&
+           (is_last || head->channel_column != NONE || isnan(row->numbers[row->n_cells - 1]));
+}
+
+/* Keeps only the channel's cell, or else the first, and then the factor. */
+static bool reduce_row(const heading *head, table_row *row, bc_error *error)
+{
+    const int column = head->value_column,
+              name = head->channel_column != NONE ? head->channel_column : 0;
+    if (row->n_cells > head->n_cells || row->n_cells > ROW_MAX_CELLS)
+        return FAIL(error, BC_ERROR_INPUT,
+                    "there are %d columns under a heading of %d; write decimal points",
+                    row->n_cells, head->n_cells);
+    if (column >= row->n_cells || isnan(row->numbers[column]))
+        return FAIL(error, BC_ERROR_INPUT, "column %d has no number; fill it in", column + 1);
+    const double value = row->numbers[column];
+    table_row reduced = {0};
+    if (name != column && name < row->n_cells) {
+        reduced.cells[0] = row->cells[name];
+        reduced.numbers[reduced.n_cells++] = row->numbers[name];
+        reduced.n_numbers = !isnan(row->numbers[name]);
+    }
+    reduced.numbers[reduced.n_cells++] = head->per_volt > 0 ? head->per_volt / value : value;
+    reduced.n_numbers++;
+    *row = reduced;
+    return true;
+}
+
 static bool add_row(table *t, const table_row *row, bool is_like_decimal, bc_error *error)
 {
     double numbers[2] = {0};
@@ -66,6 +140,7 @@ static bool add_row(table *t, const table_row *row, bool is_like_decimal, bc_err
             numbers[found++] = row->numbers[cell];
     t->has_only_commas = is_like_decimal && (t->count == 0 || t->has_only_commas);
     t->n_numbers = row->n_numbers;
+    t->labels[t->count] = isnan(row->numbers[0]) ? labels_read(row->cells[0]) : NAN;
     t->numbers[t->count] = numbers[0];
     t->factors[t->count++] = numbers[row->n_numbers - 1];
     return true;
@@ -74,6 +149,34 @@ static bool add_row(table *t, const table_row *row, bool is_like_decimal, bc_err
 static bool is_digits_and_commas(const char *line)
 {
     return !line[strspn(line, "0123456789,")] && strchr(line, ',') == strrchr(line, ',');
+}
+
+static bool ends_in_number(const table_row *row)
+{
+    return row->n_cells <= ROW_MAX_CELLS && !isnan(row->numbers[row->n_cells - 1]);
+}
+
+/* `line` is the row's text. */
+static bool take_row(table *t, table_row *row, const char *line, bc_error *error)
+{
+    if (t->count == 0)
+        t->follows_heading = fits_heading(&t->head, row);
+    if (t->count == 0 && !t->follows_heading && isnan(row->numbers[0]) &&
+        (!ends_in_number(row) || row->n_cells > row->n_numbers + 1)) {
+        note_heading(t, line);
+        t->head = read_heading(row);
+        return true;
+    }
+    if (t->follows_heading && !reduce_row(&t->head, row, error))
+        return false;
+    if (t->follows_heading && t->head.per_volt > 0)
+        t->wrong_unit = NULL;
+    if (!ends_in_number(row))
+        return FAIL(error, BC_ERROR_INPUT,
+                    "'%.40s' does not end in a factor; put a remark after #, or head the factors' "
+                    "column 'factor'",
+                    line);
+    return add_row(t, row, is_digits_and_commas(line), error);
 }
 
 /* Headings may come first. With `has_decimal_commas`, a line such as 1,05 is one number. */
@@ -85,24 +188,16 @@ static bool read_rows(char *text, bool has_decimal_commas, table *t, bc_error *e
             note_heading(t, line);
         line[strcspn(line, "#")] = '\0';
         line = text_trim(line);
-        const bool is_like_decimal = is_digits_and_commas(line);
-        if (has_decimal_commas && strchr(line, ',') && is_like_decimal)
+        char whole[256];
+        snprintf(whole, sizeof whole, "%s", line);
+        if (has_decimal_commas && strchr(line, ',') && is_digits_and_commas(line))
             *strchr(line, ',') = '.';
-        char heading[256];
-        snprintf(heading, sizeof heading, "%s", line);
         table_row row;
         row_split(line, &row);
-        if (row.n_cells == 0)
-            continue;
-        const bool ends_in_number =
-            row.n_cells <= ROW_MAX_CELLS && !isnan(row.numbers[row.n_cells - 1]);
-        if (t->count == 0 && isnan(row.numbers[0]) &&
-            (!ends_in_number || row.n_cells > row.n_numbers + 1))
-            note_heading(t, heading);
-        else if (!(ends_in_number
-                       ? add_row(t, &row, is_like_decimal, error)
-                       : FAIL(error, BC_ERROR_INPUT,
-                              "'%.40s' does not end in a factor; put a remark after #", heading))) {
+        if (t->count < BC_MAX_MICS)
+            t->lines[t->count] = number;
+        if (row.n_cells > 0 && !take_row(t, &row, whole, error)) {
+
             error_prefix(error, "line %d", number);
             return false;
         }
@@ -113,6 +208,8 @@ static bool read_rows(char *text, bool has_decimal_commas, table *t, bc_error *e
 /* Rows are put in the order of their channels, which count from 1, or from 0 if one is 0. */
 static bool place_rows(const table *t, calibration *cal, bc_error *error)
 {
+    if (t->n_numbers == 1 && !labels_check_order(t->labels, t->lines, t->count, "its name", error))
+        return false;
     int base = 1;
     for (int i = 0; i < t->count; i++)
         base &= t->numbers[i] != 0;
@@ -138,12 +235,14 @@ static bool read_table(const char *text, calibration *cal, bc_error *error)
     table decimal = {0}, plain = {0};
     char *first = strdup(text), *second = strdup(text);
     bool is_read = (first && second) || FAIL_MEMORY(error);
-    const bool may_be_decimal =
+    bool may_be_decimal =
         is_read && read_rows(first, true, &decimal, error) && decimal.has_only_commas;
     const bool is_plain =
         is_read && read_rows(second, false, &plain, error) && place_rows(&plain, cal, error);
     free(first);
     free(second);
+    if (is_plain && plain.follows_heading && plain.head.n_cells > 1)
+        may_be_decimal = false;
     if (may_be_decimal && is_plain && plain.n_numbers == 2)
         return FAIL(error, BC_ERROR_INPUT,
                     "a row such as 1,05 may be a factor with a decimal comma, or a channel and its "
@@ -153,7 +252,7 @@ static bool read_table(const char *text, calibration *cal, bc_error *error)
     return is_read && (!t->wrong_unit ||
                        FAIL(error, BC_ERROR_INPUT,
                             "the heading says '%s', but the file must hold factors: the pascals at "
-                            "sample value 1; convert them, and head the column 'factor'",
+                            "sample value 1; convert them, and head the column 'factor' or 'mV/Pa'",
                             t->wrong_unit));
 }
 

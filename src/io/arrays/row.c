@@ -93,17 +93,34 @@ static void add_cell(table_row *row, int index, char *cell)
     row->has_decimal_point |= strchr(cell, '.') != NULL;
 }
 
+/* Cuts the next cell off `*rest`. Returns NULL after the last. */
+static char *take_cell(char **rest, char separator)
+{
+    const bool runs_count_once = separator == ' ' || separator == '\t';
+    while (**rest) {
+        char *start = *rest, *end = find_separator(start, separator);
+        *rest = end + (*end != '\0');
+        *end = '\0';
+        char *cell = unquote(text_trim(start));
+        if (*cell || !runs_count_once)
+            return cell;
+    }
+    return NULL;
+}
+
 void row_split(char *line, table_row *row)
 {
+    *row = (table_row){.separator = choose_separator(line)};
+    char *cell;
+    for (int index = 0; (cell = take_cell(&line, row->separator)); index++)
+        add_cell(row, index, cell);
+}
+
+void row_read_numbers(char *line, double *numbers, int count)
+{
     const char separator = choose_separator(line);
-    const bool runs_count_once = separator == ' ' || separator == '\t';
-    *row = (table_row){.separator = separator};
-    for (int index = 0; *line;) {
-        char *end = find_separator(line, separator), *next = end + (*end != '\0');
-        *end = '\0';
-        char *cell = unquote(text_trim(line));
-        if (*cell || !runs_count_once)
-            add_cell(row, index++, cell);
-        line = next;
+    for (int index = 0; index < count; index++) {
+        const char *cell = take_cell(&line, separator);
+        numbers[index] = cell ? read_number(cell, strlen(cell)) : NAN;
     }
 }

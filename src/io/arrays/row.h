@@ -19,6 +19,9 @@ typedef struct {
  * between digits is a decimal comma wherever it is not the separator. */
 void row_split(char *line, table_row *row);
 
+/* The same for a line of any length, but gives only the numbers of its first cells, or NaN. */
+void row_read_numbers(char *line, double *numbers, int count);
+
 /* A cell that stands alone, perhaps in white space. NaN if it is no number. */
 double row_read_number(const char *cell);
 

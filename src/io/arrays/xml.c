@@ -1,5 +1,6 @@
 #include "src/io/arrays/xml.h"
 
+#include "src/io/arrays/labels.h"
 #include "src/io/arrays/row.h"
 
 #include <expat.h>
@@ -14,6 +15,8 @@ typedef struct {
     double *values;
     bc_error *error;
     bool has_failed;
+    int lines[BC_MAX_MICS];
+    double labels[BC_MAX_MICS];
 } reader;
 
 /* New releases of expat prefer a 64-bit form, which old ones lack and no file of ours needs. */
@@ -30,24 +33,33 @@ bool xml_is_xml(const char *text)
     return text[strspn(text, " \t\r\n")] == '<';
 }
 
+/* Its value, or NULL. */
+static const char *find_attribute(const char **attributes, const char *name)
+{
+    while (attributes[0] && strcasecmp(attributes[0], name) != 0)
+        attributes += 2;
+    return attributes[0] ? attributes[1] : NULL;
+}
+
 static bool read_item(reader *r, const char **attributes)
 {
     if (r->count == BC_MAX_MICS)
         return FAIL(r->error, BC_ERROR_INPUT,
                     "there are over %d <pos> elements, which is the limit", BC_MAX_MICS);
     for (int i = 0; i < r->n_names; i++) {
-        const char **pair = attributes;
-        while (pair[0] && strcasecmp(pair[0], r->names[i]) != 0)
-            pair += 2;
-        if (!pair[0])
+        const char *text = find_attribute(attributes, r->names[i]);
+        if (!text)
+
             return FAIL(r->error, BC_ERROR_INPUT,
                         "this <pos> has no %s=\"...\"; is it the right file?", r->names[i]);
         double *value = &r->values[r->count * r->n_names + i];
-        if (isnan(*value = row_read_number(pair[1])))
+        if (isnan(*value = row_read_number(text)))
             return FAIL(r->error, BC_ERROR_INPUT, "%s is '%.40s'; give a number", r->names[i],
-                        pair[1]);
+                        text);
     }
-    r->count++;
+    const char *name = find_attribute(attributes, "name");
+    r->labels[r->count] = name ? labels_read(name) : NAN;
+    r->lines[r->count++] = (int)find_line(r->parser);
     return true;
 }
 
@@ -77,5 +89,7 @@ int xml_read_items(const char *text, const char *const *names, int n_names, doub
                   XML_ErrorString(XML_GetErrorCode(r.parser)));
     }
     XML_ParserFree(r.parser);
-    return r.has_failed ? -1 : r.count;
+    if (r.has_failed || !labels_check_order(r.labels, r.lines, r.count, "its Name", error))
+        return -1;
+    return r.count;
 }

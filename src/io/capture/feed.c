@@ -6,9 +6,10 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-enum { N_GAPS = 64 };
+enum { N_GAPS = 64, CAPTURE_NICENESS = -10 };
 /* Freezing takes as much again. */
 static const double max_share_of_memory = 1.0 / 16;
 /* A live pipe starts with what its writer captured while we were starting, and a card's clock may
@@ -81,10 +82,21 @@ static void append(feed *sounds, const sound_piece *piece)
     state->has_ended = piece->is_last;
 }
 
+/* Other work must not keep a card waiting past the end of its buffer. Each way needs a permission
+ * that the user may lack. On Linux both apply to the calling thread alone. */
+static void raise_priority(void)
+{
+    const struct sched_param lowest = {.sched_priority = sched_get_priority_min(SCHED_FIFO)};
+    if (pthread_setschedparam(pthread_self(), SCHED_FIFO, &lowest) != 0)
+        setpriority(PRIO_PROCESS, 0, CAPTURE_NICENESS);
+}
+
 static void *capture(void *context)
 {
     IN_C_LOCALE;
     feed *sounds = context;
+    if (sounds->facts.origin == SOUND_CARD)
+        raise_priority();
     pthread_mutex_lock(&sounds->lock);
     while (!sounds->must_stop && !sounds->state.has_ended) {
         if (is_ahead(sounds)) {

@@ -6,12 +6,15 @@
 
 /* Some of a backlog is kept, so that a method which is always late still has sound to average. */
 static const double max_backlog_s = 0.25, kept_backlog_s = 0.125;
+static const double card_buffer_s = 4;
 
 struct player {
     sound *input;
     const sound_facts *facts;
     feed *live, *frozen;
     bool may_hurry, has_ended;
+    bool is_patient; /* its feed only buffers a card: a backlog is kept, and a failure is one at
+                        once */
     int64_t position;
     int64_t thawed_at; /* what lies before this is heard again on purpose, and is not late */
     int64_t n_lost, n_skipped; /* by the card, as far as we have come; and by us */
@@ -55,7 +58,7 @@ static int64_t count_late(const player *p, const feed_state *heard)
     const int64_t edge =
         p->facts->origin == SOUND_PIPE && due < (double)heard->end ? (int64_t)due : heard->end;
     if ((double)(edge - p->position) > max_backlog_s * rate_hz && p->position >= p->thawed_at &&
-        !heard->has_ended)
+        !heard->has_ended && !p->is_patient)
         return edge - (int64_t)(kept_backlog_s * rate_hz) - p->position;
     return heard->first > p->position ? heard->first - p->position : 0;
 }
@@ -83,10 +86,17 @@ static void take_from_feed(player *p, int64_t max_frames, sound_piece *piece)
 
 bool player_take(player *p, int64_t max_frames, player_piece *piece, bc_error *error)
 {
+    if (!p->live && p->facts->origin == SOUND_CARD) {
+        p->is_patient = true;
+        if (!player_go_live(p, card_buffer_s, true, error))
+            return false;
+    }
     sound_piece got;
     if (p->live)
         take_from_feed(p, max_frames, &got);
     else if (!sound_read(p->input, max_frames, &got, error))
+        return false;
+    if (p->is_patient && got.is_last && !player_check_input(p, error))
         return false;
     p->n_lost += p->live ? 0 : got.n_lost;
     p->position += got.n_frames;
@@ -102,12 +112,15 @@ player_state player_look(const player *p)
     const double rate_hz = p->facts->rate_hz;
     const feed_state heard =
         p->live ? feed_look(player_feed(p), 0, false) : (feed_state){.end = p->facts->n_frames};
+    int64_t length = p->is_patient ? p->facts->n_frames : heard.end;
+    if (!p->live && p->position < p->facts->n_claimed && p->facts->n_claimed < length)
+        length = p->facts->n_claimed;
     return (player_state){
         .first = heard.first,
         .position = p->position,
         .end = heard.end,
         .time_s = (double)(p->position + p->n_lost) / rate_hz,
-        .share = heard.end < 1LL << 62 ? (double)p->position / (double)heard.end : NAN,
+        .share = length < 1LL << 62 ? (double)p->position / (double)length : NAN,
         .dropped_s =
             (double)((p->live ? feed_look(p->live, 0, false).n_lost : p->n_lost) + p->n_skipped) /
             rate_hz,

@@ -24,7 +24,8 @@ typedef struct {
     bool has_ended; /* there is no more to take */
 } player_state;
 
-/* Borrows the input, and reads it directly: nothing is dropped, and taking waits for sound. */
+/* Borrows the input, and reads it directly: nothing is dropped, and taking waits for sound. A card
+ * is read by a thread, from the first take on, since its own buffer may be small. */
 player *player_create(sound *input, bc_error *error);
 void player_destroy(player *p);
 

@@ -16,25 +16,25 @@ void export_npy(FILE *file, const map_stack *stack)
            file);
 }
 
-bool export_csv(FILE *file, const map_stack *stack, bc_error *error)
+bool export_csv_row(FILE *file, const map_stack *stack, int row, bc_error *error)
 {
     bc_info info = {.size = sizeof info};
     bc_imager_info(stack->imager, &info);
-    fprintf(file, "%sx_m,y_m,z_m,level_db\n", stack->frequencies_hz ? "frequency_hz," : "");
-    const float *power = stack->maps;
-    for (int i = 0; i < stack->n_maps; i++)
-        for (int pixel = 0; pixel < info.width * info.height; pixel++, power++) {
-            bc_spot spot = {.size = sizeof spot};
-            if (!bc_imager_spot(stack->imager, pixel % info.width, pixel / info.width, &spot,
-                                error))
-                return false;
-            if (stack->frequencies_hz)
-                fprintf(file, "%g,", stack->frequencies_hz[i]);
-            fprintf(file, "%.6f,%.6f,%.6f,", spot.x_m, spot.y_m, spot.z_m);
-            if (*power > 0)
-                fprintf(file, "%.3f", level_from_power(stack->units[i], *power));
-            fputc('\n', file);
-        }
+    if (row == 0)
+        fprintf(file, "%sx_m,y_m,z_m,level_db\n", stack->frequencies_hz ? "frequency_hz," : "");
+    const int index = row / info.height;
+    const float *powers = stack->maps + (size_t)row * info.width;
+    for (int col = 0; col < info.width; col++) {
+        bc_spot spot = {.size = sizeof spot};
+        if (!bc_imager_spot(stack->imager, col, row % info.height, &spot, error))
+            return false;
+        if (stack->frequencies_hz)
+            fprintf(file, "%g,", stack->frequencies_hz[index]);
+        fprintf(file, "%.6f,%.6f,%.6f,", spot.x_m, spot.y_m, spot.z_m);
+        if (powers[col] > 0)
+            fprintf(file, "%.3f", level_from_power(stack->units[index], powers[col]));
+        fputc('\n', file);
+    }
     return true;
 }
 

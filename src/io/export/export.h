@@ -19,8 +19,9 @@ typedef struct {
 /* float32. */
 void export_npy(FILE *file, const map_stack *stack);
 
-/* frequency_hz,x_m,y_m,z_m,level_db, a pixel to a row. */
-bool export_csv(FILE *file, const map_stack *stack, bc_error *error);
+/* frequency_hz,x_m,y_m,z_m,level_db, a pixel to a line. It writes one row of pixels, counted
+ * through all the maps, and the heading before the first. */
+bool export_csv_row(FILE *file, const map_stack *stack, int row, bc_error *error);
 
 /* One cell of text. A spreadsheet would run one that begins like a formula, so that gets a ' first.
  */

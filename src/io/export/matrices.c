@@ -17,6 +17,13 @@ static size_t count_entry_bytes(const matrix_file *given)
     return strcmp(type, "<c8") == 0 ? 8 : strcmp(type, "<c16") == 0 ? 16 : 0;
 }
 
+void matrices_add_absent(matrix_file *given, const bool *is_absent, int n_channels)
+{
+    given->n_channels = n_channels;
+    for (int channel = 0, row = 0; channel < n_channels; channel++)
+        given->rows[channel] = is_absent[channel] ? -1 : row++;
+}
+
 static bool check_layout(matrix_file *given, bc_error *error)
 {
     const npy_layout *layout = &given->file.layout;
@@ -41,7 +48,9 @@ static bool check_layout(matrix_file *given, bc_error *error)
         return FAIL(error, BC_ERROR_INPUT,
                     "%s has the shape %s; it needs 1 to %d frequencies and 2 to %d microphones",
                     given->path, shape, BC_MAX_BINS, BC_MAX_MICS);
-    given->n_frequencies = (int)n_frequencies, given->n_channels = (int)n_channels;
+    given->n_frequencies = (int)n_frequencies;
+    given->n_rows = (int)n_channels;
+    matrices_add_absent(given, (const bool[BC_MAX_MICS]){false}, given->n_rows);
     const size_t n_bytes = n_frequencies * n_channels * n_channels * count_entry_bytes(given);
     return given->file.n_value_bytes >= n_bytes ||
            FAIL(error, BC_ERROR_INPUT,
@@ -100,12 +109,14 @@ void matrices_close(matrix_file *given)
     free(given);
 }
 
-static double complex read_entry(const matrix_file *given, size_t k, size_t m, size_t n)
+static double complex read_entry(const matrix_file *given, size_t k, int one, int other)
 {
-    const size_t n_channels = given->n_channels, size = count_entry_bytes(given);
-    const size_t index = given->file.layout.is_fortran
-                             ? (n * n_channels + m) * given->n_frequencies + k
-                             : (k * n_channels + m) * n_channels + n;
+    if (given->rows[one] < 0 || given->rows[other] < 0)
+        return 0;
+    const size_t m = given->rows[one], n = given->rows[other];
+    const size_t n_rows = given->n_rows, size = count_entry_bytes(given);
+    const size_t index = given->file.layout.is_fortran ? (n * n_rows + m) * given->n_frequencies + k
+                                                       : (k * n_rows + m) * n_rows + n;
     union {
         float complex narrow;
         double complex wide;

@@ -9,12 +9,16 @@ typedef struct {
     const char *path;
     npy_file file;
     int n_frequencies, n_channels;
+    int n_rows, rows[BC_MAX_MICS]; /* in the file: that of each channel, or -1 */
     double frequencies_hz[BC_MAX_BINS];
 } matrix_file;
 
 /* `frequencies` is F1,F2,... or FIRST:LAST, or NULL. Borrows the path until closed. */
 matrix_file *matrices_open(const char *path, const char *frequencies, bc_error *error);
 void matrices_close(matrix_file *given);
+
+/* Counts channels that the file has no rows for, and which read as zeros. */
+void matrices_add_absent(matrix_file *given, const bool *is_absent, int n_channels);
 
 /* Checks the matrices of an imager's band, and gives it those of the configuration's channels and
  * gains. */

@@ -10,6 +10,7 @@
 typedef struct {
     output *out;
     SNDFILE *file;
+    int n_channels;
 } wav_output;
 
 /* Whether a file that libsndfile opens as RF64 may be left a plain WAV while it is under 4 GiB.
@@ -26,5 +27,12 @@ bool wav_output_open(wav_output *wav, output *out, const char *path, int n_chann
 bool wav_output_write(wav_output *wav, const float *samples, int64_t n_frames, bc_error *error);
 /* As output_close. */
 bool wav_output_close(wav_output *wav, bool is_whole, bc_error *error);
+
+/* libsndfile labels 4, 6 and 8 channels as loudspeakers whenever it writes a header. Players would
+ * then mix them, and encoders reorder them. This clears that label. */
+void wav_clear_speakers(FILE *file, int n_channels);
+
+/* The software tag of a simulated sound begins so. */
+#define WAV_SIMULATOR "beamcam simulate"
 
 #endif

@@ -53,14 +53,15 @@ static bool cut_stretch(sound *input, const sound_spec *spec, bc_error *error)
 {
     sound_facts *facts = &input->facts;
     const double first = round(spec->start_s * facts->rate_hz), length = (double)facts->n_frames;
-    if (first >= length && facts->warning.code)
-        return FAIL(error, BC_ERROR_INPUT, "%s: %s", facts->name, facts->warning.text);
+    if (first >= length && facts->warnings.count > 0)
+        return FAIL(error, BC_ERROR_INPUT, "%s: %s", facts->name, facts->warnings.items[0].text);
     if (first >= length && spec->start_s > 0)
         return FAIL(error, BC_ERROR_INPUT,
                     "--start is %g s, but %s is %g s long; give an earlier --start", spec->start_s,
                     facts->name, length / facts->rate_hz);
     input->first_frame = (int64_t)first;
     input->position = -input->first_frame;
+    facts->n_claimed = (int64_t)fmax((double)facts->n_claimed - first, 0);
     facts->n_frames =
         (int64_t)fmin(fmin(length - first, round(spec->duration_s * facts->rate_hz)), 0x1p62);
     return first == 0 || !input->source->seek || sound_seek(input, 0, error);

@@ -23,6 +23,7 @@ typedef struct {
     raw_format raw;
     int n_channels; /* these two are what a card is asked for, or what `samples` have */
     double rate_hz;
+    bool is_rate_given;   /* by the user, so it serves for a file that states none */
     const float *samples; /* unless NULL, these frames are the input; borrowed */
     int64_t n_frames;
 } sound_spec;
@@ -35,9 +36,13 @@ typedef struct {
     sample_kind kind;
     int n_channels;
     double rate_hz;
-    int64_t n_frames; /* from start_s on; of a pipe or a card, at most so many */
-    char *stored_rig; /* the text that `record` put into a file, or NULL */
-    notice warning;
+    int64_t n_frames;      /* from start_s on; of a pipe or a card, at most so many */
+    int64_t n_claimed;     /* of a pipe: what its header promises from start_s on, or 0 */
+    char *stored_rig;      /* the text that `record` put into a file, or NULL */
+    bool loses_precision;  /* its samples are finer than `kind` */
+    bool is_simulated;     /* by this program */
+    bool has_vorbis_order; /* its encoder may have put the channels into that of surround sound */
+    notice_bunch warnings;
 } sound_facts;
 
 typedef struct {

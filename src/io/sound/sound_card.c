@@ -4,9 +4,9 @@
 #include "src/io/sound/sound_source.h"
 #include "src/io/text.h"
 
-#include <alsa/asoundlib.h>
-
-enum { PERIOD_US = 5000, BUFFER_US = 500000 };
+enum { PERIOD_US = 5000, BUFFER_US = 500000, LEAST_PERIODS = 8 };
+/* A busy machine can keep a thread waiting for about this long. */
+static const double least_buffer_s = 0.05;
 /* A card that gives nothing for this long has hung. */
 static const double max_silence_s = 5;
 
@@ -20,74 +20,24 @@ typedef struct {
     const sound_facts *facts;
     snd_pcm_t *pcm;
     packing layout;
+    char chosen[CARD_NAME_SIZE]; /* by alsa:auto */
+    double buffer_s;
     bool has_started;
     double newest_s; /* when the newest frame that was read had been captured */
     double waited_s; /* in vain, since then */
     uint8_t bytes[SOUND_CHUNK_SAMPLES * sizeof(sample)];
 } capture;
 
-/* Our own messages say what went wrong. */
-static void keep_quiet(const char *file, int line, const char *function, int cause,
-                       const char *format, ...)
+/* The buffer is chosen first, so that a small one is cut into many periods. */
+static bool choose_buffer(capture *c, snd_pcm_hw_params_t *params)
 {
-    (void)file, (void)line, (void)function, (void)cause, (void)format;
-}
-
-void card_silence_alsa(void)
-{
-    snd_lib_error_set_handler(keep_quiet);
-}
-
-/* Resampling or mixing by ALSA's plug layer would give a plausible wrong map. */
-static int open_device(snd_pcm_t **pcm, const char *device)
-{
-    card_silence_alsa();
-    return snd_pcm_open(pcm, device, SND_PCM_STREAM_CAPTURE,
-                        SND_PCM_NONBLOCK | SND_PCM_NO_AUTO_RESAMPLE | SND_PCM_NO_AUTO_CHANNELS |
-                            SND_PCM_NO_AUTO_FORMAT);
-}
-
-static void write_range(FILE *to, unsigned least, unsigned most, const char *unit)
-{
-    if (least < most)
-        fprintf(to, "%u to ", least);
-    fprintf(to, "%u %s,", most, unit);
-}
-
-static void describe_offer(snd_pcm_t *pcm, char *text, size_t size)
-{
-    snd_pcm_hw_params_t *offer;
-    snd_pcm_hw_params_alloca(&offer);
-    memset(text, 0, size);
-    FILE *to = snd_pcm_hw_params_any(pcm, offer) >= 0 ? fmemopen(text, size - 1, "w") : NULL;
-    if (!to)
-        return;
-    unsigned least, most;
-    snd_pcm_hw_params_get_channels_min(offer, &least);
-    snd_pcm_hw_params_get_channels_max(offer, &most);
-    write_range(to, least, most, "channels");
-    fputc(' ', to);
-    snd_pcm_hw_params_get_rate_min(offer, &least, NULL);
-    snd_pcm_hw_params_get_rate_max(offer, &most, NULL);
-    write_range(to, least, most, "Hz");
-    for (snd_pcm_format_t format = 0; format <= SND_PCM_FORMAT_LAST; format++)
-        if (snd_pcm_format_name(format) && snd_pcm_hw_params_test_format(pcm, offer, format) == 0)
-            fprintf(to, " %s", snd_pcm_format_name(format));
-    if (snd_pcm_hw_params_test_access(pcm, offer, SND_PCM_ACCESS_RW_INTERLEAVED) < 0)
-        fputs(", but not interleaved: write plughw: for hw:", to);
-    fclose(to);
-}
-
-void card_describe(const char *device, char *text, size_t size)
-{
-    snd_pcm_t *pcm;
-    const int status = open_device(&pcm, device);
-    if (status < 0) {
-        snprintf(text, size, "%s", snd_strerror(status));
-        return;
-    }
-    describe_offer(pcm, text, size);
-    snd_pcm_close(pcm);
+    unsigned buffer_us = BUFFER_US;
+    if (snd_pcm_hw_params_set_buffer_time_near(c->pcm, params, &buffer_us, NULL) < 0)
+        return false;
+    unsigned period_us =
+        buffer_us / LEAST_PERIODS < PERIOD_US ? buffer_us / LEAST_PERIODS : PERIOD_US;
+    c->buffer_s = buffer_us / 1e6;
+    return snd_pcm_hw_params_set_period_time_near(c->pcm, params, &period_us, NULL) >= 0;
 }
 
 /* Takes the fewest channels that are enough, the nearest rate, and the best format. */
@@ -96,7 +46,7 @@ static bool negotiate(capture *c, const sound_spec *spec, sound_facts *facts)
     snd_pcm_hw_params_t *params;
     snd_pcm_hw_params_alloca(&params);
     unsigned n_channels = spec->n_channels, rate_hz = (unsigned)spec->rate_hz;
-    unsigned period_us = PERIOD_US, buffer_us = BUFFER_US;
+
     if (snd_pcm_hw_params_any(c->pcm, params) < 0 ||
         snd_pcm_hw_params_set_access(c->pcm, params, SND_PCM_ACCESS_RW_INTERLEAVED) < 0 ||
         snd_pcm_hw_params_set_channels_min(c->pcm, params, &n_channels) < 0 ||
@@ -109,9 +59,7 @@ static bool negotiate(capture *c, const sound_spec *spec, sound_facts *facts)
         c->layout++;
     if (c->layout == N_PACKINGS ||
         snd_pcm_hw_params_set_format(c->pcm, params, formats[c->layout]) < 0 ||
-        snd_pcm_hw_params_set_period_time_near(c->pcm, params, &period_us, NULL) < 0 ||
-        snd_pcm_hw_params_set_buffer_time_near(c->pcm, params, &buffer_us, NULL) < 0 ||
-        snd_pcm_hw_params(c->pcm, params) < 0 ||
+        !choose_buffer(c, params) || snd_pcm_hw_params(c->pcm, params) < 0 ||
         snd_pcm_hw_params_get_rate(params, &rate_hz, NULL) < 0)
         return false;
     facts->kind = samples_packed_kind(c->layout);
@@ -125,30 +73,41 @@ static bool open_card(void *state, const sound_spec *spec, sound_facts *facts, b
     capture *c = state;
     c->facts = facts;
     facts->origin = SOUND_CARD;
-    const int status = open_device(&c->pcm, spec->names[0] + strlen("alsa:"));
+    if (strcmp(facts->name, "alsa:auto") == 0) {
+        if (!card_choose(spec->n_channels, c->chosen, error))
+            return false;
+        facts->name = c->chosen;
+    }
+    const int status = card_open(&c->pcm, facts->name);
     if (status < 0) {
         c->pcm = NULL;
-        return FAIL(error, BC_ERROR_INPUT, "cannot open %s: %s; %s", spec->names[0],
+        return FAIL(error, BC_ERROR_INPUT, "cannot open %s: %s; %s", facts->name,
                     snd_strerror(status),
                     status == -EBUSY ? "close the program that is recording from it"
                                      : "`beamcam devices` lists the cards");
     }
     if (!negotiate(c, spec, facts)) {
-        char offer[200];
-        describe_offer(c->pcm, offer, sizeof offer);
+        char offer[CARD_OFFER_SIZE];
+        card_describe(c->pcm, offer, sizeof offer);
         return FAIL(error, BC_ERROR_INPUT,
                     "%s cannot give %d channels as S16_LE, S24_3LE, S24_LE, S32_LE or FLOAT_LE; it "
                     "offers %s",
-                    spec->names[0], spec->n_channels, offer);
+                    facts->name, spec->n_channels, offer);
     }
-    if (text_find_choice("default|pulse|pipewire", spec->names[0] + strlen("alsa:")) >= 0)
-        notice_set(&facts->warning, NOTICE_SOUND_SERVER,
-                   "a sound server may mix or reorder channels; take the card itself from `beamcam "
-                   "devices`");
-    else if (facts->rate_hz != spec->rate_hz)
-        notice_set(&facts->warning, NOTICE_OTHER_RATE,
-                   "the card runs at %g Hz, not %g Hz; --rate %g silences this", facts->rate_hz,
-                   spec->rate_hz, facts->rate_hz);
+    if (text_find_choice("default|pulse|pipewire", facts->name + strlen("alsa:")) >= 0)
+        bunch_raise(
+            &facts->warnings, NOTICE_SOUND_SERVER,
+            "a sound server may mix or reorder channels; take the card itself from `beamcam "
+            "devices`");
+    if (facts->rate_hz != spec->rate_hz)
+        bunch_raise(&facts->warnings, NOTICE_OTHER_RATE,
+                    "the card runs at %g Hz, not %g Hz; --rate %g silences this", facts->rate_hz,
+                    spec->rate_hz, facts->rate_hz);
+    if (c->buffer_s < least_buffer_s)
+        bunch_raise(&facts->warnings, NOTICE_SMALL_BUFFER,
+                    "the card holds only %.0f ms of sound, so a busy machine may drop some; allow "
+                    "this user real-time priority (`ulimit -r 10`), or lower --rate",
+                    1e3 * c->buffer_s);
     return true;
 }
 

@@ -1,7 +1,9 @@
 /* A sound file, through libsndfile. */
+#include "src/io/export/wav_output.h"
 #include "src/io/sound/sound_source.h"
 #include "src/io/sound/take.h"
 #include "src/io/sound/wav_header.h"
+#include "src/io/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -48,11 +50,11 @@ static void check_length(sound_facts *facts, const wav_file *layout)
     const double frame_bytes = (double)layout->frame_bytes;
     const double unread_bytes = (double)layout->file_bytes - (double)facts->n_frames * frame_bytes;
     if (frame_bytes > 0 && unread_bytes > max_metadata_bytes)
-        notice_set(&facts->warning, NOTICE_DAMAGED_FILE,
-                   "the file's header counts %.6g s of sound, but about %.3g s more follow and are "
-                   "left out; mend the header with sndfile-salvage, or cut it off and give --raw",
-                   (double)facts->n_frames / facts->rate_hz,
-                   unread_bytes / frame_bytes / facts->rate_hz);
+        bunch_raise(
+            &facts->warnings, NOTICE_DAMAGED_FILE,
+            "the file's header counts %.6g s of sound, but about %.3g s more follow and are "
+            "left out; mend the header with sndfile-salvage, or cut it off and give --raw",
+            (double)facts->n_frames / facts->rate_hz, unread_bytes / frame_bytes / facts->rate_hz);
 }
 
 /* libsndfile takes the descriptor's place for the file's start, and closes its own copy. */
@@ -63,10 +65,12 @@ static bool open_as(reader *r, SF_INFO *info, bc_error *error)
     r->file = lseek(r->descriptor, 0, SEEK_SET) == 0
                   ? sf_open_fd(fcntl(r->descriptor, F_DUPFD_CLOEXEC, 0), SFM_READ, info, SF_TRUE)
                   : NULL;
-    return r->file || FAIL(error, BC_ERROR_INPUT,
-                           "cannot read %s as sound; give a WAV, RF64, W64, CAF, AIFF or FLAC file "
-                           "(libsndfile says: %s)",
-                           r->facts->name, sf_strerror(NULL));
+    return r->file ||
+           FAIL(error, BC_ERROR_INPUT,
+                "cannot read %s as sound; give a WAV, RF64, W64, CAF, AIFF or FLAC file, or "
+                "describe "
+                "bare samples with --raw, such as --raw s16le:8:16000 (libsndfile says: %s)",
+                r->facts->name, sf_strerror(NULL));
 }
 
 static bool is_wav(int format)
@@ -111,9 +115,9 @@ static bool count_frames(reader *r, SF_INFO *info, sound_facts *facts, bc_error 
     for (sf_count_t count = step; count == step; info->frames += count)
         count = sf_readf_float(r->file, skipped, step);
     if (sf_error(r->file) != SF_ERR_NO_ERROR)
-        notice_set(&facts->warning, NOTICE_DAMAGED_FILE,
-                   "the file is damaged or cut short after %g s, and is read to there",
-                   (double)info->frames / info->samplerate);
+        bunch_raise(&facts->warnings, NOTICE_DAMAGED_FILE,
+                    "the file is damaged or cut short after %g s, and is read to there",
+                    (double)info->frames / info->samplerate);
     return open_as(r, &(SF_INFO){0}, error);
 }
 
@@ -151,6 +155,10 @@ static bool open_file(void *state, const sound_spec *spec, sound_facts *facts, b
     facts->rate_hz = info.samplerate;
     facts->n_frames = info.frames;
     facts->stored_rig = take_read_rig(r->file);
+    facts->loses_precision = encoding == SF_FORMAT_DOUBLE;
+    facts->has_vorbis_order = (info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_OGG;
+    const char *software = sf_get_string(r->file, SF_STR_SOFTWARE);
+    facts->is_simulated = software && text_take(&software, WAV_SIMULATOR);
     return check_header(r, info, facts, error);
 }
 

@@ -23,7 +23,11 @@ static bool add_part(reader *r, const sound_spec *spec, sound_facts *facts, bc_e
                         "%s is named twice; each microphone needs its own sound", *name);
     const bool is_stream = sound_is_card(*name) || strcmp(*name, "-") == 0;
     sound *part =
-        is_stream ? NULL : sound_open(&(sound_spec){name, 1, 0, INFINITY, spec->raw}, error);
+        is_stream
+            ? NULL
+            : sound_open(&(sound_spec){name, 1, 0, INFINITY, spec->raw, .rate_hz = spec->rate_hz,
+                                       .is_rate_given = spec->is_rate_given},
+                         error);
     if (!part && !is_stream)
         return false;
     r->parts[r->n_parts++] = part;
@@ -39,9 +43,12 @@ static bool add_part(reader *r, const sound_spec *spec, sound_facts *facts, bc_e
     facts->kind = own == first || own->kind == facts->kind ? own->kind : SAMPLES_FLOAT;
     facts->n_channels += own->n_channels;
     facts->rate_hz = own->rate_hz;
-    if (own->warning.code)
-        notice_set(&facts->warning, own->warning.code, "%.100s: %.290s", own->name,
-                   own->warning.text);
+    facts->loses_precision |=
+        own->loses_precision || (own->kind != facts->kind && own->kind == SAMPLES_32);
+    if (own->warnings.count > 0 && facts->warnings.count == 0)
+        bunch_raise(&facts->warnings, own->warnings.items[0].code, "%.100s: %.290s", own->name,
+                    own->warnings.items[0].text);
+
     return facts->n_channels <= BC_MAX_MICS ||
            FAIL(error, BC_ERROR_INPUT, "the inputs have over %d channels, which is the limit",
                 BC_MAX_MICS);
@@ -57,11 +64,11 @@ static void compare_lengths(const reader *r, sound_facts *facts)
     }
     facts->n_frames = shortest->n_frames;
     if (shortest != longest)
-        notice_set(&facts->warning, NOTICE_UNEQUAL_FILES,
-                   "%.100s has %lld samples, but %.100s has %lld; the shorter length is used, and "
-                   "the map is wrong unless all the files begin at the same sample",
-                   shortest->name, (long long)shortest->n_frames, longest->name,
-                   (long long)longest->n_frames);
+        bunch_raise(&facts->warnings, NOTICE_UNEQUAL_FILES,
+                    "%.100s has %lld samples, but %.100s has %lld; the shorter length is used, and "
+                    "the map is wrong unless all the files begin at the same sample",
+                    shortest->name, (long long)shortest->n_frames, longest->name,
+                    (long long)longest->n_frames);
 }
 
 /* A shell puts mic10.wav before mic2.wav, which gives a plausible wrong map. */
@@ -70,12 +77,14 @@ static void check_order(const sound_spec *spec, sound_facts *facts)
     for (int i = 1; i < spec->n_names; i++) {
         const char *before = spec->names[i - 1], *name = spec->names[i];
         if (strlen(before) > strlen(name) && strverscmp(before, name) > 0 &&
-            strcmp(before, name) < 0)
-            notice_set(
-                &facts->warning, NOTICE_FILE_ORDER,
+            strcmp(before, name) < 0) {
+            bunch_raise(
+                &facts->warnings, NOTICE_FILE_ORDER,
                 "%.100s comes before %.100s, and the channels are taken in that order; if a * "
                 "sorted them so, name them like mic{1..%d}.wav",
                 before, name, spec->n_names);
+            return;
+        }
     }
 }
 

@@ -44,11 +44,18 @@ char *take_encode_rig(const take_rig *mics)
         if (mics->is_inverted[m])
             json_add(&inverted, json_integer(mics->channels[m] + 1));
     }
+    const array_pose *pose = &mics->array.pose;
     json_t *whole =
         json_pack("{si so so so so so sb sf}", "version", VERSION, "positions_m", positions,
                   "channels", channels, "excluded", excluded, "inverted", inverted, "gain_pa",
                   mics->gain_pa > 0 ? json_real(mics->gain_pa) : json_null(), "mirrored",
-                  mics->is_mirrored, "rotated_deg", to_degrees(mics->rotate_rad));
+                  pose->is_mirrored, "rotated_deg", to_degrees(pose->rotate_rad));
+    const double *middle_m = mics->array.middle_m;
+    if (pose->tilt_rad != 0)
+        json_put(&whole, "tilted_deg", json_real(to_degrees(pose->tilt_rad)));
+    if (pose->is_centred)
+        json_put(&whole, "centred_from_m",
+                 json_pack("[fff]", middle_m[0], middle_m[1], middle_m[2]));
     json_t *factors = mics->cal.n_channels > 0 ? json_array() : NULL;
     for (int channel = 0; channel < mics->cal.n_channels; channel++)
         json_array_append_new(factors, json_real(mics->cal.factors[channel]));
@@ -80,6 +87,11 @@ static bool lists(const json_t *channels, json_int_t channel)
     return false;
 }
 
+static bool unpack_point(json_t *point, double at[3])
+{
+    return json_unpack(point, "[FFF!]", &at[0], &at[1], &at[2]) == 0;
+}
+
 static bool unpack_rig(json_t *whole, take_rig *mics)
 {
     json_t *positions, *channels, *excluded, *gain;
@@ -90,14 +102,18 @@ static bool unpack_rig(json_t *whole, take_rig *mics)
                     "rotated_deg", &rotated_deg) != 0 ||
         json_array_size(positions) > BC_MAX_MICS)
         return false;
+    json_t *middle = json_object_get(whole, "centred_from_m");
+    const double tilted_deg = json_number_value(json_object_get(whole, "tilted_deg"));
     *mics = (take_rig){.array.n_mics = (int)json_array_size(positions),
-                       .is_mirrored = is_mirrored,
-                       .rotate_rad = rotated_deg / 180 * M_PI,
+                       .array.pose = {middle != NULL, is_mirrored, to_radians(rotated_deg),
+                                      to_radians(tilted_deg)},
                        .gain_pa = json_number_value(gain)};
+    if (middle && !unpack_point(middle, mics->array.middle_m))
+        return false;
+
     for (int m = 0; m < mics->array.n_mics; m++) {
-        double *at = mics->array.positions_m[m];
         const json_int_t channel = json_integer_value(json_array_get(channels, m));
-        if (json_unpack(json_array_get(positions, m), "[FFF!]", &at[0], &at[1], &at[2]) != 0 ||
+        if (!unpack_point(json_array_get(positions, m), mics->array.positions_m[m]) ||
             channel < 1 || channel > BC_MAX_MICS)
             return false;
         mics->channels[m] = (int)channel - 1;
@@ -224,6 +240,7 @@ bool take_write(take_writer *take, const sample *samples, int64_t n_frames, bc_e
     if (is_first ||
         (double)(take->n_frames - take->n_in_header) >= header_period_s * take->format.rate_hz) {
         sf_command(take->file, SFC_UPDATE_HEADER_NOW, NULL, 0);
+        wav_clear_speakers(take->out.file, take->format.n_channels);
         take->n_in_header = take->n_frames;
     }
     return !is_first || replace_older(take, error);
@@ -232,6 +249,8 @@ bool take_write(take_writer *take, const sample *samples, int64_t n_frames, bc_e
 bool take_close(take_writer *take, bc_error *error)
 {
     const int status = take->file ? sf_close(take->file) : 0;
+    if (take->file)
+        wav_clear_speakers(take->out.file, take->format.n_channels);
     bool is_closed = status == 0 || fail_to_write(take, sf_error_number(status), error);
     if (take->out.file && fclose(take->out.file) != 0 && is_closed)
         is_closed = fail_to_write(take, strerror(errno), error);

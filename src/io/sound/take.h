@@ -9,9 +9,7 @@
 #include <sndfile.h>
 
 typedef struct {
-    mic_array array; /* as it is used: already mirrored and turned */
-    bool is_mirrored;
-    double rotate_rad;
+    mic_array array;           /* as it is used, in its pose */
     int channels[BC_MAX_MICS]; /* from 0 */
     bool is_excluded[BC_MAX_MICS], is_inverted[BC_MAX_MICS];
     double gain_pa; /* 0: none */

@@ -7,9 +7,6 @@
 
 enum { PROBED_SAMPLES = 4096, EXTENSIBLE = 0xFFFE };
 static const int64_t wrap_bytes = 1LL << 32;
-/* Less than this after the sound may be a recorder's padding. */
-static const int64_t max_padding_bytes = 1 << 16;
-
 typedef struct {
     uint16_t tag, n_channels;
     uint32_t rate_hz, bytes_a_second;
@@ -65,20 +62,26 @@ bool wav_check_layout(const wav_file *wav, const sound_facts *facts, bc_error *e
                 (long long)wav->data_offset);
 }
 
+bool wav_is_chunk_start(const uint8_t bytes[WAV_CHUNK_START_BYTES], int64_t max_size)
+{
+    uint32_t size;
+    memcpy(&size, bytes + 4, sizeof size);
+    return memcmp(bytes, "ID3", 3) == 0 || memcmp(bytes, "TAG", 3) == 0 ||
+           (isgraph(bytes[0]) && isprint(bytes[1]) && isprint(bytes[2]) && isprint(bytes[3]) &&
+            size <= max_size);
+}
+
 /* Whether the file ends after so many bytes of sound, or goes on with another chunk or a tag. */
 static bool ends_sound(const wav_file *wav, int64_t n_bytes)
 {
     for (int64_t at = wav->data_offset + n_bytes; at <= wav->data_offset + n_bytes + n_bytes % 2;
          at++) {
-        struct {
-            unsigned char id[4];
-            uint32_t size;
-        } next;
-        if (pread(wav->descriptor, &next, sizeof next, at) != sizeof next)
+        uint8_t next[WAV_CHUNK_START_BYTES];
+        if (pread(wav->descriptor, next, sizeof next, at) != sizeof next)
+
             return at <= wav->file_bytes && wav->file_bytes - at < wav->frame_bytes + 1;
-        if (memcmp(next.id, "ID3", 3) == 0 || memcmp(next.id, "TAG", 3) == 0 ||
-            (isalpha(next.id[0]) && isprint(next.id[1]) && isprint(next.id[2]) &&
-             isprint(next.id[3]) && next.size <= wav->file_bytes - at))
+        if (wav_is_chunk_start(next, wav->file_bytes - at))
+
             return true;
     }
     return false;
@@ -90,7 +93,7 @@ void wav_check_length(const wav_file *wav, sound_facts *facts)
                   held = wav->file_bytes - wav->data_offset;
     /* RF64 keeps its size elsewhere, and a writer to a pipe claims about 2 or 4 GiB. */
     const bool is_unknown = in_chunk < 0 ||
-                            in_chunk % (wrap_bytes / 2) > wrap_bytes / 2 - max_padding_bytes ||
+                            in_chunk % (wrap_bytes / 2) > wrap_bytes / 2 - WAV_MAX_PADDING_BYTES ||
                             in_chunk == wrap_bytes / 2;
     const int64_t claimed = is_unknown ? facts->n_frames * wav->frame_bytes : in_chunk;
     const double bytes_a_second = (double)wav->frame_bytes * facts->rate_hz;
@@ -99,13 +102,13 @@ void wav_check_length(const wav_file *wav, sound_facts *facts)
     int64_t n_bytes = held;
     if (claimed <= held && ends_sound(wav, unwrapped))
         n_bytes = unwrapped, verdict = "its size passed 4 GiB, and all are read";
-    else if (claimed > 0 && claimed <= held && held - claimed < max_padding_bytes)
+    else if (claimed > 0 && claimed <= held && held - claimed < WAV_MAX_PADDING_BYTES)
         n_bytes = claimed, verdict = "the rest may be padding, and is left out";
     else if (claimed <= held)
         verdict = "the header was left unfinished, and all are read";
     facts->n_frames = n_bytes / wav->frame_bytes;
     if (n_bytes != claimed || !ends_sound(wav, claimed))
-        notice_set(&facts->warning, NOTICE_DAMAGED_FILE,
-                   "the file's header counts %.6g s of sound, but it holds %.6g s: %s",
-                   (double)claimed / bytes_a_second, (double)held / bytes_a_second, verdict);
+        bunch_raise(&facts->warnings, NOTICE_DAMAGED_FILE,
+                    "the file's header counts %.6g s of sound, but it holds %.6g s: %s",
+                    (double)claimed / bytes_a_second, (double)held / bytes_a_second, verdict);
 }

@@ -21,4 +21,10 @@ bool wav_check_layout(const wav_file *wav, const sound_facts *facts, bc_error *e
  */
 void wav_check_length(const wav_file *wav, sound_facts *facts);
 
+/* Less than this after the sound may be a recorder's padding. */
+enum { WAV_MAX_PADDING_BYTES = 1 << 16, WAV_CHUNK_START_BYTES = 8 };
+
+/* Whether these bytes begin a tag, or a chunk of no more than `max_size` bytes. */
+bool wav_is_chunk_start(const uint8_t bytes[WAV_CHUNK_START_BYTES], int64_t max_size);
+
 #endif

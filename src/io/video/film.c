@@ -3,6 +3,7 @@
  * encoded. */
 #include "src/io/video/film.h"
 
+#include "src/common/sample.h"
 #include "src/io/text.h"
 #include "src/io/video/ffmpeg.h"
 
@@ -12,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define COLOURS "-color_primaries", "bt709", "-color_trc", "iec61966-2-1"
 enum { PIPE_BYTES = 1 << 20 };
 static const double loudest = 0.7, offset_s = 0.02;
 
@@ -31,17 +33,16 @@ static bool start_encoder(film *reel, bc_error *error)
     snprintf(fps, sizeof fps, "%.10g", reel->spec.fps);
     ffmpeg_command command = {.pipe = FFMPEG_IS_FED};
     FFMPEG_ADD(&command, "-f", "rawvideo", "-pixel_format", "bgr0", "-video_size", size,
-               "-framerate", fps, "-i", "pipe:0");
+               "-framerate", fps);
+    /* Newer releases take these from the pictures, and older ones from the output. */
+    FFMPEG_ADD(&command, COLOURS, "-i", "pipe:0");
     /* Browsers play only 4:2:0, whose sides are even. */
     FFMPEG_ADD(&command, "-vf",
                "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709:flags=fast_bilinear",
-               "-pix_fmt", "yuv420p", "-colorspace", "bt709", "-color_primaries", "bt709",
-               "-color_trc", "iec61966-2-1");
-    if (reel->is_webm)
-        FFMPEG_ADD(&command, "-c:v", "libvpx-vp9", "-deadline", "realtime", "-cpu-used", "8",
-                   "-crf", "28", "-b:v", "0", "-f", "webm");
-    else
-        FFMPEG_ADD(&command, "-c:v", "libx264", "-preset", "superfast", "-crf", "21", "-f", "mp4");
+               "-pix_fmt", "yuv420p", "-colorspace", "bt709", COLOURS, "-c:v");
+    ffmpeg_add(&command, reel->spec.encoders->of_pictures);
+    FFMPEG_ADD(&command, "-f", reel->is_webm ? "webm" : "mp4");
+
     FFMPEG_ADD(&command, ffmpeg_add_file(&command, fileno(reel->pictures)));
     if (!ffmpeg_start(&reel->encoder, &command, error))
         return false;
@@ -87,7 +88,7 @@ void film_add_sound(film *reel, const float *samples, int64_t n_frames, int stri
     const double share = fmin(1 / (offset_s * reel->spec.rate_hz), 0.01);
     for (int64_t frame = 0; frame < n_frames; frame++) {
         const double value =
-            fabsf(samples[frame * stride]) < 1e12F ? samples[frame * stride] : reel->offset;
+            fabsf(samples[frame * stride]) <= MAX_SAMPLE ? samples[frame * stride] : reel->offset;
         reel->offset += (reel->has_sound ? share : 1) * (value - reel->offset);
         reel->has_sound = true;
         const float out = (float)(value - reel->offset);
@@ -107,12 +108,13 @@ static bool join(const film *reel, const char *title, const char *comment, const
     FFMPEG_ADD(&command, "-f", "f32le", "-ar", rate, "-ac", "1", "-i",
                ffmpeg_add_file(&command, fileno(reel->sound)));
     FFMPEG_ADD(&command, "-c:v", "copy", "-af", volume, "-ar", "48000", "-b:a", "128k", "-metadata",
-               title, "-metadata", comment);
+               title, "-metadata", comment, "-c:a");
+    ffmpeg_add(&command, reel->spec.encoders->of_sound);
     if (reel->is_webm)
-        FFMPEG_ADD(&command, "-c:a", "libopus", "-f", "webm");
+        FFMPEG_ADD(&command, "-f", "webm");
     else
-        FFMPEG_ADD(&command, "-c:a", "aac", "-aac_coder", "fast", "-movflags", "+faststart", "-f",
-                   "mp4");
+        FFMPEG_ADD(&command, "-movflags", "+faststart", "-f", "mp4");
+
     FFMPEG_ADD(&command, ffmpeg_add_file(&command, fileno(out->file)));
     ffmpeg run;
     return ffmpeg_start(&run, &command, error) && finish_run(reel, &run, error);

@@ -4,6 +4,7 @@
 #define BEAMCAM_FILM_H
 
 #include "src/io/export/output.h"
+#include "src/io/video/encoders.h"
 
 #define FILM_EXTENSIONS ".mp4|.webm"
 
@@ -14,6 +15,7 @@ typedef struct {
     double fps;
     int rate_hz; /* at which the sound is played */
     const char *title, *settings;
+    const encoder_choice *encoders;
 } film_spec;
 
 typedef struct film film;

@@ -19,6 +19,20 @@ fault *findings_add(fault_list *list, fault_kind kind, const int *channels, int 
     return found;
 }
 
+bc_notice findings_view(const fault *found)
+{
+    static const char *const kinds[] = {
+        [FAULT_DEAD] = "dead",          [FAULT_NOISY] = "noisy",
+        [FAULT_CLIPPED] = "clipped",    [FAULT_COPIED] = NOTICE_COPIED_CHANNELS,
+        [FAULT_LATE] = "late",          [FAULT_SHIFTED] = "shifted",
+        [FAULT_INVERTED] = "inverted",  [FAULT_SWAPPED] = "swapped",
+        [FAULT_PICKUP] = NOTICE_PICKUP, [FAULT_MISMATCH] = "mismatch",
+        [FAULT_MIRRORED] = "mirrored",  [FAULT_ROTATED] = "rotated",
+    };
+    return (bc_notice){sizeof(bc_notice), kinds[found->kind], found->message,
+                       found->remedy,     found->channels,    found->n_channels};
+}
+
 channel_subject findings_name_channels(const int *channels, int count)
 {
     channel_subject who = count > 1 ? (channel_subject){"channels ", "are", "them"}

@@ -10,6 +10,10 @@ typedef enum {
     FAULT_DEAD,
     FAULT_NOISY,
     FAULT_CLIPPED,
+    FAULT_COPIED,
+    FAULT_LATE,
+    LAST_EXCLUDED_FAULT = FAULT_LATE, /* up to here, --exclude is the remedy */
+    FAULT_SHIFTED,
     FAULT_INVERTED,
     FAULT_SWAPPED,
     FAULT_PICKUP,
@@ -18,7 +22,7 @@ typedef enum {
     FAULT_ROTATED
 } fault_kind;
 
-enum { MAX_FAULTS = 48, FINDING_SIZE = 400, REMEDY_SIZE = 5 * BC_MAX_MICS + 16 };
+enum { MAX_FAULTS = 48, FINDING_SIZE = 400, REMEDY_SIZE = TEXT_CHANNELS_SIZE + 16 };
 
 typedef struct {
     fault_kind kind;
@@ -42,6 +46,9 @@ PRINTF_LIKE(5)
 fault *findings_add(fault_list *list, fault_kind kind, const int *channels, int n_channels,
                     const char *format, ...);
 
+/* The public form, whose code is the fault's kind. It points into the fault. */
+bc_notice findings_view(const fault *found);
+
 /* For a sentence about some channels: "channel 5", "is" and "it", or "channels 3,7-9", "are" and
  * "them". A long list is cut short. */
 typedef struct {
@@ -59,16 +66,28 @@ int findings_list_exclusions(const take_rig *mics, const bool *must_go, char *te
 typedef struct {
     const take_rig *rig;
     int mics[BC_MAX_MICS];
+    int n_channels;  /* of the input */
+    int level_shift; /* that the channels' levels suggest, or 0 */
     double aperture_m, speed_m_s;
+    double distance_m; /* at which a source is expected */
     cross_spectra spectra;
 } evidence;
 
 /* pickup.c: a tone that is the same on every channel. Comes first, since the next one changes the
  * spectra. */
-void findings_seek_pickup(fault_list *list, const evidence *heard);
+bool findings_seek_pickup(fault_list *list, const evidence *heard, bc_error *error);
 
-/* wiring.c: inverted and swapped channels, and sound that does not fit the array. */
+/* wiring.c: shifted, inverted and swapped channels, and sound that does not fit the array. */
 bool findings_seek_wiring(fault_list *list, const evidence *heard, bc_error *error);
+
+/* lateness.c: channels that come much later than the array's size allows. */
+typedef struct {
+    const float *samples; /* [n_frames][n_channels] */
+    int n_frames;
+    double rate_hz;
+} excerpt;
+bool findings_seek_lateness(fault_list *list, const evidence *heard, const excerpt *start,
+                            bc_error *error);
 
 /* orientation.c: a mirrored or turned array, from where the source should be. */
 void findings_seek_orientation(fault_list *list, const evidence *heard, const double aim_m[3]);

@@ -7,18 +7,20 @@
  * the top of a quiet channel, which has few values to choose from. */
 #include "src/toolkit/checks/health.h"
 
+#include "src/common/sample.h"
 #include "src/common/sort.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { STRETCH_FRAMES = 256, FRAMES_AT_ONCE = 5, IRREGULAR_GAPS = 5, FLAT_SAMPLES = 3 };
 /* Healthy channels of real arrays lie up to 16 dB from the median. One that has been left out must
  * come nearer than it was before it counts again. */
 static const double dead_db = -30, noisy_db = 25, hysteresis_db = 5;
 static const double stuck_share = 0.1, least_stuck_s = 0.05;
-static const float full_scale = 0.999F, nearly = 0.97F, fine_steps = 1000, max_sample = 1e12F;
+static const float full_scale = 0.999F, nearly = 0.97F, fine_steps = 1000;
 
 typedef struct {
     float top, least_step;
@@ -115,7 +117,7 @@ static bool is_clipped(const health *h, const crest *c)
 static void note_bad(health *h, int channel, int64_t first_frame, const float *x, int n_frames)
 {
     for (int i = 0; i < n_frames; i++)
-        if (!(fabsf(x[(size_t)i * h->n_channels]) <= max_sample) && h->n_bad[channel]++ == 0)
+        if (!(fabsf(x[(size_t)i * h->n_channels]) <= MAX_SAMPLE) && h->n_bad[channel]++ == 0)
             h->first_bad[channel] = first_frame + i;
 }
 
@@ -161,7 +163,7 @@ static void hear_stretch(health *h, int64_t first_frame, const float *samples, i
     for (int c = 0; c < n_channels; c++) {
         const float top = sums.tops[c];
         const double swings = sums.swings[c], squares = sums.squares[c];
-        if (!(top <= max_sample && isfinite(squares))) {
+        if (!(top <= MAX_SAMPLE && isfinite(squares))) {
             note_bad(h, c, first_frame, samples + c, n_frames);
             continue;
         }
@@ -186,6 +188,30 @@ void health_hear(health *h, int64_t first_frame, const float *samples, int64_t n
     for (int64_t at = 0; at < n_frames; at += STRETCH_FRAMES)
         hear_stretch(h, first_frame + at, samples + at * h->n_channels,
                      n_frames - at < STRETCH_FRAMES ? (int)(n_frames - at) : STRETCH_FRAMES);
+}
+
+double health_power(const health *h, int channel)
+{
+    return h->weight > 0 ? h->squares[channel] / h->weight : 0;
+}
+
+double health_step_power(const health *h, int channel)
+{
+    return h->weight > 0 ? h->steps[channel] / h->weight : 0;
+}
+
+int health_find_live(const health *h, bool is_live[BC_MAX_MICS])
+{
+    double sorted[BC_MAX_MICS];
+    memcpy(sorted, h->squares, h->n_channels * sizeof *sorted);
+    sort_ascending(sorted, h->n_channels);
+    const double least = sorted[3 * h->n_channels / 4] * pow(10, dead_db / 10);
+    int count = 0;
+    for (int c = 0; c < h->n_channels; c++) {
+        is_live[c] = h->squares[c] > least;
+        count += is_live[c];
+    }
+    return count;
 }
 
 /* Against the median of those that are not silent. */
@@ -258,7 +284,7 @@ void health_judge(const health *h, int n_mics, const int *channels, const double
         const int c = channels[m];
         channel_health *verdict = &verdicts[m];
         steps[m] = h->steps[c];
-        powers[m] = verdict->power = h->weight > 0 ? h->squares[c] / h->weight : 0;
+        powers[m] = verdict->power = health_power(h, c);
         const crest *top = &h->crests[c], *earlier = &h->clipped[c];
         const bool is_top_clipped = is_clipped(h, top);
         verdict->is_clipped = gains[m] != 0 && (is_top_clipped || earlier->n_hits > 0);

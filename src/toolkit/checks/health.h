@@ -33,6 +33,15 @@ void health_forget(health *h);
 void health_judge(const health *h, int n_mics, const int *channels, const double *gains,
                   channel_health *verdicts);
 
+/* Of any channel, in use or not: the mean square without the offset, and that of the steps from
+ * sample to sample. Both are exactly the same for two channels only if one is the other's copy. */
+double health_power(const health *h, int channel);
+double health_step_power(const health *h, int channel);
+
+/* Marks the channels of the input that are not dead, against the louder half of them. Returns their
+ * count. */
+int health_find_live(const health *h, bool is_live[BC_MAX_MICS]);
+
 /* That comparison alone, for verdicts whose powers come from elsewhere. */
 void health_compare(int n_mics, const double *gains, channel_health *verdicts);
 

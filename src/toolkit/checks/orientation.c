@@ -2,8 +2,8 @@
  * cannot tell all of those apart, so the likeliest mistake that fits is named. */
 #include "src/toolkit/checks/findings.h"
 
-#include "src/common/aperture.h"
 #include "src/common/level.h"
+#include "src/common/symmetry.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -16,6 +16,14 @@ typedef struct {
     double turn_deg;
 } change;
 
+/* Mirroring and turning come before --tilt, so they are judged with that undone. */
+static void stand_upright(const take_rig *rig, double direction[3])
+{
+    const double tilt_rad = rig->array.pose.tilt_rad, y = direction[1], z = direction[2];
+    direction[1] = cos(tilt_rad) * y - sin(tilt_rad) * z;
+    direction[2] = sin(tilt_rad) * y + cos(tilt_rad) * z;
+}
+
 static double find_miss_deg(const double heard[3], change mend, const double aim[3])
 {
     const double x = mend.mirrors ? -heard[0] : heard[0], turn = mend.turn_deg * M_PI / 180;
@@ -24,67 +32,18 @@ static double find_miss_deg(const double heard[3], change mend, const double aim
     return 2 * to_degrees(asin(fmin(aperture_distance(moved, aim) / 2, 1)));
 }
 
-/* From the array's middle. */
-static void find_aim(const mic_array *array, const double aim_m[3], double aim[3])
-{
-    memcpy(aim, aim_m, sizeof(double[3]));
-    for (int m = 0; m < array->n_mics; m++)
-        for (int axis = 0; axis < 3; axis++)
-            aim[axis] -= array->positions_m[m][axis] / array->n_mics;
-    const double length_m = fmax(sqrt(aperture_dot(aim, aim)), 1e-9);
-    for (int axis = 0; axis < 3; axis++)
-        aim[axis] /= length_m;
-}
-
-/* A flat array cannot tell which side the source is on, so that is taken from the aim. Its normal
- * is that of the largest triangle on the widest pair. */
-static void settle_plane(const mic_array *array, mic_pair widest, double found[3],
-                         const double aim[3])
-{
-    const double *from = array->positions_m[widest.first], *to = array->positions_m[widest.second];
-    double normal[3] = {0};
-    for (int m = 0; m < array->n_mics; m++) {
-        const double *at = array->positions_m[m];
-        double cross[3];
-        for (int axis = 0, a = 1, b = 2; axis < 3; a = b, b = axis++)
-            cross[axis] =
-                (to[a] - from[a]) * (at[b] - from[b]) - (to[b] - from[b]) * (at[a] - from[a]);
-        if (aperture_dot(cross, cross) > aperture_dot(normal, normal))
-            memcpy(normal, cross, sizeof normal);
-    }
-    if (!aperture_is_flat((const double *)array->positions_m, array->n_mics, from, normal,
-                          0.1 * widest.distance))
-        return;
-    const double square = aperture_dot(normal, normal), along = aperture_dot(normal, found);
-    for (int axis = 0; axis < 3 && along * aperture_dot(normal, aim) < 0; axis++)
-        found[axis] -= 2 * along / square * normal[axis];
-}
-
-/* A line hears only the angle from itself, so the direction round it is taken from the aim. */
-static void settle_line(const mic_array *array, mic_pair widest, double found[3],
-                        const double aim[3])
-{
-    const double *from = array->positions_m[widest.first], *to = array->positions_m[widest.second];
-    double line[3];
-    for (int axis = 0; axis < 3; axis++)
-        line[axis] = (to[axis] - from[axis]) / widest.distance;
-    const double cosines[2] = {aperture_dot(line, found), aperture_dot(line, aim)};
-    const double ratio =
-        sqrt(fmax(1 - cosines[0] * cosines[0], 0) / fmax(1 - cosines[1] * cosines[1], 1e-9));
-    for (int axis = 0; axis < 3; axis++)
-        found[axis] = cosines[0] * line[axis] + ratio * (aim[axis] - cosines[1] * line[axis]);
-}
-
 /* The options replace those that the rig has already, so they hold both changes. */
 static void word_options(const take_rig *rig, change mend, char *text, size_t size)
 {
     const double turn_deg =
-        remainder(mend.turn_deg + (mend.mirrors ? -1 : 1) * to_degrees(rig->rotate_rad), 360) + 0;
+        remainder(mend.turn_deg + (mend.mirrors ? -1 : 1) * to_degrees(rig->array.pose.rotate_rad),
+                  360) +
+        0;
     const int length = snprintf(text, size, "%s",
-                                !mend.mirrors      ? ""
-                                : rig->is_mirrored ? "--no-mirror"
-                                                   : "--mirror");
-    if (turn_deg != 0 || rig->rotate_rad != 0 || !mend.mirrors)
+                                !mend.mirrors                 ? ""
+                                : rig->array.pose.is_mirrored ? "--no-mirror"
+                                                              : "--mirror");
+    if (turn_deg != 0 || rig->array.pose.rotate_rad != 0 || !mend.mirrors)
         snprintf(text + length, size - length, "%s--rotate %g", length ? " " : "", turn_deg);
 }
 
@@ -141,15 +100,13 @@ static bool seek_change(fault_list *list, const take_rig *rig, const double foun
 void findings_seek_orientation(fault_list *list, const evidence *heard, const double aim_m[3])
 {
     const mic_array *array = &heard->rig->array;
-    mic_pair closest, widest;
-    aperture_find_pairs((const double *)array->positions_m, array->n_mics, &closest, &widest);
+    const symmetry form = symmetry_find((const double *)array->positions_m, array->n_mics);
     double found[3], aim[3];
     memcpy(found, list->direction, sizeof found);
-    find_aim(array, aim_m, aim);
-    if (aperture_is_line((const double *)array->positions_m, array->n_mics, widest))
-        settle_line(array, widest, found, aim);
-    else
-        settle_plane(array, widest, found, aim);
+    aperture_find_direction(form.middle, aim_m, aim);
+    /* What the array's form cannot tell is taken from the aim. */
+    symmetry_settle(&form, found, aim);
+
     const double miss_deg = find_miss_deg(found, (change){0}, aim);
     char where[160];
     snprintf(where, sizeof where,
@@ -157,6 +114,8 @@ void findings_seek_orientation(fault_list *list, const evidence *heard, const do
              "%.0f and %.0f",
              to_degrees(atan2(found[0], found[2])), to_degrees(asin(found[1])),
              to_degrees(atan2(aim[0], aim[2])), to_degrees(asin(aim[1])));
+    stand_upright(heard->rig, found);
+    stand_upright(heard->rig, aim);
     if (miss_deg <= rough_deg) {
         double nearest_deg = INFINITY;
         for (int i = 0; i < N_USUAL; i++)

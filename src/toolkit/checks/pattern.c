@@ -32,13 +32,16 @@ static double find_half_width_rad(const mic_array *array, double kappa, double r
     return inside < M_PI / 2 ? inside : NAN;
 }
 
-beam_pattern pattern_measure(const mic_array *array, double aperture_m, double wavelength_m)
+bool pattern_measure(const mic_array *array, double aperture_m, double wavelength_m,
+                     beam_pattern *pattern, bc_session *session, bc_error *error)
 {
     const double kappa = 2 * M_PI / wavelength_m, n_waves = aperture_m / wavelength_m;
     const int n_steps = (int)fmin(fmax(12 * n_waves, LEAST_STEPS), MOST_STEPS);
     const int n_rays = 8 * (int)(fmin(fmax(24 * n_waves, LEAST_RAYS), MOST_RAYS) / 8);
     double highest = 0;
     for (int ray = 0; ray < n_rays; ray++) {
+        if (!session_proceed(session, "measuring", NAN, 0, error))
+            return false;
         double last = 1;
         bool is_outside = false;
         for (int step = 1; step <= n_steps; step++) {
@@ -49,10 +52,10 @@ beam_pattern pattern_measure(const mic_array *array, double aperture_m, double w
             last = response;
         }
     }
-    beam_pattern pattern = {.side_lobe_db = highest > 0 ? 10 * log10(highest) : NAN};
+    pattern->side_lobe_db = highest > 0 ? 10 * log10(highest) : NAN;
     for (int axis = 0; axis < 2; axis++)
-        pattern.widths_rad[axis] =
+        pattern->widths_rad[axis] =
             find_half_width_rad(array, kappa, axis * M_PI / 2, n_steps) +
             find_half_width_rad(array, kappa, axis * M_PI / 2 + M_PI, n_steps);
-    return pattern;
+    return true;
 }

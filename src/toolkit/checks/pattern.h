@@ -3,6 +3,7 @@
 #define BEAMCAM_PATTERN_H
 
 #include "src/io/arrays/array.h"
+#include "src/toolkit/session.h"
 
 /* Each is NaN where the half of space in front has no such thing. */
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     double side_lobe_db;  /* the highest, against the main lobe */
 } beam_pattern;
 
-beam_pattern pattern_measure(const mic_array *array, double aperture_m, double wavelength_m);
+bool pattern_measure(const mic_array *array, double aperture_m, double wavelength_m,
+                     beam_pattern *pattern, bc_session *session, bc_error *error);
 
 #endif

@@ -2,13 +2,14 @@
  * refined by Gauss and Newton's steps, with weights that fall off for what does not fit. */
 #include "src/toolkit/checks/wavefront.h"
 
+#include "src/common/aperture.h"
 #include "src/common/sort.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { AZIMUTH, ELEVATION, NEARNESS, OFFSET, N_UNKNOWNS };
-enum { N_DIRECTIONS = 400, N_NEARNESSES = 3, N_STEPS = 40 };
+enum { N_DIRECTIONS = 400, N_NEARNESSES = 3, N_STEPS = 40, SEARCHED_MICS = 24 };
 static const double nearest = 2, damping = 1e-7, least_scatter = 1e-5;
 static const double deviations_a_median = 1.4826;
 
@@ -58,15 +59,29 @@ static double centre(const problem *p, double unknowns[N_UNKNOWNS], double *misf
     return deviations_a_median * sorted[rank < count ? rank : count - 1];
 }
 
-static void search(const problem *p, double best[N_UNKNOWNS])
+/* A few microphones from all over the array are enough for a start. The golden ratio picks no one
+ * column of a grid. */
+static void thin(const problem *all, problem *few)
 {
+    few->n_mics = all->n_mics < 2 * SEARCHED_MICS ? all->n_mics : SEARCHED_MICS;
+    for (int i = 0; i < few->n_mics; i++) {
+        const int m = few->n_mics < all->n_mics ? (int)(fmod(i * 0.618034, 1) * all->n_mics) : i;
+        memcpy(few->positions[i], all->positions[m], sizeof *few->positions);
+        few->paths[i] = all->paths[m];
+    }
+}
+
+static void search(const problem *all, double best[N_UNKNOWNS])
+{
+    problem few;
+    thin(all, &few);
     double least = INFINITY, misfits[BC_MAX_MICS];
     for (int i = 0; i < N_DIRECTIONS * N_NEARNESSES; i++) {
         const int direction = i / N_NEARNESSES;
         double trial[N_UNKNOWNS] = {direction * 2.39996,
                                     asin((2 * direction + 1.0) / N_DIRECTIONS - 1),
                                     0.5 * (i % N_NEARNESSES)};
-        const double scatter = centre(p, trial, misfits);
+        const double scatter = centre(&few, trial, misfits);
         if (scatter < least)
             least = scatter, memcpy(best, trial, sizeof trial);
     }
@@ -113,9 +128,8 @@ static void improve(const problem *p, double unknowns[N_UNKNOWNS])
 void wavefront_fit(const path_set *measured, wavefront *wave)
 {
     problem p = {measured->n_mics};
-    double middle_m[3] = {0}, unknowns[N_UNKNOWNS] = {0}, misfits[BC_MAX_MICS];
-    for (int i = 0; i < 3 * p.n_mics; i++)
-        middle_m[i % 3] += measured->positions_m[i / 3][i % 3] / p.n_mics;
+    double middle_m[3], unknowns[N_UNKNOWNS] = {0}, misfits[BC_MAX_MICS];
+    aperture_find_middle((const double *)measured->positions_m, p.n_mics, middle_m);
     for (int m = 0; m < p.n_mics; m++) {
         for (int axis = 0; axis < 3; axis++)
             p.positions[m][axis] =

@@ -1,5 +1,6 @@
 /* The delays that were measured, against those of the best point source for the array as given. */
 #include "src/toolkit/checks/findings.h"
+#include "src/toolkit/checks/shift.h"
 #include "src/toolkit/checks/wavefront.h"
 
 #include <math.h>
@@ -7,11 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_MICS_FOR_PATHS = 7 };
+enum { LEAST_MICS_FOR_PATHS = 7, MAX_SHIFT = 8 };
 /* Independent noise reaches a clarity of about 2. A band of less than an octave has peaks of
  * either sign that are nearly as high as the true one. */
 static const double least_clarity = 10, least_spread = 0.17;
 static const double unlike_share = 0.3, much_quieter = 0.1;
+/* A channel's sign means something only if it is this like the others, and its path is right to
+ * this share of a wavelength. */
+static const double like_share = 0.6, sign_wavelengths = 1.0 / 6;
 /* In deviations of the paths; and the least path that is believed, however clean the sound is. */
 static const double swap_deviations = 6, outlier_deviations = 8, least_swap_m = 4e-4;
 /* What positions and microphones are off by in a sound array; and echoes add about this many
@@ -26,6 +30,7 @@ typedef struct {
     path_set measured;
     wavefront wave;
     bool is_explained[BC_MAX_MICS];
+    bool is_unlike[BC_MAX_MICS]; /* the others, so that its delay and its sign mean nothing */
 } inquiry;
 
 static double find_misfit_m(const inquiry *q, int m)
@@ -41,7 +46,7 @@ static void name_unlike(fault_list *list, inquiry *q, fault_kind kind)
     int channels[BC_MAX_MICS], count = 0;
     for (int m = 0; m < q->n_mics; m++) {
         const double share = fabs(q->delays.arrivals[m].likeness) / q->delays.likeness;
-        q->is_explained[m] = share < unlike_share;
+        q->is_explained[m] = q->is_unlike[m] = share < unlike_share;
         if (q->is_explained[m] &&
             (q->powers[m] < much_quieter * mean_power) == (kind == FAULT_DEAD))
             channels[count++] = q->channels[m], least_share = fmin(least_share, share);
@@ -63,7 +68,7 @@ static void name_inverted(fault_list *list, const inquiry *q)
     int found[BC_MAX_MICS], all[BC_MAX_MICS], n_found = 0, n_all = 0;
     memcpy(must_invert, rig->is_inverted, sizeof must_invert);
     for (int m = 0; m < q->n_mics; m++)
-        if (q->delays.arrivals[m].likeness < 0 && !q->is_explained[m])
+        if (q->delays.arrivals[m].likeness < 0 && !q->is_unlike[m])
             found[n_found++] = q->channels[m], must_invert[q->heard->mics[m]] ^= true;
     for (int mic = 0; mic < rig->array.n_mics; mic++)
         if (must_invert[mic])
@@ -95,26 +100,57 @@ static bool find_swap(const inquiry *q, double least_m, int pair[2])
     return best_gain > 0;
 }
 
+/* Returns their count. Each pair's channels are then explained. */
+static int find_swaps(inquiry *q, double least_m, int pairs[][2])
+{
+    int count = 0;
+    for (; find_swap(q, least_m, pairs[count]); count++)
+        q->is_explained[pairs[count][0]] = q->is_explained[pairs[count][1]] = true;
+    return count;
+}
+
 /* Every pair's remedy is the one list that mends them all. */
-static void name_swapped(fault_list *list, inquiry *q, double least_m)
+static void name_swapped(fault_list *list, const inquiry *q, int pairs[][2], int n_pairs)
 {
     const take_rig *rig = q->heard->rig;
-    const int first_fault = list->n_faults;
     int order[BC_MAX_MICS];
     memcpy(order, rig->channels, sizeof order);
-    for (int pair[2] = {0}; find_swap(q, least_m, pair);) {
-        const int channels[2] = {q->channels[pair[0]], q->channels[pair[1]]};
-        findings_add(list, FAULT_SWAPPED, channels, 2,
-                     "channels %d and %d are swapped: each hears the source when the other should, "
-                     "by a path that differs by %.1f mm",
-                     channels[0] + 1, channels[1] + 1, 1e3 * fabs(find_misfit_m(q, pair[0])));
-        for (int i = 0; i < 2; i++)
-            q->is_explained[pair[i]] = true, order[q->heard->mics[pair[i]]] = channels[!i];
-    }
-    for (fault *swap = list->faults + first_fault; swap < list->faults + list->n_faults; swap++) {
+    for (int i = 0; i < 2 * n_pairs; i++)
+        order[q->heard->mics[pairs[i / 2][i % 2]]] = q->channels[pairs[i / 2][!(i % 2)]];
+    for (int i = 0; i < n_pairs; i++) {
+        const int channels[2] = {q->channels[pairs[i][0]], q->channels[pairs[i][1]]};
+        fault *swap = findings_add(
+            list, FAULT_SWAPPED, channels, 2,
+            "channels %d and %d are swapped: each hears the source when the other should, "
+            "by a path that differs by %.1f mm",
+            channels[0] + 1, channels[1] + 1, 1e3 * fabs(find_misfit_m(q, pairs[i][0])));
         const int length = snprintf(swap->remedy, REMEDY_SIZE, "--channels ");
         text_list_channels(order, rig->array.n_mics, swap->remedy + length, REMEDY_SIZE - length);
     }
+}
+
+/* A weak likeness has peaks of either sign half a period apart, so --invert would not make such a
+ * channel fit. */
+static void name_unfit(fault_list *list, inquiry *q)
+{
+    const double most_m = sign_wavelengths * q->heard->speed_m_s / q->delays.rms_hz;
+    int channels[BC_MAX_MICS], count = 0;
+    for (int m = 0; m < q->n_mics; m++) {
+        const double share = q->delays.arrivals[m].likeness / q->delays.likeness;
+        const bool is_off = fabs(find_misfit_m(q, m)) > most_m;
+        if (q->is_explained[m] ||
+            !(share < 0 ? is_off || -share < like_share : is_off && share < like_share))
+            continue;
+        q->is_explained[m] = q->is_unlike[m] = true;
+        channels[count++] = q->channels[m];
+    }
+    if (count == 0)
+        return;
+    const channel_subject who = findings_name_channels(channels, count);
+    findings_add(
+        list, FAULT_NOISY, channels, count,
+        "%s %s a poor fit to the source, with either sign; check the microphone and its position",
+        who.name, who.verb);
 }
 
 static void name_misfits(fault_list *list, const inquiry *q, double tolerance_m)
@@ -129,12 +165,10 @@ static void name_misfits(fault_list *list, const inquiry *q, double tolerance_m)
     if (count == 0)
         return;
     const channel_subject who = findings_name_channels(channels, count);
-    findings_add(
-        list, FAULT_MISMATCH, channels, count,
-        "the sound does not fit the array on %s, by paths of up to %.0f mm; check those "
-        "positions, whether one channel is a copy of another, and whether all are shifted, which "
-        "--channels mends",
-        who.name, 1e3 * worst_m);
+    findings_add(list, FAULT_MISMATCH, channels, count,
+                 "the sound does not fit the array on %s, by paths of up to %.0f mm; check those "
+                 "positions, and the order of --channels",
+                 who.name, 1e3 * worst_m);
 }
 
 static void doubt_swaps(fault_list *list, const inquiry *q, double least_m)
@@ -152,19 +186,100 @@ static void doubt_swaps(fault_list *list, const inquiry *q, double least_m)
                       100 * share, 1e3 * least_m);
 }
 
+/* How far the measured paths lie from those of the best source, under one shift of the channels. */
+typedef struct {
+    int shift, n_mics;
+    double scatter_m, rms_m;
+} shift_fit;
+
+/* Only the microphones whose channels have been heard take part. */
+static shift_fit fit_shift(const inquiry *q, int shift)
+{
+    const evidence *heard = q->heard;
+    int row_of_channel[BC_MAX_MICS] = {0}; /* from 1 */
+    for (int m = 0; m < q->n_mics; m++)
+        row_of_channel[q->channels[m]] = q->is_unlike[m] ? 0 : m + 1;
+    path_set paths = {.aperture_m = heard->aperture_m};
+    for (int mic = 0; mic < heard->rig->array.n_mics; mic++) {
+        const int row =
+            row_of_channel[shift_channel(heard->rig, mic, heard->n_channels, shift)] - 1;
+        if (row < 0)
+            continue;
+        memcpy(paths.positions_m[paths.n_mics], heard->rig->array.positions_m[mic],
+               sizeof(double[3]));
+        paths.paths_m[paths.n_mics++] = q->measured.paths_m[row];
+    }
+    if (paths.n_mics < LEAST_MICS_FOR_PATHS)
+        return (shift_fit){shift, paths.n_mics, NAN, NAN};
+    wavefront wave;
+    wavefront_fit(&paths, &wave);
+    double squares = 0;
+    for (int m = 0; m < paths.n_mics; m++)
+        squares += pow(paths.paths_m[m] - wave.paths_m[m], 2);
+    return (shift_fit){shift, paths.n_mics, wave.scatter_m, sqrt(squares / paths.n_mics)};
+}
+
+/* By more than chance allows. A shift that merely drops a few bad channels lowers the root mean
+ * square too, but not the scatter, in which they have no say. NaN is never better or worse. */
+static bool fits_better(shift_fit one, shift_fit other)
+{
+    const double factor = 1 + 4 / sqrt(fmin(one.n_mics, other.n_mics) - 4);
+    const double floor_m = least_swap_m / 20;
+    return factor * (one.rms_m + floor_m) < other.rms_m &&
+           (one.n_mics >= other.n_mics || factor * (one.scatter_m + floor_m) < other.scatter_m);
+}
+
+/* The levels' shift stands unless the paths speak against it. Else the paths may find one. */
+static int find_shift(const inquiry *q, double tolerance_m)
+{
+    const evidence *heard = q->heard;
+    const shift_fit as_given = fit_shift(q, 0);
+    if (heard->level_shift != 0 && !fits_better(as_given, fit_shift(q, heard->level_shift)))
+        return heard->level_shift;
+    shift_fit best = as_given;
+    for (int shift = -MAX_SHIFT; shift <= MAX_SHIFT; shift++) {
+        if (shift == 0 || abs(shift) >= heard->n_channels)
+            continue;
+        const shift_fit fit = fit_shift(q, shift);
+        if (fit.scatter_m <= tolerance_m && fits_better(fit, as_given) &&
+            (best.shift == 0 || fit.rms_m < best.rms_m))
+            best = fit;
+    }
+    return best.shift;
+}
+
+static void name_shift(fault_list *list, const evidence *heard, int shift)
+{
+    fault *found =
+        findings_add(list, FAULT_SHIFTED, NULL, 0,
+                     "the channels are shifted: each microphone seems to be on the channel %d %s "
+                     "the one that is read, since %s",
+                     abs(shift), shift > 0 ? "after" : "before",
+                     shift == heard->level_shift ? "dead channels are read while live ones are not"
+                                                 : "the sound fits the array much better so");
+    shift_word_remedy(heard->rig, heard->n_channels, shift, found->remedy, REMEDY_SIZE);
+}
+
 static void judge_paths(fault_list *list, inquiry *q)
 {
     const evidence *heard = q->heard;
-    q->measured.n_mics = q->n_mics, q->measured.aperture_m = heard->aperture_m;
+    q->measured.n_mics = q->n_mics;
+    q->measured.aperture_m = heard->aperture_m;
     for (int m = 0; m < q->n_mics; m++) {
         memcpy(q->measured.positions_m[m], heard->rig->array.positions_m[heard->mics[m]],
                sizeof(double[3]));
         q->measured.paths_m[m] = heard->speed_m_s * q->delays.arrivals[m].delay_s;
     }
     wavefront_fit(&q->measured, &q->wave);
+
     const double tolerance_m = fmax(sound_error_m, sound_error_share * heard->aperture_m) +
                                echo_rad * sqrt(fmax(1 - q->delays.likeness, 0)) * heard->speed_m_s /
                                    (2 * M_PI * q->delays.rms_hz);
+    const int shift = find_shift(q, tolerance_m);
+    if (shift != 0) {
+        name_shift(list, heard, shift);
+        return;
+    }
     if (q->wave.scatter_m > tolerance_m) {
         findings_add(
             list, FAULT_MISMATCH, NULL, 0,
@@ -176,14 +291,20 @@ static void judge_paths(fault_list *list, inquiry *q)
     }
     list->has_source = true;
     memcpy(list->direction, q->wave.direction, sizeof list->direction);
-    if (q->n_mics < LEAST_MICS_FOR_PATHS) {
-        notices_raise(&list->doubts, NOTICE_NOT_JUDGED,
-                      "%d microphones are too few to tell swapped channels from another direction",
-                      q->n_mics);
+    const bool has_enough = q->n_mics >= LEAST_MICS_FOR_PATHS;
+    const double least_m = fmax(swap_deviations * q->wave.scatter_m, least_swap_m);
+    int pairs[BC_MAX_MICS / 2 + 1][2];
+    const int n_pairs = has_enough ? find_swaps(q, least_m, pairs) : 0;
+    name_unfit(list, q);
+    name_inverted(list, q);
+    name_swapped(list, q, pairs, n_pairs);
+    if (!has_enough) {
+        notices_raise(
+            &list->doubts, NOTICE_NOT_JUDGED,
+            "%d microphones are too few to tell swapped or shifted channels from another direction",
+            q->n_mics);
         return;
     }
-    const double least_m = fmax(swap_deviations * q->wave.scatter_m, least_swap_m);
-    name_swapped(list, q, least_m);
     name_misfits(list, q, tolerance_m);
     doubt_swaps(list, q, least_m);
 }
@@ -232,8 +353,9 @@ bool findings_seek_wiring(fault_list *list, const evidence *heard, bc_error *err
     if (list->is_judged) {
         name_unlike(list, q, FAULT_DEAD);
         name_unlike(list, q, FAULT_NOISY);
-        name_inverted(list, q);
         judge_paths(list, q);
+    } else if (heard->level_shift != 0) {
+        name_shift(list, heard, heard->level_shift);
     }
     free(q);
     return is_measured;

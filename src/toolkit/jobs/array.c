@@ -1,6 +1,6 @@
 /* array: what an array is, and what it can resolve. */
 #include "display/draw/diagram.h"
-#include "src/common/aperture.h"
+#include "src/common/symmetry.h"
 #include "src/toolkit/checks/pattern.h"
 #include "src/toolkit/maps/report.h"
 #include "src/toolkit/maps/series.h"
@@ -23,7 +23,7 @@ typedef struct {
 } profile;
 
 /* From an octave below the useful band to an octave above. No sample rate limits that band here. */
-static bool measure(profile *p, bc_error *error)
+static bool measure(profile *p, bc_session *session, bc_error *error)
 {
     const mic_array *array = &p->microphones.mics.array;
     bc_config config = settings_config(p->set);
@@ -37,16 +37,17 @@ static bool measure(profile *p, bc_error *error)
          p->n_rows < MAX_BANDS && series_nominal_hz(third) <= 2 * p->info.useful_band_hz[1];
          third++, p->n_rows++) {
         p->frequencies_hz[p->n_rows] = series_nominal_hz(third);
-        const beam_pattern pattern =
-            pattern_measure(array, p->info.aperture_m, config.speed_m_s / series_nominal_hz(third));
+        beam_pattern pattern;
+        if (!pattern_measure(array, p->info.aperture_m, config.speed_m_s / series_nominal_hz(third),
+                             &pattern, session, error))
+            return false;
+
         for (int axis = 0; axis < 2; axis++)
             p->widths_deg[axis][p->n_rows] = to_degrees(pattern.widths_rad[axis]);
         p->side_lobes_db[p->n_rows] = pattern.side_lobe_db;
     }
-    mic_pair closest, widest;
-    aperture_find_pairs(config.positions_m, array->n_mics, &closest, &widest);
-    notices_add(&p->notices, &array->warning);
-    if (aperture_is_line(config.positions_m, array->n_mics, widest))
+    notices_insert_bunch(&p->notices, 0, &array->warnings);
+    if (symmetry_find(config.positions_m, array->n_mics).kind == SYMMETRY_LINE)
         notices_raise(
             &p->notices, NOTICE_LINE_ARRAY,
             "the microphones lie in a line, which cannot tell directions round that line apart");
@@ -110,7 +111,7 @@ static bool run(void *state, bc_session *session, bc_error *error)
     const settings *set = p->set = &session->used;
     take_rig *mics = &p->microphones.mics;
     if (!outputs_check_kinds(set, ".png", error) || !rig_load(&p->microphones, set, error) ||
-        !outputs_check(set, error) || !measure(p, error))
+        !outputs_check(set, error) || !measure(p, session, error))
         return false;
     if (!p->microphones.has_channels && mics->array.n_channels > 0)
         memcpy(mics->channels, mics->array.own_channels, sizeof mics->channels);

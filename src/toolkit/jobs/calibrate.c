@@ -169,7 +169,7 @@ static bool goes_on(void *context, int64_t n_frames_read)
 static bool find_tones(calibration_job *s, sound *input, bc_error *error)
 {
     s->facts = sound_describe(input);
-    session_tell(s->session, &s->facts->warning);
+    session_tell_bunch(s->session, &s->facts->warnings);
     if (!choose_channels(s, s->facts, error) ||
         !calibrator_find_tones(input, (calibrator_watch){goes_on, s}, s->tones, error))
         return false;

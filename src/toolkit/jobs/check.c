@@ -1,13 +1,21 @@
 /* check: is this set-up sound? docs/checking.md says what is looked for, and how. */
+#include "src/common/aperture.h"
 #include "src/toolkit/maps/average.h"
+#include "src/toolkit/maps/evidence.h"
 #include "src/toolkit/maps/report.h"
 
+#include <string.h>
+
 static const double card_duration_s = 3, block_s = 0.02, delays_a_block = 8, odd_gain_db = 9;
-enum { MAX_ENTRIES = 1 << 25 }; /* of all the matrices; a very large array gets a lower band */
+/* The start of the sound that is kept, to find late channels in. */
+static const double excerpt_s = 2, max_excerpt_samples = 1 << 25;
 
 typedef struct {
     average whole;
     fault_list list;
+    float *start; /* [max_frames][n_channels] */
+    int n_frames, max_frames;
+    notice_list notices; /* for JSON */
     bc_notice faults[MAX_FAULTS];
     const bc_notice *fault_items[MAX_FAULTS + 1];
     char summary[PATH_MAX + CAPTION_SIZE];
@@ -15,7 +23,7 @@ typedef struct {
 } check_job;
 
 /* All that the microphones hear, in blocks that are long against the array's delays. The lowest two
- * bins hold the offset. */
+ * bins are left out, and a very large array gets a lower band. */
 static void widen_band(imaging *job)
 {
     const bc_info *array = &job->map.info;
@@ -23,20 +31,19 @@ static void widen_band(imaging *job)
     const double least_block =
         rate_hz * fmax(block_s, delays_a_block * array->aperture_m / job->map.config.speed_m_s);
     const int block = (int)fmin(fmax(exp2(ceil(log2(least_block))), 256), BC_MAX_BLOCK);
-    const double top_hz = rate_hz * fmin(0.45, MAX_ENTRIES / pow(array->n_mics, 2) / block);
+    const double top_hz =
+        rate_hz * fmin(0.45, EVIDENCE_MAX_ENTRIES / pow(array->n_mics, 2) / block);
     job->set->config.block = block;
     job->set->band = (band_choice){BAND_RANGE, {1.5 * rate_hz / block, top_hz}};
 }
 
-static void add_screened(fault_list *list, const screening *channels)
+static void add_screened(fault_list *list, const screening *channels, finding_kind kind)
 {
     static const fault_kind kinds[N_FINDINGS] = {FAULT_DEAD, FAULT_NOISY, FAULT_CLIPPED,
-                                                 FAULT_NOISY};
-    for (finding_kind kind = 0; kind < N_FINDINGS; kind++) {
-        const finding *found = &channels->findings[kind];
-        if (found->code)
-            findings_add(list, kinds[kind], found->sure, found->n_sure, "%s", found->text);
-    }
+                                                 FAULT_NOISY, FAULT_COPIED};
+    const finding *found = &channels->findings[kind];
+    if (found->code)
+        findings_add(list, kinds[kind], found->sure, found->n_sure, "%s", found->text);
 }
 
 /* Short of dead or noisy, a wrong gain leaves the delays right and the levels wrong. */
@@ -67,62 +74,118 @@ static void word_exclusions(fault_list *list, const take_rig *mics)
     bool must_go[BC_MAX_MICS] = {false};
     for (int m = 0; m < mics->array.n_mics; m++)
         for (const fault *f = list->faults; f < list->faults + list->n_faults; f++)
-            for (int i = 0; f->kind <= FAULT_CLIPPED && i < f->n_channels; i++)
+            for (int i = 0; f->kind <= LAST_EXCLUDED_FAULT && i < f->n_channels; i++)
                 must_go[m] |= f->channels[i] == mics->channels[m];
     char all[REMEDY_SIZE - sizeof "--exclude"];
     const int count = findings_list_exclusions(mics, must_go, all, sizeof all);
     for (fault *f = list->faults; f < list->faults + list->n_faults; f++)
-        if (f->kind <= FAULT_CLIPPED && f->n_channels > 0 && 2 * count < mics->array.n_mics)
+        if (f->kind <= LAST_EXCLUDED_FAULT && f->n_channels > 0 && 2 * count <= mics->array.n_mics)
             snprintf(f->remedy, REMEDY_SIZE, "--exclude %s", all);
 }
 
-static bool examine(imaging *job, fault_list *list, bc_error *error)
+static bool has_fault(const fault_list *list, fault_kind kind)
 {
-    const bc_info *info = &job->map.info;
-    const rig *r = &job->microphones;
-    float complex *matrices =
-        allocate(sizeof *matrices * info->n_bins * info->n_mics * info->n_mics, error);
-    /* Overlapping Hann blocks are nearly independent. */
-    evidence heard = {&r->mics,
-                      {0},
-                      info->aperture_m,
-                      job->map.config.speed_m_s,
-                      {info->n_mics, info->n_bins, info->frequencies_hz[0], info->bin_hz,
-                       fmax(0.94 * (double)info->n_blocks, 1), matrices}};
-    for (int m = 0, count = 0; m < r->mics.array.n_mics; m++)
-        if (r->gains[m] != 0)
-            heard.mics[count++] = m;
-    add_screened(list, &job->channels);
+    for (int i = 0; i < list->n_faults; i++)
+        if (list->faults[i].kind == kind)
+            return true;
+    return false;
+}
+
+/* Copies are judged at the source that was found, if one was. */
+static void add_copies(fault_list *list, imaging *job)
+{
+    double source_m[3];
+    aperture_find_middle(job->map.config.positions_m, job->map.config.n_mics, source_m);
+    for (int axis = 0; axis < 3; axis++)
+        source_m[axis] += list->direction[axis] * job->map.info.distance_m;
+    screening_judge_copies(&job->channels, list->has_source ? source_m : NULL);
+    add_screened(list, &job->channels, FINDING_COPIED);
+}
+
+/* Late channels spoil every delay, and so hide whatever else is wrong with the wiring. */
+static bool seek_faults(check_job *self, const evidence *heard, bc_error *error)
+{
+    imaging *job = &self->whole.job;
+    fault_list *list = &self->list;
+    const excerpt start = {self->start, self->n_frames, job->map.config.rate_hz};
+    for (finding_kind kind = 0; kind < N_OWN_FINDINGS; kind++)
+        add_screened(list, &job->channels, kind);
     doubt_gains(list, &job->channels);
-    bool is_examined =
-        matrices && bc_imager_csm(job->map.imager, info->n_bins, (float *)matrices, error);
-    if (is_examined) {
-        findings_seek_pickup(list, &heard);
-        is_examined = findings_seek_wiring(list, &heard, error);
-    }
-    free(matrices);
-    if (list->has_source && IS_GIVEN(job->set, aim_m))
-        findings_seek_orientation(list, &heard, job->set->aim_m);
-    else if (list->has_source)
+    if (!findings_seek_pickup(list, heard, error) ||
+        !findings_seek_lateness(list, heard, &start, error))
+        return false;
+    if (!has_fault(list, FAULT_LATE) && !findings_seek_wiring(list, heard, error))
+        return false;
+    add_copies(list, job);
+    if (!list->has_source || has_fault(list, FAULT_COPIED))
+        return true;
+    if (IS_GIVEN(job->set, aim_m))
+        findings_seek_orientation(list, heard, job->set->aim_m);
+    else
         notices_raise(&list->doubts, NOTICE_NO_AIM,
                       "a mirrored or turned array sounds just as right; --aim X,Y,Z says "
                       "where the source is, and finds that too");
-    word_exclusions(list, &r->mics);
+    return true;
+}
+
+/* With shifted channels, those that seem bad may belong to no microphone. The next check tells. */
+static void drop_exclusions(fault_list *list)
+{
+    int count = 0;
+    for (int i = 0; i < list->n_faults; i++)
+        if (list->faults[i].kind > LAST_EXCLUDED_FAULT)
+            list->faults[count++] = list->faults[i];
+    list->n_faults = count;
+}
+
+static bool examine(check_job *self, bc_error *error)
+{
+    evidence heard;
+    const bool is_examined =
+        evidence_gather(&self->whole.job, &heard, error) && seek_faults(self, &heard, error);
+    free(heard.spectra.matrices);
+    if (has_fault(&self->list, FAULT_SHIFTED))
+        drop_exclusions(&self->list);
+    word_exclusions(&self->list, heard.rig);
     return is_examined;
 }
 
+static void keep_start(void *context, const player_piece *piece)
+{
+    check_job *self = context;
+    const size_t n_channels = self->whole.job.map.config.n_channels;
+    const int count = (int)fmin((double)piece->n_frames, self->max_frames - self->n_frames);
+    memcpy(self->start + self->n_frames * n_channels, piece->samples,
+           count * n_channels * sizeof *self->start);
+    self->n_frames += count;
+}
+
+static bool prepare_excerpt(check_job *self, bc_error *error)
+{
+    imaging *job = &self->whole.job;
+    const bc_config *config = &job->map.config;
+    self->max_frames =
+        (int)ceil(fmin(excerpt_s * config->rate_hz, max_excerpt_samples / config->n_channels));
+    self->start = allocate(sizeof *self->start * self->max_frames * config->n_channels, error);
+    job->tap = keep_start;
+    job->tap_context = self;
+    return self->start != NULL;
+}
+
+/* The faults that `map` names too are among the notices, under the same codes. */
 static void publish(check_job *self)
 {
-    static const char *const kinds[] = {"dead",   "noisy",    "clipped",  "inverted", "swapped",
-                                        "pickup", "mismatch", "mirrored", "rotated"};
     const imaging *job = &self->whole.job;
     const fault_list *list = &self->list;
+    for (int i = 0; i < list->doubts.count; i++)
+        notices_insert(&self->notices, i, *list->doubts.items[i]);
     for (int i = 0; i < list->n_faults; i++) {
-        const fault *f = &list->faults[i];
-        self->faults[i] = (bc_notice){sizeof(bc_notice), kinds[f->kind], f->message,
-                                      f->remedy,         f->channels,    f->n_channels};
+        self->faults[i] = findings_view(&list->faults[i]);
         self->fault_items[i] = &self->faults[i];
+        if (list->faults[i].kind == FAULT_COPIED || list->faults[i].kind == FAULT_PICKUP)
+            notices_insert(&self->notices, self->notices.count, self->faults[i]);
     }
+
     snprintf(self->summary, sizeof self->summary, "%s: %d microphones over %.3g m, %s", job->name,
              job->map.config.n_mics, job->map.info.aperture_m, self->whole.period);
     self->result = (bc_check){sizeof self->result, self->summary, self->fault_items,
@@ -142,13 +205,14 @@ static bool run(void *state, bc_session *session, bc_error *error)
     if (!imaging_open(job, session, error))
         return false;
     widen_band(job);
-    if (!imaging_start(job, error) || !average_hear(&self->whole, error) ||
-        !imaging_screen(job, error) || !bc_imager_update(job->map.imager, NULL, error))
+    if (!imaging_start(job, error) || !prepare_excerpt(self, error) ||
+        !average_hear(&self->whole, error) || !imaging_screen(job, error) ||
+        !bc_imager_update(job->map.imager, NULL, error))
         return false;
     bc_imager_info(job->map.imager, &job->map.info);
     rig_tell(&job->microphones, job->input, session);
     session_tell(session, &self->whole.of_loss);
-    if (!examine(job, &self->list, error))
+    if (!examine(self, error))
         return false;
     publish(self);
     return true;
@@ -156,13 +220,16 @@ static bool run(void *state, bc_session *session, bc_error *error)
 
 static void end(void *state)
 {
-    average_close(state);
+    check_job *self = state;
+    free(self->start);
+    average_close(&self->whole);
 }
 
 static bool write_json(void *state, const char *format, FILE *file, bc_error *error)
 {
     (void)format;
-    const bc_check *result = &((check_job *)state)->result;
+    const check_job *self = state;
+    const bc_check *result = &self->result;
     json_t *faults = json_array();
     for (int i = 0; result->faults[i]; i++) {
         const bc_notice *f = result->faults[i];
@@ -171,7 +238,7 @@ static bool write_json(void *state, const char *format, FILE *file, bc_error *er
                                     "remedy", *f->remedy ? f->remedy : NULL));
     }
     json_t *whole = json_pack("{so sb}", "faults", faults, "judged", result->is_judged);
-    report_put_notices(&whole, result->doubts);
+    report_put_notices(&whole, self->notices.items);
     return report_write(whole, file, error);
 }
 

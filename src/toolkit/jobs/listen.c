@@ -82,6 +82,7 @@ static bool listen_to(listener *ear, const settings *set, bc_error *error)
     rig_tell(&ear->microphones, ear->input, session);
     if (!wav_output_close(&ear->wav, pass_all(ear, error), error))
         return false;
+    rig_tell(&ear->microphones, ear->input, session);
     screening_add_new_notices(&ear->channels, &ear->found);
     const player_state heard = player_look(ear->place);
     if (heard.dropped_s > 0)

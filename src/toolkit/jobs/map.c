@@ -92,9 +92,9 @@ static bool draw(void *state, canvas *sheet, char description[DESCRIPTION_SIZE],
     map_job *self = state;
     imaging *job = &self->whole.job;
     if (self->bands.count > 0) {
-        const map_sheet content = {job->title,
-                                   mapping_caption(&job->map, self->whole.period, false),
-                                   job->map.notices.texts, self->bands.count, self->bands.tiles};
+        const map_sheet content = {
+            job->title, mapping_caption(&job->map, self->whole.period, false),
+            mapping_list_drawn(&job->map), self->bands.count, self->bands.tiles};
         imaging_describe(job, description);
         return sheet_draw(sheet, &content, error);
     }
@@ -110,6 +110,16 @@ static const float *find_power(void *state, bc_error *error)
     return self->bands.count > 0 ? self->bands.powers : imaging_power(&self->whole.job, error);
 }
 
+static bool write_csv(const imaging *job, const map_stack *stack, FILE *file, bc_error *error)
+{
+    const int n_rows = stack->n_maps * job->map.info.height;
+    for (int row = 0; row < n_rows; row++)
+        if (!session_proceed(job->session, "writing", (double)row / n_rows, 0, error) ||
+            !export_csv_row(file, stack, row, error))
+            return false;
+    return true;
+}
+
 static bool write_data(void *state, const char *format, FILE *file, bc_error *error)
 {
     const map_job *self = state;
@@ -123,7 +133,7 @@ static bool write_data(void *state, const char *format, FILE *file, bc_error *er
     if (bands->count > 0)
         stack = (map_stack){map->imager, bands->count, stack.maps, bands->units, bands->nominal_hz};
     if (has_extension(format, ".csv"))
-        return export_csv(file, &stack, error);
+        return write_csv(&self->whole.job, &stack, file, error);
     export_npy(file, &stack);
     return true;
 }

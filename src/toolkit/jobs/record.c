@@ -29,6 +29,7 @@ typedef struct {
 static void judge(record_job *self)
 {
     screening_judge(&self->channels);
+    screening_judge_copies(&self->channels, NULL);
     self->n_judged = self->n_heard;
     pthread_mutex_lock(&self->lock);
     screening_add_new_notices(&self->channels, &self->found);
@@ -82,6 +83,7 @@ static bool record_feed(record_job *self, const char *path, bc_error *error)
     if (state.lost_s > 0)
         notices_raise(&self->found, NOTICE_DROPPED_SOUND,
                       "the card dropped %.3f s of sound, which the recording lacks", state.lost_s);
+    rig_tell(&self->microphones, self->input, session);
     session_tell_new(session, &self->found);
     const sound_facts *facts = feed_describe(self->sounds);
     session_say(session, "recorded %.2f s of %d channels at %g Hz in %s", state.recorded_s,
@@ -99,6 +101,10 @@ static bool record(record_job *self, const settings *set, bc_error *error)
         return false;
     self->channels.may_leave_out = false;
     rig_tell(&self->microphones, self->input, self->session);
+    if (sound_describe(self->input)->loses_precision)
+        notices_raise(&self->found, NOTICE_LESS_PRECISION,
+                      "the input's samples are finer than a take's 32-bit floats, and are rounded "
+                      "to 7 digits; keep the input if the rest matters");
     /* From here on, stopping keeps what has been recorded. */
     if (!session_goes_on(self->session, "recording", 0))
         return FAIL(error, BC_ERROR_CANCELLED, "cancelled before recording");

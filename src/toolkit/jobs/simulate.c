@@ -68,13 +68,14 @@ static bool run(void *state, bc_session *session, bc_error *error)
     if (!rig_load(r, set, error) || !count_channels(&r->mics, &n_channels, error) ||
         !outputs_check(set, error))
         return false;
-    session_tell(session, &r->mics.array.warning);
+    session_tell_bunch(session, &r->mics.array.warnings);
     scene *sim = scene_create(&spec, &r->mics.array, error);
     wav_output wav;
     const int64_t n_frames = llround(spec.duration_s * spec.rate_hz);
     bool is_done = sim && wav_output_open(&wav, &session->out, set->outputs.items[0], n_channels,
                                           spec.rate_hz, n_frames, error);
     if (is_done) {
+        sf_set_string(wav.file, SF_STR_SOFTWARE, WAV_SIMULATOR);
         is_done = write_frames(session, sim, &r->mics, n_frames, &wav, n_channels, error);
         is_done = wav_output_close(&wav, is_done, error);
     }

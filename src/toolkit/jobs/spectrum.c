@@ -3,22 +3,26 @@
 #include "src/io/export/export.h"
 #include "src/toolkit/maps/areas.h"
 #include "src/toolkit/maps/average.h"
+#include "src/toolkit/maps/leakage.h"
 #include "src/toolkit/maps/series.h"
 
 #include <string.h>
 
 enum { NAME_SIZE = 128 };
+/* Of a place's own power: side lobes that bring so much change its level by about 2 dB. */
+static const double max_leaked_share = 0.5;
 
 typedef struct {
     average whole;
     series thirds; /* with no bands, rows are lines */
     int n_rows;
-    double frequencies_hz[BC_MAX_BINS], powers[BC_MAX_BINS];
+    double frequencies_hz[BC_MAX_BINS], powers[BC_MAX_BINS], leaked[BC_MAX_BINS];
+    leakage lobes;
     double *levels_db; /* [n_areas][n_rows] */
     char names[MAX_AREAS][NAME_SIZE];
     plot_curve curves[MAX_AREAS];
     const char *name_list[MAX_AREAS];
-    notice of_cut;
+    notice of_cut, of_lobes;
     bc_spectrum result;
 } table;
 
@@ -43,6 +47,39 @@ static bool name_columns(table *t, const settings *set, bc_error *error)
     return true;
 }
 
+static double sum_row(const table *t, const double *powers, int row)
+{
+    if (t->thirds.n_bands == 0)
+        return powers[row];
+    const series_band *band = &t->thirds.bands[row];
+    double sum = 0;
+    for (int bin = band->first_bin; bin < band->first_bin + band->n_bins; bin++)
+        sum += powers[bin];
+    return sum;
+}
+
+static bool check_lobes(table *t, int index, const bc_region *region, bc_error *error)
+{
+    imaging *job = &t->whole.job;
+    if (!leakage_find(&t->lobes, &job->map, region, t->leaked, error))
+        return false;
+    double leaked = 0, own = 0;
+    for (int row = 0; row < t->n_rows; row++) {
+        leaked += fabs(sum_row(t, t->leaked, row));
+        own += fabs(sum_row(t, t->powers, row) - sum_row(t, t->leaked, row));
+    }
+    if (leaked <= max_leaked_share * own)
+        return true;
+    notice_set(&t->of_lobes, NOTICE_SIDE_LOBES,
+               "the side lobes of a louder source decide the level of '%.100s', which may read "
+               "high, low or "
+               "empty; --method clean-sc takes them away",
+               t->names[index]);
+    notice_set_remedy(&t->of_lobes, "--method clean-sc");
+    session_tell(job->session, &t->of_lobes);
+    return true;
+}
+
 /* Negative powers, which delay and sum allows, become 0 only after a band's sum. */
 static bool measure(table *t, int index, bc_error *error)
 {
@@ -63,19 +100,16 @@ static bool measure(table *t, int index, bc_error *error)
     }
     double *levels_db = t->levels_db + (size_t)index * t->n_rows, total = 0;
     for (int row = 0; row < t->n_rows; row++) {
-        const series_band band =
-            t->thirds.n_bands ? t->thirds.bands[row]
-                              : (series_band){job->map.info.frequencies_hz[row], {0}, row, 1};
-        double power = 0;
-        for (int bin = band.first_bin; bin < band.first_bin + band.n_bins; bin++)
-            power += t->powers[bin];
+        const double power = sum_row(t, t->powers, row);
+
         total += power;
-        t->frequencies_hz[row] = band.nominal_hz;
+        t->frequencies_hz[row] =
+            t->thirds.n_bands ? t->thirds.bands[row].nominal_hz : job->map.info.frequencies_hz[row];
         levels_db[row] = level_from_power(job->map.unit, fmax(power, 0));
     }
     t->curves[index] =
         (plot_curve){t->names[index], levels_db, level_from_power(job->map.unit, fmax(total, 0))};
-    return true;
+    return check_lobes(t, index, &region, error);
 }
 
 static bool write_csv(void *state, const char *format, FILE *file, bc_error *error)
@@ -112,7 +146,7 @@ static bool draw(void *state, canvas *sheet, char description[DESCRIPTION_SIZE],
              t->thirds.n_bands ? "third octave" : "line");
     const plot content = {job->title,
                           mapping_caption(&job->map, t->whole.period, false),
-                          job->map.notices.texts,
+                          mapping_list_drawn(&job->map),
                           level_name,
                           t->thirds.n_bands > 0,
                           t->n_rows,
@@ -160,7 +194,8 @@ static bool run(void *state, bc_session *session, bc_error *error)
             return false;
     t->n_rows = set->resolution ? t->thirds.n_bands : job->map.info.n_bins;
     t->levels_db = allocate(sizeof *t->levels_db * n_areas * t->n_rows, error);
-    if (!t->levels_db || !average_make(&t->whole, error))
+    if (!t->levels_db || !average_make(&t->whole, error) ||
+        !leakage_start(&t->lobes, &job->map, error))
         return false;
     session_tell(session, &t->thirds.warning);
     for (int i = 0; i < n_areas; i++)
@@ -169,6 +204,7 @@ static bool run(void *state, bc_session *session, bc_error *error)
             return false;
     mapping_warn(&job->map, &t->thirds.warning);
     mapping_warn(&job->map, &t->of_cut);
+    mapping_warn(&job->map, &t->of_lobes);
     t->result = (bc_spectrum){sizeof t->result, mapping_publish(&job->map, t->whole.period),
                               n_areas,          t->n_rows,
                               t->name_list,     t->frequencies_hz,
@@ -180,6 +216,7 @@ static void end(void *state)
 {
     table *t = state;
     average_close(&t->whole);
+    leakage_end(&t->lobes);
     free(t->levels_db);
 }
 

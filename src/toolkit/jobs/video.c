@@ -19,6 +19,7 @@ typedef struct {
     scenery behind;
     char *settings_text;
     film *reel;
+    encoder_choice encoders;
     bool follows_peak;
     int64_t n_at_level[N_LEVELS];
 } shoot;
@@ -33,6 +34,7 @@ static bool set_pace(shoot *s, bc_error *error)
     s->fps = set->fps > 0 ? set->fps : default_fps;
     s->slow = set->slow > 1 ? rate_hz / fmax(round(rate_hz / set->slow), 1) : 1;
     s->step_frames = rate_hz / s->fps / s->slow;
+    job->frame_s = s->step_frames / rate_hz;
     if (set->slow == 1)
         return true;
     const double block = set->config.block;
@@ -167,7 +169,8 @@ static bool start_film(shoot *s, bc_error *error)
                             s->fps,
                             (int)lround(job->map.config.rate_hz / s->slow),
                             job->title,
-                            s->settings_text};
+                            s->settings_text,
+                            &s->encoders};
     s->reel = film_create(&spec, error);
     job->tap = take_sound;
     job->tap_context = s;
@@ -180,6 +183,12 @@ static bool make_film(shoot *s, bc_error *error)
     const bool needs_top = isinf(job->set->max_db) && !job->map.info.has_ratios;
     const bool is_file = sound_describe(job->input)->origin == SOUND_FILE;
     s->follows_peak = needs_top && !is_file;
+    const char *path = job->set->outputs.items[0];
+    if (!encoders_choose(has_extension(path, ".webm"), &s->encoders, error)) {
+        error_prefix(error, "cannot write %s", path);
+        return false;
+    }
+    session_tell(job->session, &s->encoders.warning);
     if (!set_pace(s, error) || !scenery_open(&s->behind, job, s->fps * s->slow, error) ||
         (needs_top && is_file && !preview(s, error)) || !start_film(s, error))
         return false;

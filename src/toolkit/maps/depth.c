@@ -13,12 +13,21 @@ static const double farthest_m = 1000, nearest_apertures = 0.25;
  * does not fit one source, can make up more of a loss: about this share of their power. */
 static const double least_loss = 0.01, loss_from_misfit = 0.1;
 
+/* A map is out of focus if another distance raises its peak by this factor, 1.8 dB. The rim's phase
+ * must change by about so much for that. */
+static const double blurred_gain = 1.5, blurred_rad = 2;
+/* The check first glances at a few bins, on a small map, in long steps, and not very near. */
+enum { GLANCE_BINS = 4, GLANCE_LEAST_SIDE = 24, GLANCE_MOST_SIDE = 160, GLANCE_POINTS_A_BEAM = 2 };
+static const double glance_rad = 4, glance_gain = 1.2, glance_apertures = 1.0 / 3,
+                    glance_nearest_m = 0.25;
+
 typedef struct {
     bc_session *session;
     bc_imager *source, *imager;
     bc_config config;
     bc_error *error;
     bool has_failed;
+
 } scan;
 
 typedef struct {
@@ -41,6 +50,15 @@ static trial try_nearness(scan *s, double nearness)
 static trial choose(trial a, trial b)
 {
     return b.power > a.power ? b : a;
+}
+
+/* The best of so many even steps, from the farthest to the nearest. */
+static trial scan_steps(scan *s, double nearest, int n_steps)
+{
+    trial best = {0};
+    for (int i = 0; i < n_steps; i++)
+        best = choose(best, try_nearness(s, (i + 0.5) * (nearest / n_steps)));
+    return best;
 }
 
 static trial refine(scan *s, trial best, double step, double nearest)
@@ -86,18 +104,22 @@ static scan start_scan(bc_session *session, const mapping *map, bc_error *error)
     return s;
 }
 
+/* By how much a change of nearness turns the phase at the array's rim. */
+static double find_rim_rad_m(const scan *s, double aperture_m, double frequency_hz)
+{
+    return 2 * M_PI * frequency_hz / s->config.speed_m_s * aperture_m * aperture_m / 8;
+}
+
 static void search(scan *s, const bc_info *info, double *distance_m, notice *unsure)
 {
     const double aperture_m = info->aperture_m,
                  nearest = 1 / fmax(nearest_apertures * aperture_m, 0.01);
-    const double kappa = 2 * M_PI * info->frequencies_hz[info->n_bins / 2] / s->config.speed_m_s;
+    const double rim_rad_m = find_rim_rad_m(s, aperture_m, info->frequencies_hz[info->n_bins / 2]);
     const int n_steps =
-        (int)fmin(fmax(ceil(nearest * kappa * aperture_m * aperture_m / 8 / step_rad), LEAST_STEPS),
-                  MOST_STEPS);
+        (int)fmin(fmax(ceil(nearest * rim_rad_m / step_rad), LEAST_STEPS), MOST_STEPS);
     const double step = nearest / n_steps;
-    trial best = {0};
-    for (int i = 0; i < n_steps; i++)
-        best = choose(best, try_nearness(s, (i + 0.5) * step));
+
+    trial best = scan_steps(s, nearest, n_steps);
     if (best.power == 0) {
         notice_set(unsure, NOTICE_DISTANCE_UNSURE,
                    "--distance auto found no source, so the focus stays at %g m", *distance_m);
@@ -130,6 +152,102 @@ bool depth_find(bc_session *session, const mapping *map, double *distance_m, not
     *distance_m = map->config.distance_m;
     *doubt = (notice){0};
     search(&s, &map->info, distance_m, doubt);
+    bc_imager_destroy(s.imager);
+    return !s.has_failed;
+}
+
+/* Finds the microphones' mean power in the band, and the bin that halves it. Given matrices have no
+ * spectrum: their power is NaN, and their bin the middle one. */
+static bool measure_band(const mapping *map, double *power, int *middle, bc_error *error)
+{
+    const bc_info *info = &map->info;
+    *power = NAN;
+    *middle = info->n_bins / 2;
+    if (info->bin_hz == 0)
+        return true;
+    const float *spectra = bc_imager_spectrum(map->imager, error);
+    if (!spectra)
+        return false;
+    const size_t n_all_bins = map->config.block / 2 + 1;
+    double below[BC_MAX_BINS];
+    *power = 0;
+    for (int bin = 0; bin < info->n_bins; bin++) {
+        for (int m = 0; m < info->n_mics; m++)
+            *power += spectra[m * n_all_bins + info->first_bin + bin] / (double)info->n_mics;
+        below[bin] = *power;
+    }
+    for (*middle = 0; *middle < info->n_bins - 1 && below[*middle] < *power / 2;)
+        ++*middle;
+    return true;
+}
+
+/* Looks at a few bins round the middle one. Returns a nearness that seems better, or 0. */
+static double glance(scan *s, const bc_info *info, int middle)
+{
+    const int first = (int)fmax(middle - GLANCE_BINS / 2.0, 0),
+              last = (int)fmin(first + GLANCE_BINS, info->n_bins) - 1;
+    const double rim_rad_m = find_rim_rad_m(s, info->aperture_m, info->frequencies_hz[middle]);
+    const double now = 1 / info->distance_m;
+    const double nearest = 1 / fmax(glance_apertures * info->aperture_m, glance_nearest_m);
+    if (rim_rad_m * fmax(now, nearest - now) < blurred_rad)
+        return 0;
+    s->config.band = BC_BAND_RANGE;
+    s->config.band_hz[0] = info->frequencies_hz[first] * (1 - 1e-9);
+    s->config.band_hz[1] = info->frequencies_hz[last] * (1 + 1e-9);
+    const double span = fmax(info->across[1] - info->across[0], info->up[1] - info->up[0]);
+    const double n_beams = (info->is_angular ? span : fmin(span * now, 2)) * info->aperture_m *
+                           info->frequencies_hz[last] / s->config.speed_m_s;
+    mapping_shrink(
+        &s->config.width, &s->config.height,
+        (int)fmin(fmax(GLANCE_POINTS_A_BEAM * n_beams, GLANCE_LEAST_SIDE), GLANCE_MOST_SIDE));
+    s->config.sampling = BC_SAMPLING_EXACT;
+    const int n_steps = (int)fmin(ceil(nearest * rim_rad_m / glance_rad), MOST_STEPS);
+    const trial best = scan_steps(s, nearest, n_steps);
+    if (!(best.power > glance_gain * try_nearness(s, now).power))
+        return 0;
+    s->config.width = 3 * s->config.width - 2;
+    s->config.height = 3 * s->config.height - 2;
+    s->config.sampling = BC_SAMPLING_LATTICE;
+    const trial refined = refine(s, try_nearness(s, best.nearness), nearest / n_steps / 2, nearest);
+    return refined.is_on_edge || refined.nearness >= nearest ? 0 : refined.nearness;
+}
+
+static void compare_distances(scan *s, mapping *map, double distance_m)
+{
+    const double gain =
+        try_nearness(s, 1 / distance_m).power / try_nearness(s, 1 / map->info.distance_m).power;
+    if (!(gain >= blurred_gain))
+        return;
+    notice blurred;
+    notice_set(&blurred, NOTICE_OUT_OF_FOCUS,
+               "the loudest source is out of focus, so it reads low and may be out of place: it is "
+               "%.1f dB "
+               "louder at --distance %g",
+               10 * log10(gain), distance_m);
+    notice_set_remedy(&blurred, "--distance %g", distance_m);
+    mapping_warn(map, &blurred);
+}
+
+/* No focus shows more than the microphones' mean power, so a peak that is near it needs no search.
+ */
+bool depth_check(bc_session *session, mapping *map, bc_error *error)
+{
+    const bc_config *c = &map->config;
+    double power;
+    int middle;
+    if (map->peak_power == 0 || !(c->distance_m > 0))
+        return true;
+    if (!measure_band(map, &power, &middle, error))
+        return false;
+    const bool is_comparable = !map->info.has_ratios && c->weighting == BC_WEIGHTING_NONE;
+    if (is_comparable && blurred_gain * map->peak_power > power)
+        return true;
+    scan s = start_scan(session, map, error);
+    const bc_config whole = s.config;
+    const double nearness = glance(&s, &map->info, middle);
+    s.config = whole;
+    if (nearness > 0)
+        compare_distances(&s, map, round_digits(1 / nearness, 3));
     bc_imager_destroy(s.imager);
     return !s.has_failed;
 }

@@ -1,4 +1,4 @@
-/* --distance auto: the distance at which the loudest source is sharpest. */
+/* The distance at which the loudest source is sharpest, for --distance auto and as a check. */
 #ifndef BEAMCAM_DEPTH_H
 #define BEAMCAM_DEPTH_H
 
@@ -8,5 +8,8 @@
  * a distance that serves as well as any, and a notice. */
 bool depth_find(bc_session *session, const mapping *map, double *distance_m, notice *doubt,
                 bc_error *error);
+
+/* Gives an updated map a notice if its loudest source is clearly sharper at another distance. */
+bool depth_check(bc_session *session, mapping *map, bc_error *error);
 
 #endif

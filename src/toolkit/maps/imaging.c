@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static const double screening_memory_s = 0.25;
+static const double screening_memory_s = 0.25, max_fade_db = 10;
 
 bool imaging_check_length(const imaging *job, int64_t n_frames, bc_error *error)
 {
@@ -45,6 +45,14 @@ static bool blame_input(const imaging *job, bc_error *error)
     return false;
 }
 
+static bc_config make_config(const imaging *job, const settings *set)
+{
+    bc_config config = rig_config(&job->microphones, set);
+    config.keep_going = session_keep_going;
+    config.keep_going_context = job->session;
+    return config;
+}
+
 bool imaging_open(imaging *job, bc_session *session, bc_error *error)
 {
     job->session = session;
@@ -53,7 +61,7 @@ bool imaging_open(imaging *job, bc_session *session, bc_error *error)
     if (!open_input(job, error))
         return false;
     job->title = sound_is_card(job->name) ? job->name : basename(job->name);
-    job->map.config = rig_config(&job->microphones, job->set);
+    job->map.config = make_config(job, job->set);
     return bc_config_check(&job->map.config, &job->map.info, error) || blame_input(job, error);
 }
 
@@ -61,7 +69,7 @@ bool imaging_start(imaging *job, bc_error *error)
 {
     mapping *map = &job->map;
     map->unit = rig_unit(&job->microphones);
-    map->config = rig_config(&job->microphones, job->set);
+    map->config = make_config(job, job->set);
     map->imager = bc_imager_create(&map->config, error);
     if (!map->imager)
         return blame_input(job, error);
@@ -82,7 +90,7 @@ void imaging_close(imaging *job)
 
 bool imaging_reconfigure(imaging *job, const settings *next, bc_error *error)
 {
-    bc_config config = rig_config(&job->microphones, next);
+    bc_config config = make_config(job, next);
     if (job->fixed_band_hz[1] > 0) {
         config.band = BC_BAND_RANGE;
         memcpy(config.band_hz, job->fixed_band_hz, sizeof config.band_hz);
@@ -158,16 +166,41 @@ bool imaging_focus(imaging *job, bc_error *error)
     return true;
 }
 
+/* A block that comes just after a frame has faded by the next one. */
+static void check_pace(const imaging *job, mapping *map)
+{
+    const bc_config *c = &map->config;
+    const double hop_s = c->block * (1 - c->overlap) / c->rate_hz;
+    const double fade_db = 10 * M_LOG10E * (job->frame_s - hop_s) / c->average_s;
+    if (job->frame_s == 0 || fade_db <= max_fade_db)
+        return;
+    const double fps = ceil(1 / (hop_s + c->average_s) / job->set->slow);
+    notice few;
+    notice_set(&few, NOTICE_FEW_FRAMES,
+               "frames are %.3g ms of sound apart, and --average is %.3g ms, so a short sound "
+               "between them "
+               "reads up to %.0f dB low, or is missed; give --fps %.0f, or a longer --average",
+               1e3 * job->frame_s, 1e3 * c->average_s, fade_db, fmin(fps, MAX_FPS));
+    if (fps <= MAX_FPS)
+        notice_set_remedy(&few, "--fps %.0f", fps);
+    mapping_warn(map, &few);
+}
+
 void imaging_add_notices(const imaging *job, mapping *map)
 {
     /* The imager itself names the samples that are not finite. */
-    for (int kind = FINDING_CLIPPED; kind >= 0; kind--)
-        notices_insert(&map->notices, 0, screening_notice(&job->channels, kind));
-    mapping_warn(map, &job->microphones.mics.array.warning);
-    mapping_warn(map, &job->microphones.warning);
+    static const finding_kind last_first[] = {FINDING_COPIED, FINDING_CLIPPED, FINDING_NOISY,
+                                              FINDING_DEAD, FINDING_SHIFTED};
+    for (size_t i = 0; i < sizeof last_first / sizeof *last_first; i++)
+        notices_insert(&map->notices, 0, screening_notice(&job->channels, last_first[i]));
+    check_pace(job, map);
+
+    notices_insert_bunch(&map->notices, 0, &job->microphones.mics.array.warnings);
+    notices_insert_bunch(&map->notices, 0, &job->microphones.warnings);
+
     mapping_warn(map, &job->of_depth);
     if (job->input)
-        mapping_warn(map, &sound_describe(job->input)->warning);
+        notices_insert_bunch(&map->notices, 0, &sound_describe(job->input)->warnings);
 }
 
 bool imaging_update(imaging *job, bc_error *error)
@@ -180,6 +213,10 @@ bool imaging_update(imaging *job, bc_error *error)
     if (!imaging_screen(job, error) || (can_focus && !imaging_focus(job, error)) ||
         !mapping_update(map, job->set, rig_unit(&job->microphones), error))
         return false;
+    const bc_spot *top = &map->peaks[0];
+    screening_judge_copies(&job->channels, map->peak_power > 0
+                                               ? (const double[]){top->x_m, top->y_m, top->z_m}
+                                               : NULL);
     imaging_add_notices(job, map);
     return true;
 }

@@ -21,6 +21,7 @@ typedef struct {
     double fixed_band_hz[2]; /* unless 0, in place of the settings' band */
     mapping map;
     notice of_depth; /* from --distance auto */
+    double frame_s;  /* of sound, from one frame to the next; 0 for a single map */
     /* If set, it is shown all the sound that goes to the imager. */
     void (*tap)(void *context, const player_piece *piece);
     void *tap_context;

@@ -4,6 +4,7 @@
 #include "display/draw/colormap.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { TEXT_SIZE = 64 };
 
@@ -105,6 +106,16 @@ static const char *find_remark(const mapping *map)
     return "";
 }
 
+const char *const *mapping_list_drawn(mapping *map)
+{
+    int count = 0;
+    for (const bc_notice *const *item = map->notices.items; *item; item++)
+        if (strcmp((*item)->code, NOTICE_UNUSED_OPTION) != 0)
+            map->drawn[count++] = (*item)->text;
+    map->drawn[count] = NULL;
+    return map->drawn;
+}
+
 picture mapping_describe(mapping *map, const settings *set, const char *title, const char *period)
 {
     /* On a scale that follows the peak, noise alone would look like a source. */
@@ -120,8 +131,9 @@ picture mapping_describe(mapping *map, const settings *set, const char *title, c
         .n_peaks = map->n_peaks,
         .title = title,
         .caption = mapping_caption(map, period, true),
-        .warnings = map->notices.texts,
+        .warnings = mapping_list_drawn(map),
         .is_bare = set->is_bare,
+        .hides_peaks = set->max_peaks == 0,
     };
 }
 
@@ -157,7 +169,8 @@ bc_map *mapping_publish(mapping *map, const char *period)
                                          at->col,
                                          at->row,
                                          0,
-                                         at->edge};
+                                         at->edge,
+                                         .ghost_of = at->ghost_of};
         map->peak_list[i] = &map->public_peaks[i];
     }
     map->peak_list[map->n_peaks] = NULL;

@@ -21,6 +21,7 @@ typedef struct {
     int n_peaks;
     bc_spot peaks[MAX_PEAKS];
     notice_list notices;
+    const char *drawn[MAX_NOTICES + 1];
 
     char caption[CAPTION_SIZE], summary[CAPTION_SIZE];
     bc_map result; /* it points to the fields round it */
@@ -38,6 +39,9 @@ void mapping_warn(mapping *map, const notice *item);
 const char *mapping_caption(mapping *map, const char *period, bool with_peak);
 picture mapping_describe(mapping *map, const settings *set, const char *title, const char *period);
 bc_map *mapping_publish(mapping *map, const char *period);
+
+/* The notices' sentences for a picture, which shows only those about the result itself. */
+const char *const *mapping_list_drawn(mapping *map);
 
 /* "every pixel" or "lattice". */
 const char *mapping_name_sampling(const mapping *map);

@@ -1,19 +1,41 @@
 #include "src/toolkit/maps/outside.h"
 
-#include "src/common/aperture.h"
+#include "src/common/symmetry.h"
 
 /* Larger arrays have beams that this grid would miss, low side lobes, and a high cost. */
 enum { WIDTH = 121, HEIGHT = 61, WITHIN_SIDE = 80, MAX_MICS = 128, N_PEAKS = 16 };
 static const double step_rad = 2 * M_PI / (WIDTH - 1);
 static const double about_as_loud = 0.8; /* 1 dB */
 
-static bool is_outside(const bc_spot *spot, const bc_info *view)
+static bool is_outside(const double direction[3], const bc_info *view)
 {
-    const double reach = view->distance_m / spot->z_m,
-                 margin_m = step_rad * view->distance_m * reach;
-    const double x_m = spot->x_m * reach, y_m = spot->y_m * reach;
-    return spot->z_m <= 0 || x_m < view->across[0] - margin_m || x_m > view->across[1] + margin_m ||
+    const double reach_m = view->distance_m / direction[2], margin_m = step_rad * reach_m;
+    const double x_m = direction[0] * reach_m, y_m = direction[1] * reach_m;
+    return direction[2] <= 0 || x_m < view->across[0] - margin_m ||
+           x_m > view->across[1] + margin_m ||
            (view->height > 1 && (y_m < view->up[0] - margin_m || y_m > view->up[1] + margin_m));
+}
+
+/* The loudest of some peaks all round that lies outside the view, and whose mirror image does too.
+ * Returns its power, or 0. Of the directions that sound alike, it takes that nearest to the map's
+ * loudest peak. */
+static double find_outside(const mapping *map, const bc_spot *peaks, int count, double direction[3])
+{
+    static const double origin[3] = {0};
+    const symmetry form = symmetry_find(map->config.positions_m, map->config.n_mics);
+    const bc_spot *top = &map->peaks[0];
+    double inside[3];
+    aperture_find_direction(origin, (const double[]){top->x_m, top->y_m, top->z_m}, inside);
+    for (const bc_spot *peak = peaks; peak < peaks + count; peak++) {
+        aperture_find_direction(origin, (const double[]){peak->x_m, peak->y_m, peak->z_m},
+                                direction);
+        if (!is_outside(direction, &map->info))
+            continue;
+        symmetry_settle(&form, direction, inside);
+        if (is_outside(direction, &map->info))
+            return peak->power;
+    }
+    return 0;
 }
 
 /* By delay and sum, whatever the map's method is: only there do levels compare. */
@@ -40,27 +62,23 @@ bool outside_look(lookout *look, mapping *map, bc_error *error)
     around.width = WIDTH;
     around.height = HEIGHT;
     mapping_shrink(&within.width, &within.height, WITHIN_SIDE);
-    bc_spot peaks[N_PEAKS], outside = {0};
+    bc_spot peaks[N_PEAKS];
     int count = find_peaks(&look->around, map, around, peaks, error);
-    /* Behind a flat array lies only the image of what is in front. */
-    const bool sees_behind =
-        !aperture_is_flat(around.positions_m, around.n_mics, around.positions_m,
-                          (const double[]){0, 0, 1}, 0.1 * view->aperture_m);
-    for (int i = count - 1; i >= 0; i--)
-        if (is_outside(&peaks[i], view) && (sees_behind || peaks[i].z_m > -1e-6))
-            outside = peaks[i];
-    if (outside.power == 0 || outside.power < about_as_loud * peaks[0].power)
+    double direction[3];
+    const double power = find_outside(map, peaks, count, direction);
+
+    if (power == 0 || power < about_as_loud * peaks[0].power)
         return count >= 0;
     count = find_peaks(&look->within, map, within, peaks, error);
-    if (count <= 0 || outside.power < about_as_loud * peaks[0].power)
+    if (count <= 0 || power < about_as_loud * peaks[0].power)
         return count >= 0;
     notice found;
     notice_set(&found, NOTICE_SOURCE_OUTSIDE_VIEW,
                "a direction outside the view, at azimuth %.0f and elevation %.0f degrees, reads "
                "%+.1f dB against the loudest inside: the peaks here may be its ghosts; look with "
                "--sphere, or with a lower --band",
-               to_degrees(outside.azimuth_rad), to_degrees(outside.elevation_rad),
-               10 * log10(outside.power / peaks[0].power));
+               to_degrees(atan2(direction[0], direction[2])), to_degrees(asin(direction[1])),
+               10 * log10(power / peaks[0].power));
     mapping_warn(map, &found);
     look->has_found = true;
     return true;

@@ -15,6 +15,8 @@ json_t *report_peaks(const bc_map *map)
                       "col", peak->col, "row", peak->row, "edge", peak->edge);
         if (peak->id > 0)
             json_put(&item, "id", json_integer(peak->id));
+        if (peak->ghost_of > 0)
+            json_put(&item, "ghost_of", json_integer(peak->ghost_of));
         json_add(&list, item);
     }
     return list;

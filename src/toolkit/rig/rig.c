@@ -1,6 +1,8 @@
 #include "src/toolkit/rig/rig.h"
 
 #include "src/common/sort.h"
+#include "src/toolkit/rig/channels.h"
+#include "src/toolkit/settings/unused.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -30,8 +32,7 @@ bool rig_load(rig *r, const settings *set, bc_error *error)
             "such as uma16",
             set->command_name);
     const array_spec spec = settings_array(set);
-    r->mics = (take_rig){
-        .is_mirrored = spec.mirror, .rotate_rad = spec.rotate_rad, .gain_pa = set->gain_pa};
+    r->mics = (take_rig){.gain_pa = set->gain_pa};
     return array_load(&spec, &r->mics.array, error) && choose_channels(r, set, error);
 }
 
@@ -42,16 +43,17 @@ static bool merge_stored(rig *r, const settings *set, const take_rig *stored, bc
     take_rig *mics = &r->mics;
     const array_spec spec = settings_array(set);
     if (!set->array) {
-        *mics = (take_rig){stored->array,
-                           IS_GIVEN(set, is_mirrored) ? spec.mirror : stored->is_mirrored,
-                           IS_GIVEN(set, rotate_deg) ? spec.rotate_rad : stored->rotate_rad};
-        if (mics->is_mirrored != stored->is_mirrored || mics->rotate_rad != stored->rotate_rad) {
-            array_orient(&mics->array, false, -stored->rotate_rad);
-            array_orient(&mics->array, mics->is_mirrored != stored->is_mirrored, mics->rotate_rad);
-        }
+        const array_pose *was = &stored->array.pose, *given = &spec.pose;
+        *mics = (take_rig){stored->array};
+        array_set_pose(&mics->array,
+                       (array_pose){(IS_GIVEN(set, is_centred) ? given : was)->is_centred,
+                                    (IS_GIVEN(set, is_mirrored) ? given : was)->is_mirrored,
+                                    (IS_GIVEN(set, rotate_deg) ? given : was)->rotate_rad,
+                                    (IS_GIVEN(set, tilt_deg) ? given : was)->tilt_rad});
+
         if (spec.unit_m > 0 && spec.unit_m != 1)
-            notice_set(
-                &mics->array.warning, NOTICE_UNUSED_UNIT,
+            bunch_raise(
+                &mics->array.warnings, NOTICE_UNUSED_UNIT,
                 "--unit is for an array's file or shape, and the array stored in the recording "
                 "keeps its own size; give --array too, or --unit m");
         if (!choose_channels(r, set, error))
@@ -90,8 +92,8 @@ static void check_listed(take_rig *mics)
     const int base = array->listed_channels[0] - mics->channels[0];
     for (int m = 0; m < array->n_mics && array->has_listed; m++)
         if (array->listed_channels[m] - mics->channels[m] != base || base < 0 || base > 1) {
-            notice_set(
-                &array->warning, NOTICE_LISTED_CHANNELS,
+            bunch_raise(
+                &array->warnings, NOTICE_LISTED_CHANNELS,
                 "the array's file lists channel %d for a microphone that is read from channel "
                 "%d; that column is not used, so give the same list with --channels",
                 array->listed_channels[m], mics->channels[m] + 1);
@@ -108,25 +110,27 @@ static void check_calibration(rig *r, const settings *set)
     sort_ascending(sorted, mics->cal.n_channels);
     const double median = sorted[mics->cal.n_channels / 2];
     if (mics->cal.gain_pa > 0 && fabs(mics->cal.gain_pa / gain_pa - 1) > 1e-6)
-        notice_set(&r->warning, NOTICE_CALIBRATION_GAIN,
-                   "the calibration was made with --gain %g, and is used with %g, which shifts the "
-                   "levels by %+.1f dB",
-                   mics->cal.gain_pa, gain_pa, 20 * log10(gain_pa / mics->cal.gain_pa));
+        bunch_raise(
+            &r->warnings, NOTICE_CALIBRATION_GAIN,
+            "the calibration was made with --gain %g, and is used with %g, which shifts the "
+            "levels by %+.1f dB",
+            mics->cal.gain_pa, gain_pa, 20 * log10(gain_pa / mics->cal.gain_pa));
     else if (mics->cal.gain_pa == 0 && gain_pa != 1 && !set->calibration != (set->gain_pa == 0))
-        notice_set(&r->warning, NOTICE_APPLIED_TWICE,
-                   "the %s stored in the recording is applied as well as --%s; %s leaves it out",
-                   set->calibration ? "gain" : "calibration",
-                   set->calibration ? "calibration" : "gain",
-                   set->calibration ? "--gain 1" : "--calibration none");
+        bunch_raise(&r->warnings, NOTICE_APPLIED_TWICE,
+                    "the %s stored in the recording is applied as well as --%s; %s leaves it out",
+                    set->calibration ? "gain" : "calibration",
+                    set->calibration ? "calibration" : "gain",
+                    set->calibration ? "--gain 1" : "--calibration none");
     for (int m = 0; m < mics->array.n_mics; m++) {
         const double factor = fabs(r->gains[m]) / gain_pa;
         if (factor > 0 && fmax(factor / median, median / factor) > odd_factor) {
-            notice_set(
-                &r->warning, NOTICE_ODD_GAIN,
+            notice *odd = bunch_raise(
+                &r->warnings, NOTICE_ODD_GAIN,
                 "channel %d has the calibration factor %g, against a median of %g; correct it "
                 "if that is a slip, or leave the channel out with --exclude",
                 mics->channels[m] + 1, factor, median);
-            notice_set_channel(&r->warning, mics->channels[m]);
+            notice_set_channel(odd, mics->channels[m]);
+            return;
         }
     }
 }
@@ -178,7 +182,7 @@ static bool connect_channels(rig *r, const settings *set, int n_channels, bc_err
     take_rig *mics = &r->mics;
     const int n_mics = mics->array.n_mics;
     if (!r->has_channels && n_channels == mics->array.n_channels) {
-        r->has_channels = true;
+        r->has_channels = r->has_own_channels = true;
         for (int m = 0; m < n_mics; m++)
             mics->channels[m] = mics->array.own_channels[m];
     }
@@ -222,6 +226,7 @@ static sound *open_sound(const settings *set, int n_channels, bc_error *error)
     spec.start_s = set->start_s;
     spec.duration_s = set->duration_s;
     spec.raw = set->raw;
+    spec.is_rate_given = IS_GIVEN(set, rate_hz);
     return sound_open(&spec, error);
 }
 
@@ -254,13 +259,32 @@ sound *rig_open(rig *r, const settings *set, bc_error *error)
     sound *input = rig_open_sound(set, count_channels_needed(r), error);
     const sound_facts *facts = input ? sound_describe(input) : NULL;
     if (!facts || !complete(r, set, facts, error) ||
-        !connect_channels(r, set, facts->n_channels, error)) {
+        !connect_channels(r, set, facts->n_channels, error) ||
+        !channels_check(r, set, input, error)) {
         sound_close(input);
         return NULL;
     }
     r->n_channels = facts->n_channels;
     r->rate_hz = facts->rate_hz;
+    unused_check(set, facts, &r->warnings);
     return input;
+}
+
+/* Matrices that lack just as many rows as --exclude names were saved without those microphones. */
+static void restore_rows(const rig *r, const settings *set, matrix_file *given)
+{
+    const int n_mics = r->mics.array.n_mics;
+    bool is_absent[BC_MAX_MICS] = {false};
+    int n_absent = 0;
+    for (int i = 0; i < set->excluded.count; i++) {
+        const int channel = set->excluded.channels[i];
+        if (channel >= n_mics || is_absent[channel])
+            continue;
+        is_absent[channel] = true;
+        n_absent++;
+    }
+    if (!r->has_channels && given->n_channels + n_absent == n_mics)
+        matrices_add_absent(given, is_absent, n_mics);
 }
 
 static bool check_matrices(const rig *r, const matrix_file *given, bc_error *error)
@@ -270,7 +294,8 @@ static bool check_matrices(const rig *r, const matrix_file *given, bc_error *err
            FAIL(error, BC_ERROR_INPUT,
                 "%s has matrices of %d microphones but the array has %d; give their --array%s",
                 given->path, given->n_channels, n_mics,
-                given->n_channels > n_mics ? ", or choose rows with --channels" : "");
+                given->n_channels > n_mics ? ", or choose rows with --channels"
+                                           : ", or name the missing ones with --exclude");
 }
 
 matrix_file *rig_open_matrices(rig *r, const settings *set, bc_error *error)
@@ -279,19 +304,22 @@ matrix_file *rig_open_matrices(rig *r, const settings *set, bc_error *error)
     if (!rig_load(r, set, error) || !outputs_check(set, error))
         return NULL;
     matrix_file *given = matrices_open(set->inputs[0], set->frequencies, error);
+    if (given)
+        restore_rows(r, set, given);
     if (!given || !connect_channels(r, set, given->n_channels, error) ||
         !check_matrices(r, given, error)) {
         matrices_close(given);
         return NULL;
     }
-    if (!r->warning.code && (set->channels.count > 0 || set->inverted.count > 0 ||
-                             r->mics.cal.n_channels > 0 || (set->gain_pa > 0 && set->gain_pa != 1)))
-        notice_set(&r->warning, NOTICE_APPLIED_TWICE,
-                   "--gain, --calibration, --invert and --channels are applied to the matrices; "
-                   "those from "
-                   "--save-csm have had them already");
+    if (set->channels.count > 0 || set->inverted.count > 0 || r->mics.cal.n_channels > 0 ||
+        (set->gain_pa > 0 && set->gain_pa != 1))
+        bunch_raise(&r->warnings, NOTICE_APPLIED_TWICE,
+                    "--gain, --calibration, --invert and --channels are applied to the matrices; "
+                    "those from "
+                    "--save-csm have had them already");
     r->n_channels = given->n_channels;
     r->given = given;
+    unused_check(set, NULL, &r->warnings);
     return given;
 }
 
@@ -303,9 +331,9 @@ bool rig_check(const rig *r, const settings *set, bc_error *error)
 
 void rig_tell(const rig *r, const sound *input, bc_session *session)
 {
-    session_tell(session, &sound_describe(input)->warning);
-    session_tell(session, &r->mics.array.warning);
-    session_tell(session, &r->warning);
+    session_tell_bunch(session, &sound_describe(input)->warnings);
+    session_tell_bunch(session, &r->mics.array.warnings);
+    session_tell_bunch(session, &r->warnings);
 }
 
 bool rig_check_end(const settings *set, bc_error *error)

@@ -9,9 +9,10 @@
 
 typedef struct {
     take_rig mics;
-    bool has_channels; /* else they are in order */
+    bool has_channels;     /* else they are in order */
+    bool has_own_channels; /* they are those of the array's device */
     double gains[BC_MAX_MICS];
-    notice warning;
+    notice_bunch warnings;
     int n_channels; /* of the input, which has a rate or is matrices */
     double rate_hz;
     const matrix_file *given;

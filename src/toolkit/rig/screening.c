@@ -1,7 +1,13 @@
 #include "src/toolkit/rig/screening.h"
 
+#include "src/common/aperture.h"
+#include "src/toolkit/checks/shift.h"
+
 #include <stdio.h>
 #include <string.h>
+
+/* Of two microphones' distance: paths that differ by less are taken to be the same. */
+static const double same_path_share = 0.05;
 
 bool screening_start(screening *s, rig *microphones, const settings *set, const sound_facts *facts,
                      double memory_s, bc_error *error)
@@ -9,6 +15,7 @@ bool screening_start(screening *s, rig *microphones, const settings *set, const 
     s->microphones = microphones;
     s->start_s = set->start_s;
     s->may_leave_out = !set->keeps_bad_channels;
+    s->is_simulated = facts && facts->is_simulated;
     memcpy(s->gains, microphones->gains, sizeof s->gains);
     return !facts || (s->samples = health_create(facts, memory_s, error));
 }
@@ -21,9 +28,9 @@ void screening_end(screening *s)
 bool screening_finds(const screening *s, finding_kind kind, int mic)
 {
     const channel_health *verdict = &s->verdicts[mic];
-    const bool finds[N_FINDINGS] = {verdict->state == CHANNEL_DEAD, verdict->state == CHANNEL_NOISY,
-                                    verdict->is_clipped && verdict->state == CHANNEL_GOOD,
-                                    verdict->n_bad > 0};
+    const bool finds[N_OWN_FINDINGS] = {
+        verdict->state == CHANNEL_DEAD, verdict->state == CHANNEL_NOISY,
+        verdict->is_clipped && verdict->state == CHANNEL_GOOD, verdict->n_bad > 0};
     return finds[kind];
 }
 
@@ -67,8 +74,8 @@ static void word_finding(screening *s, finding_kind kind, const bool *is_bad, bo
 {
     const take_rig *mics = &s->microphones->mics;
     finding *found = &s->findings[kind];
-    static const char *const codes[N_FINDINGS] = {NOTICE_DEAD_CHANNELS, NOTICE_NOISY_CHANNELS,
-                                                  NOTICE_CLIPPED_CHANNELS, NOTICE_NOT_FINITE};
+    static const char *const codes[N_OWN_FINDINGS] = {NOTICE_DEAD_CHANNELS, NOTICE_NOISY_CHANNELS,
+                                                      NOTICE_CLIPPED_CHANNELS, NOTICE_NOT_FINITE};
     int count = 0, first = 0;
     bool must_go[BC_MAX_MICS];
     found->n_sure = 0;
@@ -109,6 +116,29 @@ static void word_finding(screening *s, finding_kind kind, const bool *is_bad, bo
                  list, who.pronoun);
 }
 
+/* A device's own channels are known to be right. Where channels are shifted, --exclude would leave
+ * every microphone in its neighbour's place, so that remedy is withdrawn. */
+static void judge_shift(screening *s)
+{
+    const rig *r = s->microphones;
+    finding *found = &s->findings[FINDING_SHIFTED];
+    s->shift = s->samples && !r->has_own_channels
+                   ? shift_find_by_level(&r->mics, s->samples, r->n_channels)
+                   : 0;
+    found->code = s->shift != 0 ? NOTICE_SHIFTED_CHANNELS : NULL;
+    if (!found->code)
+        return;
+    shift_word_remedy(&r->mics, r->n_channels, s->shift, found->remedy, sizeof found->remedy);
+    snprintf(found->warning, sizeof found->warning,
+             "dead channels are read while as many live ones are not, so the microphones may be on "
+             "others, and "
+             "the map in the wrong place; %.200s takes the live ones",
+             found->remedy);
+    finding *dead = &s->findings[FINDING_DEAD];
+    memcpy(dead->warning, dead->text, sizeof dead->text);
+    dead->remedy[0] = '\0';
+}
+
 void screening_judge(screening *s)
 {
     rig *r = s->microphones;
@@ -134,8 +164,73 @@ void screening_judge(screening *s)
         s->has_changed |= gain != r->gains[m];
         r->gains[m] = gain;
     }
-    for (finding_kind kind = 0; kind < N_FINDINGS; kind++)
+    for (finding_kind kind = 0; kind < N_OWN_FINDINGS; kind++)
         word_finding(s, kind, is_bad, leaves_out);
+    judge_shift(s);
+}
+
+/* For each microphone in use, the first one that has the same samples; else -1. Returns how many
+ * different sounds there are. */
+static int find_originals(const screening *s, int *originals)
+{
+    const rig *r = s->microphones;
+    int n_sounds = 0;
+    for (int m = 0; m < r->mics.array.n_mics; m++) {
+        const double power = s->verdicts[m].power;
+        originals[m] = r->gains[m] != 0 && power > 0 ? m : -1;
+        for (int n = 0; n < m && originals[m] == m; n++)
+            if (s->verdicts[n].power == power && originals[n] == n &&
+                health_step_power(s->samples, r->mics.channels[n]) ==
+                    health_step_power(s->samples, r->mics.channels[m]))
+                originals[m] = n;
+        n_sounds += originals[m] == m;
+    }
+    return n_sounds;
+}
+
+static bool is_excused(const mic_array *array, int one, int other, const double *source_m)
+{
+    if (!source_m)
+        return false;
+    const double *first = array->positions_m[one], *second = array->positions_m[other];
+    const double detour_m =
+        aperture_distance(first, source_m) - aperture_distance(second, source_m);
+    return fabs(detour_m) <= same_path_share * aperture_distance(first, second);
+}
+
+void screening_judge_copies(screening *s, const double *source_m)
+{
+    const take_rig *mics = &s->microphones->mics;
+    finding *found = &s->findings[FINDING_COPIED];
+    found->code = NULL;
+    found->n_channels = 0;
+    if (!s->samples || s->is_simulated)
+        return;
+    int originals[BC_MAX_MICS];
+    bool is_copied[BC_MAX_MICS] = {false};
+    const bool is_one_sound = find_originals(s, originals) == 1;
+    for (int m = 0; m < mics->array.n_mics; m++)
+        if (originals[m] >= 0 && originals[m] != m &&
+            (is_one_sound || !is_excused(&mics->array, m, originals[m], source_m)))
+            is_copied[m] = is_copied[originals[m]] = true;
+    for (int m = 0; m < mics->array.n_mics; m++)
+        if (is_copied[m])
+            found->channels[found->n_channels++] = mics->channels[m];
+    if (found->n_channels == 0)
+        return;
+    found->code = NOTICE_COPIED_CHANNELS;
+    found->n_sure = found->n_channels;
+    memcpy(found->sure, found->channels, sizeof found->sure);
+    snprintf(found->text, sizeof found->text,
+             "%s hold copies of %s, which no microphones give, so the map shows a false source; "
+             "check the recorder's routing",
+             findings_name_channels(found->channels, found->n_channels).name,
+             is_one_sound ? "one sound" : "each other");
+    memcpy(found->warning, found->text, sizeof found->text);
+    char list[TEXT_CHANNELS_SIZE];
+    found->remedy[0] = '\0';
+    if (2 * findings_list_exclusions(mics, is_copied, list, sizeof list) <= mics->array.n_mics)
+        snprintf(found->remedy, sizeof found->remedy, "--exclude %s", list);
 }
 
 bc_notice screening_notice(const screening *s, finding_kind kind)

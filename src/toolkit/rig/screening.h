@@ -11,6 +11,9 @@ typedef enum {
     FINDING_NOISY,
     FINDING_CLIPPED,
     FINDING_NOT_FINITE,
+    N_OWN_FINDINGS, /* those above are of a channel by itself */
+    FINDING_COPIED = N_OWN_FINDINGS,
+    FINDING_SHIFTED,
     N_FINDINGS
 } finding_kind;
 
@@ -31,6 +34,8 @@ typedef struct {
     double start_s;
     bool may_leave_out, has_changed;
     bool is_split;             /* a third or more stand apart by their level */
+    bool is_simulated;         /* so its channels have no noise of their own */
+    int shift;                 /* that the levels of the unused channels suggest, or 0 */
     double gains[BC_MAX_MICS]; /* as the user gave them */
     channel_health verdicts[BC_MAX_MICS];
     finding findings[N_FINDINGS];
@@ -44,6 +49,10 @@ void screening_end(screening *s);
 
 /* Sets the rig's gains, and has_changed if they are not what they were. */
 void screening_judge(screening *s);
+
+/* After that, looks for channels that are the same sample for sample. A source at `source_m`, or
+ * NULL, excuses those that lie as far from it, since a simulation with no noise gives just that. */
+void screening_judge_copies(screening *s, const double *source_m);
 
 bool screening_finds(const screening *s, finding_kind kind, int mic);
 

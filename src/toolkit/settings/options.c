@@ -16,6 +16,7 @@ typedef struct {
     kept_text **store;
     const char *path; /* of the option file that is being read; NULL on the command line */
     int depth;
+    bool is_command_line;
 } reader;
 
 /* With a `beside`, a relative path is made relative to that file. */
@@ -113,6 +114,8 @@ static bool apply(const reader *r, const setting_row *row, const char *text, bc_
     if (!text)
         return false;
     r->set->is_given[row - setting_table] = true;
+    r->set->is_typed[row - setting_table] =
+        r->is_command_line && (facts->form || strcmp(text, "on") == 0);
     if (row->kind->read(row, text, r->set))
         return true;
     if (!row->expected && row->least != row->most)
@@ -214,7 +217,7 @@ static bool read_file(const reader *from, const char *name, // NOLINT(misc-no-re
 int options_read(settings *set, kept_text **store, int n_words, const char *const *words,
                  bc_error *error)
 {
-    const reader r = {set, store};
+    const reader r = {set, store, .is_command_line = true};
     const char *word = n_words > 0 ? words[0] : "", *value;
     if (word[0] == '@')
         return read_file(&r, word + 1, error) ? 1 : -1;

@@ -8,7 +8,14 @@
 #include "src/io/sound/sound.h"
 #include "src/io/text.h"
 
-enum { MAX_OUTPUTS = 16, MAX_FILES_READ = 256, MAX_ROWS = 96, MAX_PEAKS = 1000, MAX_AREAS = 32 };
+enum {
+    MAX_OUTPUTS = 16,
+    MAX_FILES_READ = 256,
+    MAX_ROWS = 96,
+    MAX_PEAKS = 1000,
+    MAX_AREAS = 32,
+    MAX_FPS = 1000
+};
 
 #define METHOD_NAMES "das|capon|functional|music|orthogonal|clean-sc|damas"
 #define BACKEND_NAMES "auto|cuda|cpu|reference"
@@ -82,7 +89,8 @@ typedef struct {
     unsigned commands;                   /* whose settings count */
     char command_name[TEXT_CHOICE_SIZE]; /* or "" for all of them */
     bool is_given[MAX_ROWS];             /* by the user, for each row of the table */
-    int n_files_read;                    /* option files; no output may replace one */
+    bool is_typed[MAX_ROWS]; /* of those, last on the command line itself, and not turned off */
+    int n_files_read;        /* option files; no output may replace one */
     const char *files_read[MAX_FILES_READ];
 
     int n_inputs;
@@ -96,8 +104,8 @@ typedef struct {
 
     const char *array;
     int unit; /* -1: not stated */
-    bool is_mirrored, keeps_bad_channels;
-    double rotate_deg;
+    bool is_centred, is_mirrored, keeps_bad_channels;
+    double rotate_deg, tilt_deg;
     channel_list channels, excluded, inverted;
     double aim_m[3];
     double gain_pa; /* 0: not given */

@@ -39,7 +39,7 @@ const setting_row setting_table[] = {
      SPECTRUM, &as_choice, AT(resolution)},
 
     {ABOUT(NULL, NULL, NULL, "Sound")},
-    {ABOUT("rate", "HZ", "48000", "samples a second, asked of a card or simulated"),
+    {ABOUT("rate", "HZ", "48000", "samples a second: asked of a card, simulated, or of an HDF5 file that states none"),
      LISTENING | SIMULATE, &as_whole_number, AT(rate_hz), .least = 1, .most = BC_MAX_RATE_HZ,
      .expected = "a whole number from 1 to 768000"},
     {ABOUT("raw", "KIND:CHANNELS:RATE", NULL,
@@ -57,10 +57,14 @@ const setting_row setting_table[] = {
      RIGGED | ARRAY | SIMULATE | BENCH, &as_text, AT(array), .is_path = true},
     {ABOUT("unit", "m|cm|mm|in|ft", NULL, "of the array's file or shape"),
      RIGGED | ARRAY | SIMULATE | BENCH, &as_choice, AT(unit)},
+    {ABOUT("centre", NULL, NULL, "move the middle of the array to the origin"),
+     RIGGED | ARRAY | SIMULATE, &as_switch, AT(is_centred)},
     {ABOUT("mirror", NULL, NULL, "negate x, for an array drawn from the front"),
      RIGGED | ARRAY | SIMULATE, &as_switch, AT(is_mirrored)},
     {ABOUT("rotate", "DEG", NULL, "then turn the array from x towards y"),
      RIGGED | ARRAY | SIMULATE, &as_number, AT(rotate_deg), .least = -360, .most = 360},
+    {ABOUT("tilt", "DEG", NULL, "then tip it back: 90 lays it level, facing up"),
+     RIGGED | ARRAY | SIMULATE, &as_number, AT(tilt_deg), .least = -360, .most = 360},
     {ABOUT("channels", "LIST", NULL, "the channel of each microphone, such as 2-5"),
      LISTENING | ARRAY | SIMULATE, &as_channels, AT(channels),
      .expected = "up to 1024 channels, counted from 1, such as 2-5 or 4,3,1-2"},
@@ -85,7 +89,7 @@ const setting_row setting_table[] = {
     {ABOUT("duration", "S", NULL, "of the sound [the rest of the input; simulate: 2; check of a card: 3]"),
      LISTENING | SIMULATE, &as_number, AT(duration_s), .least = 1e-6, .most = 1e9},
     {ABOUT("fps", "N", NULL, "frames a second [view: 60; else 30]"),
-     MOVING, &as_number, AT(fps), .least = 1, .most = 1000},
+     MOVING, &as_number, AT(fps), .least = 1, .most = MAX_FPS},
     {ABOUT("average", "S", "0.125", "the running average's time constant"),
      MOVING, &as_number, AT(config.average_s), FOLLOWS_BY_MAPPING, .least = 1e-6, .most = 3600},
     {ABOUT("slow", "N", NULL, "stretch time N-fold, sound too; the default --average and --overlap follow"),
@@ -144,6 +148,8 @@ const setting_row setting_table[] = {
      IMAGING, &as_number, AT(config.gamma), FOLLOWS_BY_MAPPING, .expected = "a number such as 8"},
     {ABOUT("sources", "N", "1", "that music and orthogonal look for in each bin"),
      IMAGING, &as_integer, AT(config.n_sources), FOLLOWS_BY_MAPPING, .least = 1, .most = BC_MAX_MICS},
+    {ABOUT("music-weights", "none|eigenvalue", "none", "of the noise's eigenvectors; eigenvalue is Acoular's form"),
+     IMAGING, &as_choice, AT(config.music_weights), FOLLOWS_BY_MAPPING},
     {ABOUT("damping", "SHARE", "0.6", "of a source that one step of clean-sc takes away"),
      IMAGING, &as_number, AT(config.damping), FOLLOWS_BY_MAPPING, .expected = "a share such as 0.6"},
     {ABOUT("iterations", "N", NULL, "the most steps of clean-sc [twice the microphones]; the sweeps of damas [100]"),
@@ -282,7 +288,7 @@ static void reset_field(settings *to, const settings *from, const setting_row *r
         remove_areas(&to->areas, row->kind == &as_point);
     else
         memcpy((char *)to + row->offset, (const char *)from + row->offset, row->size);
-    to->is_given[row - setting_table] = false;
+    to->is_given[row - setting_table] = to->is_typed[row - setting_table] = false;
 }
 
 void table_reset(settings *set, const setting_row *row)

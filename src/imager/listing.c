@@ -1,0 +1,83 @@
+#include "src/imager/listing.h"
+
+static const double usual_range_db = 10;
+/* A list that reaches so far down holds every lobe that could pass for the loudest source. */
+static const double ambiguous_range_db = 5;
+enum { USUAL_PEAKS = 8, UNLISTED_LOBES = 16 };
+
+static ghost_place locate(const setup *s, bc_spot spot, int number)
+{
+    return (ghost_place){spot, focus_pixel(&s->points, spot.col, spot.row), number};
+}
+
+void listing_start(reading *r, const mapper *m, double range_db)
+{
+    r->listing = (reading_listing){true, .is_deep = range_db >= ambiguous_range_db};
+    r->ghosts.s = m->plain->s;
+    r->ghosts.has_side_lobes = m->plain == m->chosen;
+    ghosts_start(&r->ghosts);
+    if (r->stands_out)
+        peaks_start(r->search, r->shown, (float)(r->shown[r->top_pixel] * pow(10, -range_db / 10)));
+}
+
+/* The strongest of the pixels that make up a summit's spot. */
+static int find_strongest(const reading *r, const setup *s, int summit)
+{
+    const int width = s->points.width, radius = r->spot_radius;
+    int strongest = summit;
+    for (int down = -radius; down <= radius; down++)
+        for (int across = -radius; across <= radius; across++) {
+            const int col = summit % width + across, row = summit / width + down;
+            if (col >= 0 && col < width && row >= 0 && row < s->points.height &&
+                spot_share(radius, across, down) > 0 &&
+                r->map[row * width + col] > r->map[strongest])
+                strongest = row * width + col;
+        }
+    return strongest;
+}
+
+/* Two summits of spots can have the same strongest pixel, and the louder one takes it. */
+bool listing_next(reading *r, const mapper *m, bc_spot *peak)
+{
+    const setup *s = m->chosen->s;
+    for (int summit; r->stands_out && (summit = peaks_next(r->search)) >= 0;) {
+        const int pixel = find_strongest(r, s, summit);
+        if (!peaks_claim(r->search, pixel))
+            continue;
+        *peak = reading_spot(r, s, pixel);
+        peak->power = r->shown[summit];
+        const ghost_place place = locate(s, *peak, ++r->listing.count);
+        peak->ghost_of = ghosts_judge(&r->ghosts, &place);
+        return true;
+    }
+    r->listing.has_ended = true;
+    return false;
+}
+
+/* Every high lobe of a source is a peak of the delay-and-sum map, so only those need be tried. */
+static void judge_unlisted(reading *r, const setup *plain)
+{
+    peaks_start(r->plain_search, r->plain_map,
+                (float)(r->plain_top * pow(10, -usual_range_db / 10)));
+    const int n_listed = r->plain_map == r->map ? r->listing.count : 0;
+    for (int count = 0, pixel;
+         count < n_listed + UNLISTED_LOBES && (pixel = peaks_next(r->plain_search)) >= 0; count++) {
+        bc_spot lobe = focus_spot(&plain->points, pixel);
+        lobe.power = r->plain_map[pixel];
+        const ghost_place place = locate(plain, lobe, 0);
+        if (count >= n_listed)
+            ghosts_judge(&r->ghosts, &place);
+    }
+}
+
+void listing_finish(reading *r, const mapper *m)
+{
+    if (!r->listing.has_begun) {
+        listing_start(r, m, usual_range_db);
+        for (bc_spot peak; r->listing.count < USUAL_PEAKS && listing_next(r, m, &peak);)
+            continue;
+    }
+    const bool is_whole = m->plain == m->chosen && r->listing.has_ended && r->listing.is_deep;
+    if (r->stands_out && !is_whole)
+        judge_unlisted(r, m->plain->s);
+}

@@ -1,0 +1,94 @@
+#include "src/toolkit/settings/unused.h"
+
+#include "src/toolkit/settings/table.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    const settings *set;
+    char text[sizeof((notice){0}.text)];
+} complaints;
+
+/* `names` is a list such as "block|window", and `why` ends the sentence. */
+static void complain(complaints *list, const char *names, const char *why)
+{
+    for (int i = 0; i < n_setting_rows; i++) {
+        const char *name = setting_table[i].facts.name;
+        if (!list->set->is_typed[i] || text_find_choice(names, name) < 0)
+            continue;
+        const size_t length = strlen(list->text);
+        snprintf(list->text + length, sizeof list->text - length, "%s--%s has no effect %s",
+                 length ? "; " : "", name, why);
+    }
+}
+
+static void check_method(complaints *list)
+{
+    const bc_method method = list->set->config.method;
+    if (method != BC_METHOD_DAS)
+        complain(list, list->set->commands == SPECTRUM ? "precision" : "clip|precision",
+                 "without --method das");
+    if (method != BC_METHOD_CAPON)
+        complain(list, "loading", "without --method capon");
+    if (method != BC_METHOD_FUNCTIONAL)
+        complain(list, "gamma", "without --method functional");
+    if (method != BC_METHOD_MUSIC)
+        complain(list, "music-weights", "without --method music");
+    if (method != BC_METHOD_MUSIC && method != BC_METHOD_ORTHOGONAL)
+        complain(list, "sources", "without --method music or orthogonal");
+    if (method != BC_METHOD_CLEAN_SC)
+        complain(list, "damping", "without --method clean-sc");
+    if (method != BC_METHOD_CLEAN_SC && method != BC_METHOD_DAMAS)
+        complain(list, "iterations", "without --method clean-sc or damas");
+    const bool keeps_diagonal =
+        method == BC_METHOD_CAPON || method == BC_METHOD_FUNCTIONAL || method == BC_METHOD_MUSIC;
+    if (keeps_diagonal && !list->set->keeps_diagonal)
+        complain(list, "diagonal", "with this --method, which always keeps it");
+}
+
+static void check_focus(complaints *list, bool has_photo)
+{
+    static const char replaced[] = "beside a later --fov, --plane or --sphere";
+    const settings *set = list->set;
+    if (!set->is_sphere)
+        complain(list, "sphere", replaced);
+    if (set->is_sphere || !set->plane.is_used)
+        complain(list, "plane", replaced);
+    /* It is also the camera's angle, unless that is given. */
+    if ((set->is_sphere || set->plane.is_used) && (!has_photo || set->camera_fov_deg > 0))
+        complain(list, "fov", replaced);
+    complain(list, isnan(set->temperature_c) ? "temperature" : "speed",
+             "beside a later --speed or --temperature");
+}
+
+static void check_input(complaints *list, const sound_facts *facts)
+{
+    if (!facts) {
+        complain(list, "rate|raw|start|duration|block|window|overlap", "on matrices");
+        return;
+    }
+    char why[64];
+    snprintf(why, sizeof why, "on this input, which has its own rate of %g Hz", facts->rate_hz);
+    if (facts->origin != SOUND_CARD && facts->rate_hz != list->set->rate_hz)
+        complain(list, "rate", why);
+    if (facts->origin == SOUND_CARD)
+        complain(list, "raw", "on a card");
+}
+
+void unused_check(const settings *set, const sound_facts *facts, notice_bunch *out)
+{
+    complaints list = {set};
+    const bool has_photo = set->camera || set->background;
+    check_input(&list, facts);
+    /* The window can change its method. */
+    if (set->commands != VIEW)
+        check_method(&list);
+    check_focus(&list, has_photo);
+    if (!has_photo)
+        complain(&list, "background-start|camera-fov|camera-offset|camera-turn|camera-mirror",
+                 "without --background or --camera");
+    if (*list.text)
+        bunch_raise(out, NOTICE_UNUSED_OPTION, "%s", list.text);
+}
