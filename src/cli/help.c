@@ -120,7 +120,7 @@ void help_print_manual(void)
     print_roff(".SH EXAMPLES\n.nf\n",
                "beamcam simulate --array uma16 --source 0.5,0.2,2 -o take.wav\n"
                "beamcam map take.wav --array uma16 --band 2k:6k -o map.png\n"
-               "beamcam view alsa:hw:CARD=UMA16 --array uma16 --camera /dev/video0\n.fi\n");
+               "beamcam view alsa:auto --array uma16 --camera /dev/video0\n.fi\n");
     print_roff(".SH ENVIRONMENT\n",
                "CUDA_VISIBLE_DEVICES chooses the GPU. BEAMCAM_ACT_AS_NANO=1 is --act-as-nano.\n");
     puts(".SH EXIT STATUS\n0 done; 1 the input or the run failed; 2 wrong usage; 3 check or "

@@ -76,6 +76,26 @@ static void the_window_shows_the_source_and_obeys_its_keys(void **state)
     CHECK_HOLDS(read_png_text("last.png", "Settings"), "--distance 1.78");
 }
 
+/* Keys are named by their X codes, which go by their places. */
+static void keys_work_on_russian_and_french_keyboards(void **state)
+{
+    (void)state;
+    require_program("setxkbmap");
+    open_window_and_twin();
+    press("space", "freeze", 1);
+    run_well("setxkbmap ru");
+    press("33", "hold", 1);
+    press("45", "method", 1);
+    press("60", "average", 1);
+    run_well("setxkbmap fr");
+    press("shift+59", "average", 1);
+    press("58", "average", -1);
+    press("15", "range", -1);
+    press("shift+21", "range", 1);
+    run_well("xdotool key 38");
+    assert_int_equal(screen_await(), 0);
+}
+
 static void move_mouse(const char *name, double down, double scale)
 {
     const region area = view_locate(name, 1);
@@ -198,6 +218,7 @@ int test_window(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(the_window_shows_the_source_and_obeys_its_keys, screen_close),
         cmocka_unit_test_teardown(the_window_obeys_the_mouse_at_any_size, screen_close),
+        cmocka_unit_test_teardown(keys_work_on_russian_and_french_keyboards, screen_close),
         cmocka_unit_test_teardown(the_window_plays_the_sound_through_sdl, screen_close),
         cmocka_unit_test(each_key_is_known_to_sdl_and_serves_one_control),
         ON_TUNED_BACKENDS(the_window_ends_where_a_moving_source_does),

@@ -121,6 +121,14 @@ void field_write(const char *path, sound_file take)
     write_sound(path, take, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
 }
 
+sound_file field_save(const field *scene)
+{
+    const sound_file take = field_record(scene, 1);
+    field_write("take.wav", take);
+    field_write_array(scene, "array.csv");
+    return take;
+}
+
 /* With level steering, w = a / |a|^2. */
 static double respond_at(const field *scene, const double from_m[3], const double at_m[3],
                          double frequency_hz)

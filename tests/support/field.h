@@ -37,6 +37,15 @@ sound_file field_record(const field *scene, uint64_t seed);
 /* As a float WAV. */
 void field_write(const char *path, sound_file take);
 
+/* Both at once, as take.wav and array.csv. */
+sound_file field_save(const field *scene);
+#define SAVED "take.wav --array array.csv --size 161x121 "
+
+/* That a map's loudest peak lies where the source of those arrays does. */
+#define CHECK_IN_PLACE(found)                                                                      \
+    CHECK_NEAR(hypot((found).peaks[0].azimuth_deg - 14.0, (found).peaks[0].elevation_deg - 8.3),   \
+               0, 0.5)
+
 /* What delay and sum without the diagonal shows of a source at a point, in a band, as a mean
  * square. */
 double field_respond(const field *scene, const field_source *source, const double band_hz[2],

@@ -40,6 +40,47 @@ static void maps_match_acoular(void **state)
     match_cases(find_data("real/airfoil54"), *state);
 }
 
+static void plain_music_matches_a_float64_program(void **state)
+{
+    require_backend(*state);
+    const char *folder = find_data("parity");
+    char *rest = run_well("grep -P '\\tmusic\\t' '%s/cases.tsv' | cut -f 1,3", folder);
+    int n_cases = 0;
+    double worst_db = 0;
+    for (char *line; (line = text_next_line(&rest)); n_cases++) {
+        const map_file wanted =
+            read_npy(find_data(scratch_text("music/%s.npy", strsep(&line, "\t"))));
+        for (int i = 0; i < COUNT(samplings); i++) {
+            run_well("cd '%s'; beamcam map %s --backend %s %s -o \"$OLDPWD/got.npy\"", folder, line,
+                     (const char *)*state, samplings[i]);
+            const map_file got = read_npy("got.npy");
+            const int count = got.width * got.height;
+            CHECK(got.width == wanted.width && got.height == wanted.height);
+            double top = 0;
+            for (int pixel = 0; pixel < count; pixel++)
+                top = got.values[pixel] > top ? got.values[pixel] : top;
+            for (int pixel = 0; pixel < count; pixel++) {
+                const double error_db =
+                    fabs(10 * log10(got.values[pixel] / top / wanted.values[pixel]));
+                CHECK(error_db <= 0.1);
+                worst_db = error_db > worst_db ? error_db : worst_db;
+            }
+        }
+    }
+    print_message("the worst pixel is %.4f dB off\n", worst_db);
+    assert_int_equal(n_cases, 3);
+}
+
+static void wind_tunnel_maps_are_not_said_to_alias(void **state)
+{
+    (void)state;
+    const char *folder = find_data("real/airfoil54");
+    const char *warnings = run_well(
+        "cd '%s'; tail -n +2 cases.tsv | cut -f 3 | xargs -L 1 beamcam map 2>&1 >/dev/null",
+        folder);
+    CHECK(!strstr(warnings, "alias"));
+}
+
 static double correlate(map_file a, map_file b)
 {
     const int count = a.width * a.height;
@@ -134,6 +175,8 @@ int test_data(void)
 {
     const struct CMUnitTest tests[] = {
         ON_EACH_BACKEND(maps_match_acoular),
+        ON_EACH_BACKEND(plain_music_matches_a_float64_program),
+        cmocka_unit_test(wind_tunnel_maps_are_not_said_to_alias),
         ON_EACH_BACKEND(a_wind_tunnel_map_has_the_published_shape),
         ON_TUNED_BACKENDS(regions_have_the_true_levels_at_any_size),
         ON_TUNED_BACKENDS(real_sources_are_where_they_should_be),

@@ -6,6 +6,7 @@
 enum { WIDTH = 121, HEIGHT = 61, WITHIN_SIDE = 80, MAX_MICS = 128, N_PEAKS = 16 };
 static const double step_rad = 2 * M_PI / (WIDTH - 1);
 static const double about_as_loud = 0.8; /* 1 dB */
+static const double origin[3] = {0};
 
 static bool is_outside(const double direction[3], const bc_info *view)
 {
@@ -19,10 +20,9 @@ static bool is_outside(const double direction[3], const bc_info *view)
 /* The loudest of some peaks all round that lies outside the view, and whose mirror image does too.
  * Returns its power, or 0. Of the directions that sound alike, it takes that nearest to the map's
  * loudest peak. */
-static double find_outside(const mapping *map, const bc_spot *peaks, int count, double direction[3])
+static double find_outside(const mapping *map, const symmetry *form, const bc_spot *peaks,
+                           int count, double direction[3])
 {
-    static const double origin[3] = {0};
-    const symmetry form = symmetry_find(map->config.positions_m, map->config.n_mics);
     const bc_spot *top = &map->peaks[0];
     double inside[3];
     aperture_find_direction(origin, (const double[]){top->x_m, top->y_m, top->z_m}, inside);
@@ -31,7 +31,7 @@ static double find_outside(const mapping *map, const bc_spot *peaks, int count, 
                                 direction);
         if (!is_outside(direction, &map->info))
             continue;
-        symmetry_settle(&form, direction, inside);
+        symmetry_settle(form, direction, inside);
         if (is_outside(direction, &map->info))
             return peak->power;
     }
@@ -57,6 +57,10 @@ bool outside_look(lookout *look, mapping *map, bc_error *error)
     if (map->peak_power == 0 || view->is_angular || view->distance_m < view->aperture_m ||
         view->n_mics > MAX_MICS)
         return true;
+    /* The sphere lies round the origin, so it says little of an array that is elsewhere. */
+    const symmetry form = symmetry_find(map->config.positions_m, map->config.n_mics);
+    if (aperture_distance(form.middle, origin) > view->aperture_m)
+        return true;
     bc_config around = map->config, within = map->config;
     around.focus = BC_FOCUS_SPHERE;
     around.width = WIDTH;
@@ -65,7 +69,7 @@ bool outside_look(lookout *look, mapping *map, bc_error *error)
     bc_spot peaks[N_PEAKS];
     int count = find_peaks(&look->around, map, around, peaks, error);
     double direction[3];
-    const double power = find_outside(map, peaks, count, direction);
+    const double power = find_outside(map, &form, peaks, count, direction);
 
     if (power == 0 || power < about_as_loud * peaks[0].power)
         return count >= 0;

@@ -1,7 +1,8 @@
 /* An ALSA plug-in that acts as a sound card, so that tests run the real capture code. It gives the
  * frames of a raw file as the clock makes them due, overruns when it is not read in time, and is
  * unplugged at the file's end unless it loops:
- *   pcm.NAME { type paced; file PATH; format S16_LE; channels 16; rate 48000; loops 0 } */
+ *   pcm.NAME { type paced; file PATH; format S16_LE; channels 16; rate 48000; loops 0 }
+ * `buffer BYTES` limits its buffer, and it then says on standard error how that is cut up. */
 #define PIC /* makes ALSA's macros declare a shared plug-in */
 
 #include "src/common/clock.h"
@@ -17,7 +18,7 @@ enum { TICK_NS = 2000000 };
 typedef struct {
     snd_pcm_ioplug_t io;
     int file;
-    bool loops;
+    bool loops, has_small_buffer;
     int64_t frame_size, n_frames;
     double plugged_s;
     int64_t started_at, next; /* frames since it was plugged in */
@@ -31,6 +32,8 @@ static int64_t count_due(const card *c)
 static int start(snd_pcm_ioplug_t *io)
 {
     card *c = io->private_data;
+    if (c->has_small_buffer && c->plugged_s == 0)
+        fprintf(stderr, "card: %lu periods\n", io->buffer_size / io->period_size);
     c->next = c->started_at = c->plugged_s > 0 ? count_due(c) : 0;
     c->plugged_s = c->plugged_s > 0 ? c->plugged_s : clock_now_s();
     return timerfd_settime(io->poll_fd, 0, &(struct itimerspec){{0, TICK_NS}, {0, TICK_NS}}, NULL);
@@ -146,6 +149,10 @@ SND_PCM_PLUGIN_DEFINE_FUNC(paced)
     snd_pcm_ioplug_set_param_list(&c->io, SND_PCM_IOPLUG_HW_RATE, 1, &rate_hz);
     snd_pcm_ioplug_set_param_minmax(&c->io, SND_PCM_IOPLUG_HW_PERIODS, 2, 1024);
     snd_pcm_ioplug_set_param_minmax(&c->io, SND_PCM_IOPLUG_HW_PERIOD_BYTES, 64, 1 << 22);
+    c->has_small_buffer = find_number(conf, "buffer") > 0;
+    if (c->has_small_buffer)
+        snd_pcm_ioplug_set_param_minmax(&c->io, SND_PCM_IOPLUG_HW_BUFFER_BYTES, 128,
+                                        find_number(conf, "buffer"));
     *pcmp = c->io.pcm;
     return 0;
 }
