@@ -204,6 +204,7 @@ void try_stft(device *dev, int n_mics, int block, int n_blocks)
 {
     stft_spec spec = {n_mics, block * n_blocks, n_mics};
     spec.block = spec.hop = block, spec.max_blocks = n_blocks, spec.n_bins = block / 2;
+    spec.n_offset_bins = 12;
     stft_plan *plan = cuda_stft_create(dev, &spec);
     cuda_stft(plan, nullptr, n_blocks, nullptr, nullptr);
     print("stft", 2.5 * n_blocks * n_mics * block * log2(block));

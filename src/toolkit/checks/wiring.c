@@ -192,13 +192,13 @@ typedef struct {
     double scatter_m, rms_m;
 } shift_fit;
 
-/* Only the microphones whose channels have been heard take part. */
+/* Only the microphones whose channels have been heard, and have no other fault, take part. */
 static shift_fit fit_shift(const inquiry *q, int shift)
 {
     const evidence *heard = q->heard;
     int row_of_channel[BC_MAX_MICS] = {0}; /* from 1 */
     for (int m = 0; m < q->n_mics; m++)
-        row_of_channel[q->channels[m]] = q->is_unlike[m] ? 0 : m + 1;
+        row_of_channel[q->channels[m]] = q->is_explained[m] ? 0 : m + 1;
     path_set paths = {.aperture_m = heard->aperture_m};
     for (int mic = 0; mic < heard->rig->array.n_mics; mic++) {
         const int row =
@@ -275,6 +275,11 @@ static void judge_paths(fault_list *list, inquiry *q)
     const double tolerance_m = fmax(sound_error_m, sound_error_share * heard->aperture_m) +
                                echo_rad * sqrt(fmax(1 - q->delays.likeness, 0)) * heard->speed_m_s /
                                    (2 * M_PI * q->delays.rms_hz);
+    const bool has_enough = q->n_mics >= LEAST_MICS_FOR_PATHS;
+    const double least_m = fmax(swap_deviations * q->wave.scatter_m, least_swap_m);
+    int pairs[BC_MAX_MICS / 2 + 1][2];
+    const int n_pairs =
+        has_enough && q->wave.scatter_m <= tolerance_m ? find_swaps(q, least_m, pairs) : 0;
     const int shift = find_shift(q, tolerance_m);
     if (shift != 0) {
         name_shift(list, heard, shift);
@@ -291,10 +296,6 @@ static void judge_paths(fault_list *list, inquiry *q)
     }
     list->has_source = true;
     memcpy(list->direction, q->wave.direction, sizeof list->direction);
-    const bool has_enough = q->n_mics >= LEAST_MICS_FOR_PATHS;
-    const double least_m = fmax(swap_deviations * q->wave.scatter_m, least_swap_m);
-    int pairs[BC_MAX_MICS / 2 + 1][2];
-    const int n_pairs = has_enough ? find_swaps(q, least_m, pairs) : 0;
     name_unfit(list, q);
     name_inverted(list, q);
     name_swapped(list, q, pairs, n_pairs);
