@@ -38,9 +38,8 @@ typedef struct steer_plan steer_plan;
 /* The back ends that compute in host memory ask during long work whether to go on. If not, they
  * skip the rest, and fail with BACKEND_CANCELLED. */
 typedef struct {
-    bool (*goes_on)(void *context); /* may be NULL */
+    bool (*goes_on)(void *context);
     void *context;
-    double due_s; /* on the clock: not before then */
 } device_watch;
 #define BACKEND_CANCELLED "cancelled"
 
@@ -48,7 +47,7 @@ typedef struct {
     int n_threads;               /* cpu: 0 takes every core */
     const char *instruction_set; /* cpu: NULL takes the widest that the processor has */
     double launch_operations;    /* cuda: the most in one launch; 0 lets the device choose */
-    device_watch *watch;         /* NULL, or borrowed until the device is closed */
+    device_watch watch;          /* may be zeros */
 } device_spec;
 
 typedef struct {
@@ -80,8 +79,9 @@ typedef struct {
     int block, hop, max_blocks;
     const double *window; /* [block] */
     int first_bin, n_bins;
-    int n_offset_bins; /* so many, from bin 1 on, lose what the block's mean puts there; may be 0 */
-    const double *offset_bins; /* [n_offset_bins], complex: the window's own transform there */
+    int n_offset_bins; /* so many, from bin 1 on, lose what an offset puts there; may be 0 */
+    const double
+        *offset_bins; /* [n_offset_bins], complex: the window's transform, over that at bin 0 */
 } stft_spec;
 
 typedef enum { FORM_LEVEL, FORM_LOCATION, FORM_CLASSIC, FORM_INVERSE } steering_form;
@@ -161,7 +161,7 @@ typedef struct {
     void (*free_graph)(graph *frame);
 
     /* X[b][m] = FFT(block_gain[b] * gains[m] * window * block b of channel channels[m]),
-     *           less the block's mean in the spec's offset_bins
+     *           less the offset (offset.h) in the spec's offset_bins
      * spectra [n_bins][n_blocks][n_mics], complex: the band of X
      * power   [n_mics][block / 2 + 1] = power_keep * power + sum over b of |X|^2 */
     stft_plan *(*stft_create)(device *dev, const stft_spec *spec);

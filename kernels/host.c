@@ -1,7 +1,5 @@
 #include "kernels/host.h"
 
-#include "src/common/clock.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +7,6 @@
 #include <unistd.h>
 
 enum { ALIGNMENT = 64 };
-static const double watch_period_s = 0.05;
 
 device *host_open(const device_spec *spec, device_facts *facts, char *why)
 {
@@ -45,12 +42,9 @@ void host_clear_error(device *dev)
 
 bool host_goes_on(device *dev)
 {
-    device_watch *watch = dev->watch;
-    if (watch && watch->goes_on && pthread_equal(pthread_self(), dev->runner) &&
-        !dev->is_cancelled && clock_now_s() >= watch->due_s) {
+    const device_watch *watch = &dev->watch;
+    if (watch->goes_on && pthread_equal(pthread_self(), dev->runner) && !dev->is_cancelled)
         dev->is_cancelled = !watch->goes_on(watch->context);
-        watch->due_s = clock_now_s() + watch_period_s;
-    }
     return !dev->is_cancelled;
 }
 

@@ -15,7 +15,7 @@ struct device {
     const char *failure;
     int n_threads;
     const struct vector_ops *vector; /* cpu only */
-    device_watch *watch;
+    device_watch watch;
     pthread_t runner; /* that called `run` */
     atomic_bool is_cancelled;
 };

@@ -208,7 +208,7 @@ typedef struct {
     double power;
     bool edge; /* on the border: a source here may lie outside the view */
     char reserved[7];
-    int ghost_of; /* of a peak: the number, from 1, of the louder one whose lobe it may be; else 0
+    int ghost_of; /* of a peak: the number, from 1, of the one whose lobe it may be; else 0
                    */
     char more_reserved[4];
 } bc_spot;

@@ -147,13 +147,16 @@ static bool obey_key(window *screen, const SDL_KeyboardEvent *from, bc_error *er
 
 static bool obey_text(window *screen, const char *text, bc_error *error)
 {
-    const SDL_KeyboardEvent from = screen->typing;
+    SDL_KeyboardEvent from = screen->typing;
     screen->typing = (SDL_KeyboardEvent){0};
     if (from.type != SDL_KEYDOWN)
         return true;
     bool is_up;
-    const bool is_known = !text[1] && find_control(text[0], &is_up);
-    return use_key(screen, &from, is_known ? text[0] : find_latin(&from.keysym), error);
+    const bc_control *typed = text[1] ? NULL : find_control(text[0], &is_up);
+    /* Shift doubles a step, but not where the sign cannot be typed without it. */
+    if (typed && typed != find_control(from.keysym.sym, &is_up))
+        from.keysym.mod &= ~KMOD_SHIFT;
+    return use_key(screen, &from, typed ? text[0] : find_latin(&from.keysym), error);
 }
 
 static bool point(window *screen, bc_pointer action, int x, int y, bc_error *error)

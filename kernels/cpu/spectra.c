@@ -4,6 +4,7 @@
  * Limit: the transforms */
 #include "kernels/cpu/cpu.h"
 #include "kernels/cpu/vector.h"
+#include "kernels/offset.h"
 
 #include <fftw3.h>
 #include <omp.h>
@@ -18,6 +19,7 @@ struct stft_plan {
     size_t row_size; /* holds a block or a spectrum; padded, so that rows differ in cache set */
     float *rows;     /* [n_threads][TEAM_MICS blocks, then as many spectra][row_size] */
     fftwf_plan transform;
+    offset_mean offsets[HOST_MAX_MICS];
 };
 
 stft_plan *cpu_stft_create(device *dev, const stft_spec *spec)
@@ -50,22 +52,6 @@ void cpu_stft_destroy(stft_plan *plan)
     free(plan);
 }
 
-/* Each with its block's gain. */
-static void find_offsets(const stft_plan *plan, const float *ring, int b, int first_mic, int n_mics,
-                         float offsets[TEAM_MICS])
-{
-    const stft_spec *spec = &plan->spec;
-    double sums[TEAM_MICS] = {0};
-    size_t frame = (plan->dev->values.first_frame + b * spec->hop) % spec->ring_frames;
-    for (int n = 0; n < spec->block; n++) {
-        for (int m = 0; m < n_mics; m++)
-            sums[m] += ring[frame * spec->n_channels + spec->channels[first_mic + m]];
-        frame = frame + 1 < (size_t)spec->ring_frames ? frame + 1 : 0;
-    }
-    for (int m = 0; m < n_mics; m++)
-        offsets[m] = (float)(plan->dev->values.block_gain[b] * sums[m] / spec->block);
-}
-
 /* A stretch's cache lines stay at hand while each microphone takes its samples from them. */
 static void window_blocks(const stft_plan *plan, const float *ring, int b, int first_mic,
                           int n_mics, float *blocks)
@@ -77,7 +63,6 @@ static void window_blocks(const stft_plan *plan, const float *ring, int b, int f
         memset(blocks, 0, n_mics * plan->row_size * sizeof *blocks);
         return;
     }
-
     for (int first = 0, count; first < spec->block; first += count) {
         const int frame = (values->first_frame + b * spec->hop + first) % spec->ring_frames;
         count = spec->block - first < STRETCH_FRAMES ? spec->block - first : STRETCH_FRAMES;
@@ -94,7 +79,7 @@ static void window_blocks(const stft_plan *plan, const float *ring, int b, int f
     }
 }
 
-static void transform_team(const stft_plan *plan, const float *ring, int n_blocks, int first_mic,
+static void transform_team(stft_plan *plan, const float *ring, int n_blocks, int first_mic,
                            float *spectra, float *power)
 {
     const stft_spec *spec = &plan->spec;
@@ -104,16 +89,15 @@ static void transform_team(const stft_plan *plan, const float *ring, int n_block
     for (int b = 0; b < n_blocks; b++) {
         const float keep = b == 0 ? (float)plan->dev->values.power_keep : 1;
         window_blocks(plan, ring, b, first_mic, n_mics, blocks);
-        float offsets[TEAM_MICS] = {0};
-        if (spec->n_offset_bins > 0 && plan->dev->values.block_gain[b] != 0)
-            find_offsets(plan, ring, b, first_mic, n_mics, offsets);
         for (int m = 0; m < n_mics; m++) {
             const float gain = (float)spec->gains[first_mic + m];
             float *restrict x = blocks + (TEAM_MICS + m) * plan->row_size;
             float *restrict p = power + (first_mic + m) * n_all_bins;
             fftwf_execute_dft_r2c(plan->transform, blocks + m * plan->row_size, (fftwf_complex *)x);
+            const double offset =
+                offset_follow(&plan->offsets[first_mic + m], x[0], plan->dev->values.block_gain[b]);
             for (int i = 0; i < 2 * spec->n_offset_bins; i++)
-                x[2 + i] -= offsets[m] * (float)spec->offset_bins[i];
+                x[2 + i] -= (float)(offset * spec->offset_bins[i]);
             for (size_t k = 0; k < n_all_bins; k++) {
                 x[2 * k] *= gain, x[2 * k + 1] *= gain;
                 p[k] = keep * p[k] + x[2 * k] * x[2 * k] + x[2 * k + 1] * x[2 * k + 1];

@@ -1,12 +1,12 @@
 /* Windowed transforms: window_blocks, cuFFT, remove_offsets where the band needs it, gather_band.
- * In:    the ring [frames][channels], in pinned host memory; each sample crosses the bus once,
- *        and once more for each block whose offset is removed
+ * In:    the ring [frames][channels], in pinned host memory; each sample crosses the bus once
  * Out:   spectra [n_bins][n_blocks][n_mics], power [n_mics][block / 2 + 1]
  * Work:  both kernels transpose. window_blocks goes through a padded tile, so that the bus carries
  *        whole lines; in gather_band a warp has 4 bins of 8 microphones, which fills the cache's
  *        sectors both ways
  * Limit: the bus */
 #include "kernels/cuda/launch.cuh"
+#include "kernels/offset.h"
 
 #include <algorithm>
 #include <cufft.h>
@@ -21,8 +21,8 @@ struct stft_plan {
     device *dev;
     stft_spec spec; /* its arrays are on the device */
     float *d_blocks;
-
     float2 *d_transforms;
+    offset_mean *d_offsets;
     int n_plans, max_rows; /* in one call of cuFFT */
     cufftHandle plans[MAX_PLANS];
 };
@@ -53,32 +53,24 @@ static __global__ void __launch_bounds__(WARP *WARP)
     }
 }
 
-/* A thread block has one block of a warp's microphones. Each warp sums every 32nd frame, and then
- * takes the mean out of every 32nd bin. */
-static __global__ void __launch_bounds__(WARP *WARP)
-    remove_offsets(slice part, stft_spec spec, const frame_values *values, const float *ring,
-                   float2 *transforms)
+/* A warp is a microphone, and takes its blocks in turn. A lane is a bin. */
+static __global__ void __launch_bounds__(WARP)
+    remove_offsets(slice part, stft_spec spec, const frame_values *values, int n_blocks,
+                   offset_mean *offsets, float2 *transforms)
 {
-    __shared__ double sums[WARP][WARP];
-    const int b = block_x(part), mic = block_y(part) * WARP + threadIdx.x;
-    double sum = 0;
-    for (int n = threadIdx.y; n < spec.block && mic < spec.n_mics; n += WARP) {
-        const size_t in_ring = (values->first_frame + b * spec.hop + n) % spec.ring_frames;
-        sum += ring[in_ring * spec.n_channels + spec.channels[mic]];
+    const int mic = block_x(part);
+    offset_mean own = offsets[mic];
+    for (int b = 0; b < n_blocks; b++) {
+        float2 *bins = transforms + ((size_t)b * spec.n_mics + mic) * (spec.block / 2 + 1);
+        const double offset = offset_follow(&own, bins[0].x, values->block_gain[b]);
+        for (int k = threadIdx.x; k < spec.n_offset_bins; k += WARP) {
+            bins[1 + k].x -= (float)(offset * spec.offset_bins[2 * k]);
+            bins[1 + k].y -= (float)(offset * spec.offset_bins[2 * k + 1]);
+        }
     }
-    sums[threadIdx.y][threadIdx.x] = sum;
-    __syncthreads();
-    if (mic >= spec.n_mics || values->block_gain[b] == 0)
-        return;
-    sum = 0;
-    for (int warp = 0; warp < WARP; warp++)
-        sum += sums[warp][threadIdx.x];
-    const double offset = values->block_gain[b] * spec.gains[mic] * sum / spec.block;
-    float2 *bins = transforms + ((size_t)b * spec.n_mics + mic) * (spec.block / 2 + 1) + 1;
-    for (int k = threadIdx.y; k < spec.n_offset_bins; k += WARP) {
-        bins[k].x -= (float)(offset * spec.offset_bins[2 * k]);
-        bins[k].y -= (float)(offset * spec.offset_bins[2 * k + 1]);
-    }
+    __syncwarp();
+    if (threadIdx.x == 0)
+        offsets[mic] = own;
 }
 
 constexpr int GATHER_BINS = 4, GATHER_MICS = 32;
@@ -149,6 +141,7 @@ stft_plan *cuda_stft_create(device *dev, const stft_spec *spec)
         spec->n_offset_bins == 0
             ? nullptr
             : (double *)cuda_copy(dev, spec->offset_bins, spec->n_offset_bins * sizeof(double[2]));
+    plan->d_offsets = (offset_mean *)cuda_alloc(dev, spec->n_mics * sizeof(offset_mean));
     plan->d_transforms = (float2 *)cuda_alloc(dev, n_rows * (spec->block / 2 + 1) * sizeof(float2));
     for (int i = 0; i <= last && !dev->failure[0]; i++)
         if (check_cufft(dev, cufftPlan1d(&plan->plans[i], spec->block, CUFFT_R2C,
@@ -171,6 +164,7 @@ void cuda_stft_destroy(stft_plan *plan)
     cudaFree((void *)plan->spec.window);
     cudaFree(plan->d_blocks);
     cudaFree((void *)plan->spec.offset_bins);
+    cudaFree(plan->d_offsets);
     cudaFree(plan->d_transforms);
     free(plan);
 }
@@ -190,10 +184,8 @@ void cuda_stft(stft_plan *plan, const float *ring, int n_blocks, buffer *spectra
                                       plan->d_blocks + row * spec.block,
                                       plan->d_transforms + row * (spec.block / 2 + 1)));
     if (spec.n_offset_bins > 0)
-        launch(dev, remove_offsets,
-               {dim3(n_blocks, mic_tiles), threads,
-                FLOAT64_COST * (divide_up(spec.block, WARP) + 2 * WARP)},
-               spec, dev->d_values, ring, plan->d_transforms);
+        launch(dev, remove_offsets, {spec.n_mics, WARP, 32 * FLOAT64_COST * n_blocks}, spec,
+               dev->d_values, n_blocks, plan->d_offsets, plan->d_transforms);
     const dim3 grid(divide_up(spec.block / 2 + 1, GATHER_BINS),
                     divide_up(spec.n_mics, GATHER_MICS));
     launch(dev, gather_band, {grid, dim3(GATHER_BINS, GATHER_MICS), 4.0 * (n_blocks + 1)}, spec,

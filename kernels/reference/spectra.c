@@ -1,4 +1,5 @@
 /* X_m[k] = sum over n of window[n] x_m[n] exp(-2 pi i k n / N), and C_mn = sum of X_m conj(X_n). */
+#include "kernels/offset.h"
 #include "kernels/reference/reference.h"
 
 #include <complex.h>
@@ -12,6 +13,7 @@ struct stft_plan {
     double *block;
     double complex *spectrum;
     fftw_plan transform;
+    offset_mean offsets[HOST_MAX_MICS];
 };
 
 stft_plan *reference_stft_create(device *dev, const stft_spec *spec)
@@ -48,16 +50,16 @@ static void transform_block(stft_plan *plan, const float *ring, int b, int m)
     const stft_spec *spec = &plan->spec;
     const frame_values *values = &plan->dev->values;
     const double gain = values->block_gain[b] * spec->gains[m];
-    double mean = 0;
     for (int n = 0; n < spec->block; n++) {
         const size_t frame = (values->first_frame + b * spec->hop + n) % spec->ring_frames;
         const double sample = ring[frame * spec->n_channels + spec->channels[m]];
         plan->block[n] = gain == 0 ? 0 : gain * spec->window[n] * sample;
-        mean += gain == 0 ? 0 : gain * sample / spec->block;
     }
     fftw_execute(plan->transform);
+    const double offset =
+        offset_follow(&plan->offsets[m], creal(plan->spectrum[0]), values->block_gain[b]);
     for (int k = 0; k < spec->n_offset_bins; k++)
-        plan->spectrum[1 + k] -= mean * ((const double complex *)spec->offset_bins)[k];
+        plan->spectrum[1 + k] -= offset * ((const double complex *)spec->offset_bins)[k];
 }
 
 void reference_stft(stft_plan *plan, const float *ring, int n_blocks, buffer *spectra,

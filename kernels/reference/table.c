@@ -8,7 +8,6 @@
 
 static device *open_device(const device_spec *spec, device_facts *facts, char *why)
 {
-
     device *dev = host_open(spec, facts, why);
     snprintf(facts->name, sizeof facts->name, "float64, 1 thread");
     facts->value_bytes = sizeof(double);

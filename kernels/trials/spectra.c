@@ -35,7 +35,7 @@ static void run_stft(bench *b)
         window[i] = rng_uniform(&b->rng, 0, 1) / sqrt(n->block);
     double *offset_bins = take_zeros(b, (1 + n->n_offset_bins) * sizeof(double[2]));
     for (int i = 0; i < 2 * n->n_offset_bins; i++)
-        offset_bins[i] = rng_uniform(&b->rng, -1, 1) * sqrt(n->block);
+        offset_bins[i] = rng_uniform(&b->rng, -1, 1);
     for (int i = 0; i < n->n_blocks; i++)
         b->values.block_gain[i] = i == 0 && n->n_blocks > 1 ? 0 : rng_uniform(&b->rng, 0.5, 1);
     b->values.first_frame = ring_frames - n->block / 3;

@@ -104,7 +104,8 @@ command_outcome command_view(bc_session *session, bc_error *error)
     if (!bc_session_view(session, speaker_play, &out, error))
         return COMMAND_FAILED;
     terminal_catch_interrupt();
-    if (!window_run(session, &out, terminal_end_frame, error))
-        return error->status == BC_ERROR_CANCELLED ? COMMAND_DONE : COMMAND_FAILED;
+    if (!window_run(session, &out, terminal_end_frame, error) &&
+        error->status != BC_ERROR_CANCELLED)
+        return COMMAND_FAILED;
     return bc_view_finish(session, error) ? COMMAND_DONE : COMMAND_FAILED;
 }

@@ -78,7 +78,6 @@ static void begin_task(const bc_progress *now)
 {
     snprintf(bar.task, sizeof bar.task, "%s", now->task);
     restart_bar();
-
     if (now->runs_until_stopped)
         terminal_catch_interrupt();
     if (strcmp(now->task, "calibrating") == 0)

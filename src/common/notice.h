@@ -21,7 +21,7 @@ void notice_set_channel(notice *to, int channel);
 bc_notice notice_view(const notice *from);
 
 /* What one part finds by itself, such as an input. It may be copied, and starts as zeros. One
- * thread may add to it while others read. */
+ * thread may add notices with no remedy while others read, until it is full. */
 enum { BUNCH_NOTICES = 6 };
 typedef struct {
     int count;

@@ -37,13 +37,11 @@ symmetry symmetry_find(const double *positions, int n_mics)
     const double *last = positions + (size_t)3 * widest.second;
     for (int axis = 0; axis < 3; axis++)
         form.axis[axis] = (last[axis] - first[axis]) / widest.distance;
-
     double normal[3];
     find_normal(positions, n_mics, first, form.axis, normal);
     const double width = sqrt(aperture_dot(normal, normal));
     if (width <= line_share * widest.distance)
         return form;
-
     for (int axis = 0; axis < 3; axis++)
         form.axis[axis] = normal[axis] / width;
     double depth = 0;

@@ -7,14 +7,25 @@
 #include <string.h>
 
 /* Shorter work is not interrupted. */
-static const double patience_s = 0.2;
+static const double patience_s = 0.2, watch_period_s = 0.05;
+
+static bool ask_caller(void *context)
+{
+    engine *e = context;
+    if (!e->keep_going || clock_now_s() < e->due_s)
+        return true;
+    const bool goes_on = e->keep_going(e->keep_going_context);
+    e->due_s = clock_now_s() + watch_period_s;
+    return goes_on;
+}
 
 static bool open_backend(engine *e, const backend *ops, const bc_config *config, char *why)
 {
     e->ops = ops;
-    e->dev = ops ? ops->open(&(device_spec){.n_threads = config->n_threads, .watch = &e->watch},
-                             &e->facts, why)
-                 : NULL;
+    e->dev =
+        ops ? ops->open(&(device_spec){.n_threads = config->n_threads, .watch = {ask_caller, e}},
+                        &e->facts, why)
+            : NULL;
     return e->dev != NULL;
 }
 
@@ -53,8 +64,9 @@ void engine_destroy(engine *e)
 
 void engine_watch(engine *e, const bc_config *config)
 {
-    e->watch =
-        (device_watch){config->keep_going, config->keep_going_context, clock_now_s() + patience_s};
+    e->keep_going = config->keep_going;
+    e->keep_going_context = config->keep_going_context;
+    e->due_s = clock_now_s() + patience_s;
 }
 
 bool engine_wait(const engine *e, bc_error *error)
@@ -64,7 +76,6 @@ bool engine_wait(const engine *e, bc_error *error)
         e->ops->clear_error(e->dev);
         return FAIL(error, BC_ERROR_CANCELLED, "cancelled while mapping");
     }
-
     return !failure ||
            FAIL(error, BC_ERROR_SYSTEM, "the %s back end failed: %s", e->ops->name, failure);
 }

@@ -9,7 +9,9 @@ typedef struct {
     const backend *ops;
     device *dev;
     device_facts facts;
-    device_watch watch;
+    bool (*keep_going)(void *context); /* as in bc_config */
+    void *keep_going_context;
+    double due_s;                        /* on the clock: it is not asked before then */
     char passed_over[BACKEND_TEXT_SIZE]; /* why a GPU that seems to be there is not used, or "" */
 } engine;
 

@@ -10,7 +10,7 @@ static const double ambiguous_share = 0.35;
 /* Two places are in different lobes if the response falls between them. It is tried off the middle,
  * where a second grating lobe would have the first. */
 static const double dip_share = 0.9, dip_place = 0.382;
-static const double least_prominence = 10;
+static const double least_prominence = 10, twin_share = 0.8;
 
 static void find_tones(ghost_search *search)
 {
@@ -66,24 +66,28 @@ static bool is_apart(const ghost_search *search, const ghost_place *source, cons
     return respond(search, source, between) < dip_share * share;
 }
 
+static bool is_mirror_image(const ghost_search *search, const bc_spot *one, const bc_spot *other)
+{
+    return response_has_same_delays(search->s, (const double[]){one->x_m, one->y_m, one->z_m},
+                                    (const double[]){other->x_m, other->y_m, other->z_m});
+}
+
 static void note_pair(ghost_search *search, const bc_spot *source, const bc_spot *lobe,
                       double share)
 {
-    const bool is_mirror =
-        response_has_same_delays(search->s, (const double[]){source->x_m, source->y_m, source->z_m},
-                                 (const double[]){lobe->x_m, lobe->y_m, lobe->z_m});
-    ghost_pair *highest = is_mirror ? &search->mirror : &search->grating;
+    ghost_pair *highest =
+        is_mirror_image(search, source, lobe) ? &search->mirror : &search->grating;
     if (share > highest->share)
         *highest = (ghost_pair){share, *source, *lobe};
 }
 
 /* Under delay and sum, the lobes of all the sources add up. The other methods remove side lobes,
  * and are misled only by one that is nearly as high as its source. */
-static const ghost_place *find_cause(ghost_search *search, const ghost_place *peak)
+static ghost_place *find_cause(ghost_search *search, const ghost_place *peak)
 {
-    const ghost_place *cause = NULL;
+    ghost_place *cause = NULL;
     double sum = 0, most = 0, share_of_cause = 0;
-    for (const ghost_place *source = search->sources; source < search->sources + search->n_sources;
+    for (ghost_place *source = search->sources; source < search->sources + search->n_sources;
          source++) {
         const double share = respond(search, source, peak->point);
         const double shown = search->has_side_lobes ? share * source->spot.power : share;
@@ -107,9 +111,23 @@ static const ghost_place *find_cause(ghost_search *search, const ghost_place *pe
     return is_explained ? cause : NULL;
 }
 
-int ghosts_judge(ghost_search *search, const ghost_place *peak)
+/* A flat array hears both alike, so only chance has made the one behind it the louder. */
+static bool is_front_of(const ghost_search *search, const bc_spot *peak, const bc_spot *cause)
 {
-    const ghost_place *cause = find_cause(search, peak);
+    return cause->z_m < 0 && peak->z_m > 0 && peak->power > twin_share * cause->power &&
+           is_mirror_image(search, cause, peak);
+}
+
+int ghosts_judge(ghost_search *search, const ghost_place *peak, ghost_place *displaced)
+{
+    ghost_place *cause = find_cause(search, peak);
+    *displaced = (ghost_place){0};
+    if (cause && peak->number > 0 && is_front_of(search, &peak->spot, &cause->spot)) {
+        *displaced = *cause;
+        displaced->spot.ghost_of = peak->number;
+        *cause = *peak;
+        return 0;
+    }
     if (!cause && peak->number > 0 && search->n_sources < GHOSTS_MAX_SOURCES)
         search->sources[search->n_sources++] = *peak;
     return cause ? cause->number : 0;

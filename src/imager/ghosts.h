@@ -40,7 +40,8 @@ typedef struct {
 void ghosts_start(ghost_search *search);
 
 /* Takes the listed peaks, loudest first, and then any others with the number 0. Returns the number
- * of the peak whose ghost this one may be, or 0. */
-int ghosts_judge(ghost_search *search, const ghost_place *peak);
+ * of the peak whose ghost this one may be, or 0. If an earlier peak turns out to be this one's
+ * mirror image, `displaced` gets it; else the number 0. */
+int ghosts_judge(ghost_search *search, const ghost_place *peak, ghost_place *displaced);
 
 #endif

@@ -37,7 +37,7 @@ static int find_strongest(const reading *r, const setup *s, int summit)
 }
 
 /* Two summits of spots can have the same strongest pixel, and the louder one takes it. */
-bool listing_next(reading *r, const mapper *m, bc_spot *peak)
+bool listing_next(reading *r, const mapper *m, bc_spot *peak, ghost_place *displaced)
 {
     const setup *s = m->chosen->s;
     for (int summit; r->stands_out && (summit = peaks_next(r->search)) >= 0;) {
@@ -47,7 +47,7 @@ bool listing_next(reading *r, const mapper *m, bc_spot *peak)
         *peak = reading_spot(r, s, pixel);
         peak->power = r->shown[summit];
         const ghost_place place = locate(s, *peak, ++r->listing.count);
-        peak->ghost_of = ghosts_judge(&r->ghosts, &place);
+        peak->ghost_of = ghosts_judge(&r->ghosts, &place, displaced);
         return true;
     }
     r->listing.has_ended = true;
@@ -66,7 +66,7 @@ static void judge_unlisted(reading *r, const setup *plain)
         lobe.power = r->plain_map[pixel];
         const ghost_place place = locate(plain, lobe, 0);
         if (count >= n_listed)
-            ghosts_judge(&r->ghosts, &place);
+            ghosts_judge(&r->ghosts, &place, &(ghost_place){0});
     }
 }
 
@@ -74,7 +74,8 @@ void listing_finish(reading *r, const mapper *m)
 {
     if (!r->listing.has_begun) {
         listing_start(r, m, usual_range_db);
-        for (bc_spot peak; r->listing.count < USUAL_PEAKS && listing_next(r, m, &peak);)
+        for (bc_spot peak;
+             r->listing.count < USUAL_PEAKS && listing_next(r, m, &peak, &(ghost_place){0});)
             continue;
     }
     const bool is_whole = m->plain == m->chosen && r->listing.has_ended && r->listing.is_deep;

@@ -6,8 +6,8 @@
 
 /* The reading has been fetched. */
 void listing_start(reading *r, const mapper *m, double range_db);
-/* Returns false after the last. */
-bool listing_next(reading *r, const mapper *m, bc_spot *peak);
+/* Returns false after the last. `displaced` is as for ghosts_judge. */
+bool listing_next(reading *r, const mapper *m, bc_spot *peak, ghost_place *displaced);
 
 /* Completes the reading's ghosts with the lobes that were not listed. If nobody has asked for
  * peaks, it lists the usual ones first. */

@@ -134,6 +134,13 @@ const uint32_t *bc_imager_layer(const bc_imager *imager)
     return imager->now.m->layer;
 }
 
+static void put_peak(bc_spot *peaks, int index, const bc_spot *spot)
+{
+    size_t *to = (size_t *)((char *)peaks + index * peaks->size);
+    *to = peaks->size;
+    copy_sized(to, spot);
+}
+
 int bc_imager_peaks(bc_imager *imager, double range_db, bc_spot *peaks, int max_peaks,
                     bc_error *error)
 {
@@ -149,10 +156,12 @@ int bc_imager_peaks(bc_imager *imager, double range_db, bc_spot *peaks, int max_
         return -1;
     listing_start(r, imager->now.m, range_db);
     int count = 0;
-    for (bc_spot spot; count < max_peaks && listing_next(r, imager->now.m, &spot); count++) {
-        size_t *to = (size_t *)((char *)peaks + count * peaks->size);
-        *to = peaks->size;
-        copy_sized(to, &spot);
+    ghost_place displaced;
+    for (bc_spot spot; count < max_peaks && listing_next(r, imager->now.m, &spot, &displaced);
+         count++) {
+        put_peak(peaks, count, &spot);
+        if (displaced.number > 0)
+            put_peak(peaks, displaced.number - 1, &displaced.spot);
     }
     return count;
 }

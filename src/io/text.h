@@ -30,9 +30,10 @@ enum { TEXT_CHOICE_SIZE = 32 };
 int text_find_choice(const char *choices, const char *word);
 const char *text_choice(const char *choices, int index, char word[TEXT_CHOICE_SIZE]);
 
+enum { TEXT_CHANNELS_SIZE = 5 * BC_MAX_MICS }; /* holds any list */
+
 /* Writes channels, which count from 0, as options take them: "3,7-9". A list that does not fit ends
  * in "...". Returns `text`. */
-enum { TEXT_CHANNELS_SIZE = 5 * BC_MAX_MICS }; /* holds any list */
 const char *text_list_channels(const int *channels, int count, char *text, size_t size);
 
 /* Whether a path ends in an extension such as ".png", in either case. */

@@ -70,7 +70,6 @@ int bc_devices_list(bc_device_kind kind, bc_device_reader *read, void *context)
     int count = 0;
     if (kind == BC_DEVICE_CARD) {
         count = card_list(list_card, &(device_reader){read, context});
-
     } else if (kind == BC_DEVICE_CAMERA) {
         glob_t found = {0};
         glob("/dev/video*", 0, NULL, &found);

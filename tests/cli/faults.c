@@ -124,7 +124,6 @@ static void a_doubtful_band_or_block_is_warned_of(void **state)
     (void)state;
     CHECK_HOLDS(map("tone.wav --array uma16 --band 2k:30k").warnings,
                 "24000 Hz; this array's useful band is 1925 to 8167");
-
     CHECK_HOLDS(map("tone.wav --array uma16 --band 200:900").warnings, "little resolution");
     CHECK_HOLDS(map("four.wav --array ring:4:3 --block 64 --band 700:1600 --size 64x48").warnings,
                 "420 samples, against a block of 64");

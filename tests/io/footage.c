@@ -89,6 +89,8 @@ static void a_stream_may_change_its_size(void **state)
 {
     (void)state;
     make_sound();
+    if (strstr(run_well("ffmpeg -version"), "ffmpeg version 3."))
+        check_skip("ffmpeg 3 begins its filters anew at a change of size");
     run_well(FFMPEG "color=red:64x48:r=10:d=1 -f mjpeg both.mjpeg; " FFMPEG
                     "color=blue:128x96:r=10:d=0.5 -f mjpeg - >>both.mjpeg");
     ffmpeg decoder;

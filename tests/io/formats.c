@@ -172,6 +172,22 @@ static void one_large_chunk_is_read_once(void **state)
     CHECK_NEAR(of_five, of_one, (double)size / 2);
 }
 
+static void joined_files_and_pipes_say_what_one_file_says(void **state)
+{
+    (void)state;
+    const field scene = field_ring(4, 0.1);
+    const sound_file take = field_save(&scene);
+    write_sound("whole.wav", take, SF_FORMAT_WAV | SF_FORMAT_PCM_32);
+    CHECK_HOLDS(run("beamcam record whole.wav take.wav --array ring:8:0.1 -o out.wav").err,
+                "32-bit floats");
+    CHECK_REFUSED(1, "cat take.wav | beamcam map - --array array.csv --start 5",
+                  "an earlier --start");
+    CHECK_HOLDS(run("beamcam simulate --array uma16 --noise 40 --speed 340 --temperature 10 "
+                    "--duration 0.1 -o out.wav")
+                    .err,
+                "--speed has no effect beside a later --temperature");
+}
+
 int test_formats(void)
 {
     const struct CMUnitTest tests[] = {
@@ -181,6 +197,7 @@ int test_formats(void)
         cmocka_unit_test(a_take_has_no_speakers_and_says_when_it_rounds),
         cmocka_unit_test(hdf5_takes_a_rate_and_names_a_missing_compression),
         cmocka_unit_test(one_large_chunk_is_read_once),
+        cmocka_unit_test(joined_files_and_pipes_say_what_one_file_says),
     };
     return cmocka_run_group_tests_name("formats", tests, NULL, close_session);
 }

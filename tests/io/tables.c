@@ -72,6 +72,8 @@ static void a_table_may_have_a_microphone_in_each_column(void **state)
     write_text("three.txt", "0.05 -0.025 -0.025\n0 0.0433 -0.0433\n0 0 0\n");
     const char *square = run_well("beamcam array three.txt --json");
     CHECK(strstr(square, "[[0.05, -0.025, -0.025],") && strstr(square, "ambiguous"));
+    write_text("three.txt", "0 0 0 1\n0.1 0 0 1\n0 0.1 0 1\n");
+    CHECK_HOLDS(run_well("beamcam array three.txt --json"), "ambiguous");
     write_text("three.txt", "0.05 0 0\n-0.025 0.0433 0\n-0.025 -0.0433 0\n");
     CHECK(!strstr(run_well("beamcam array three.txt --json"), "ambiguous"));
 }
@@ -82,17 +84,21 @@ static void a_calibration_is_read_by_its_heading(void **state)
     field scene;
     const double level_db = save_uneven(&scene);
     const char *texts[] = {"factor,channel,remark\n", "channel,sensitivity (mV/Pa)\n",
-                           "Serial;Sensitivity [V/Pa];Date\n"};
+                           "Serial;Sensitivity [V/Pa];Date\n", "name,mic,factor\n", "ch,µV/Pa\n"};
     for (int m = 0; m < 12; m++) {
         texts[0] = scratch_text("%s%f,%d,%s\n", texts[0], true_factor(11 - m), 12 - m,
                                 m % 2 ? "checked" : "");
         texts[1] = scratch_text("%s%d,%.0f\n", texts[1], m + 1, 1000 / true_factor(m));
+        texts[3] = scratch_text("%s%c,%d,%f\n", texts[3], 'a' + m, 12 - m, true_factor(11 - m));
+        texts[4] = scratch_text("%s%d,%.0f\n", texts[4], m + 1, 1e6 / true_factor(m));
         texts[2] = scratch_text("%sS%d;%f;2024-05-01\n", texts[2], 977 * m, 1 / true_factor(m));
     }
     for (int i = 0; i < COUNT(texts); i++) {
         write_text("cal.csv", texts[i]);
         CHECK_NEAR(map(SAVED "--calibration cal.csv").peaks[0].level_db, level_db, 0.01);
     }
+    write_text("cal.csv", "channel,nV/Pa\n1,38\n2,38.5\n");
+    CHECK_REFUSED(1, "beamcam map " SAVED "--calibration cal.csv", "the heading says");
     write_text("cal.csv", "channel,sensitivity (dB re 1 V/Pa)\n1,38\n2,38.5\n");
     CHECK_REFUSED(1, "beamcam map " SAVED "--calibration cal.csv", "the heading says");
 }
@@ -108,7 +114,6 @@ static void matrices_need_no_band_and_no_excluded_rows(void **state)
     const findings whole = map("all.npy %s", options);
     CHECK(whole.band_hz[0] == 6500 && whole.band_hz[1] == 7000);
     CHECK_IN_PLACE(whole);
-
     run_well("sed '4d;8d' array.csv >fewer.csv");
     map("take.wav --array fewer.csv --channels 1,2,4-6,8-16 --size 8x6 %s --save-csm fewer.npy",
         band);

@@ -200,7 +200,6 @@ static void try_draw(int draw, score *so_far)
     write_sound("take.wav", take, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
     const verdict healthy = check("%s %s", options, aim);
     const peak wanted = map("%s %s", options, view).peaks[0];
-
     int pair[2];
     draw_pair(&rng, &scene, pair);
     spoil(take, what, pair[0], pair[1], 0.03, rng_uniform(&rng, 0, 1));

@@ -32,7 +32,6 @@ static void shifted_channels_are_found_among_the_unused_ones(void **state)
     CHECK(second.status == 3 && strstr(second.out, "--channels 3-8 --exclude none"));
     run_well(CHECK_SAVED "--channels 3-8 --exclude none --aim 0.5,0.3,2");
     CHECK_IN_PLACE(map(SAVED "--channels 3-8"));
-
     const field grid = field_grid(4, 4, 0.042);
     save_padded(&grid, 1, 3);
     CHECK_HOLDS(run(CHECK_SAVED "--channels 5-20").out, "mend it with --channels 2-17\n");
@@ -98,6 +97,36 @@ static void a_tilted_array_is_mirrored_in_its_own_plane(void **state)
     CHECK_HOLDS(run("%s --rotate 90", command).out, "mend it with --rotate 0\n");
 }
 
+static void late_channels_are_found_past_a_bad_channel_and_a_quiet_start(void **state)
+{
+    (void)state;
+    const field scene = field_grid(4, 4, 0.042);
+    const sound_file take = field_save(&scene);
+    enum { QUIET_FRAMES = 34000, LAG = 160 };
+    sound_file late = take;
+    late.n_frames += QUIET_FRAMES;
+    late.samples = rng_floats(&(rng_state){1}, (size_t)16 * late.n_frames, 0.02);
+    for (int at = 16 * LAG; at < 16 * take.n_frames; at++)
+        if (at % 16 > 0)
+            late.samples[16 * QUIET_FRAMES + at] = take.samples[at - (at % 16 >= 8 ? 16 * LAG : 0)];
+    field_write("take.wav", late);
+    CHECK_HOLDS(run(CHECK_SAVED).out, "9-16 are late by 10 ms");
+}
+
+static void an_array_off_the_origin_is_not_to_be_mirrored_about_it(void **state)
+{
+    (void)state;
+    field scene = field_spiral(16, 0.3);
+    for (int m = 0; m < scene.n_mics; m++)
+        scene.mics_m[m][0] += 0.15;
+    field_write_array(&scene, "array.csv");
+    run_well("beamcam simulate --array array.csv --centre --mirror --source 0.6,0.3,1 --noise 30 "
+             "--duration 0.5 -o take.wav");
+    const outcome found = run(CHECK_SAVED "--aim 0.75,0.3,1");
+    CHECK(found.status == 3 && strstr(found.out, "--centre") && strstr(found.out, "no remedy"));
+    CHECK_HOLDS(run(CHECK_SAVED "--centre --aim 0.6,0.3,1").out, "mend it with --mirror\n");
+}
+
 int test_cures(void)
 {
     const struct CMUnitTest tests[] = {
@@ -106,6 +135,8 @@ int test_cures(void)
         cmocka_unit_test(late_channels_are_named_with_their_lag),
         cmocka_unit_test(a_channel_that_fits_with_neither_sign_is_not_to_be_inverted),
         cmocka_unit_test(a_tilted_array_is_mirrored_in_its_own_plane),
+        cmocka_unit_test(late_channels_are_found_past_a_bad_channel_and_a_quiet_start),
+        cmocka_unit_test(an_array_off_the_origin_is_not_to_be_mirrored_about_it),
     };
     return cmocka_run_group_tests_name("cures", tests, NULL, close_session);
 }

@@ -183,6 +183,20 @@ static void the_library_gives_the_response_of_float64(void **state)
     }
 }
 
+static void of_two_mirror_images_the_one_behind_is_marked(void **state)
+{
+    (void)state;
+    for (int x_m = 1; x_m <= 3; x_m++) {
+        run_well(
+            "beamcam simulate --array uma16 --source %d,0,2 --noise 30 --duration 0.2 -o take.wav",
+            x_m);
+        const findings found = map("take.wav --array uma16 --sphere --size 160x120");
+        const int behind = found.peaks[1].z_m < 0;
+        CHECK(found.peaks[behind].z_m < 0 && found.peaks[behind].ghost_of == 2 - behind);
+        CHECK(found.peaks[!behind].z_m > 0 && found.peaks[!behind].ghost_of == 0);
+    }
+}
+
 int test_ghosts(void)
 {
     const struct CMUnitTest tests[] = {
@@ -196,6 +210,7 @@ int test_ghosts(void)
         cmocka_unit_test(a_line_on_a_plane_that_holds_it_reads_range),
         cmocka_unit_test(a_level_that_side_lobes_decide_is_noticed),
         cmocka_unit_test(the_library_gives_the_response_of_float64),
+        cmocka_unit_test(of_two_mirror_images_the_one_behind_is_marked),
     };
     return cmocka_run_group_tests_name("ghosts", tests, NULL, close_session);
 }

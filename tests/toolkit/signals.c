@@ -29,7 +29,6 @@ static void an_offset_changes_nothing_in_any_band(void **state)
         CHECK_NEAR(worst_error(read_npy("offset.npy").values, read_npy("plain.npy").values,
                                (size_t)20 * 15, 0),
                    0, 1e-3);
-
         for (int at = 0; at < 8 * take.n_frames; at++)
             take.samples[at] = 0.05F;
         field_write("take.wav", take);
@@ -49,14 +48,12 @@ static void copied_channels_are_named_unless_the_source_explains_them(void **sta
     const findings pair = map(SAVED);
     CHECK_HOLDS(pair.warnings, "channels 1,5 hold copies");
     CHECK_IN_PLACE(map(SAVED "%s", pair.remedy));
-
     for (int at = 0; at < 8 * take.n_frames; at++)
         take.samples[at] = take.samples[at - at % 8];
     write_sound("take.wav", take, SF_FORMAT_WAV | SF_FORMAT_PCM_16);
     assert_string_equal(map(SAVED).codes, "copied-channels ");
     const outcome checked = run("beamcam check take.wav --array array.csv --json");
     CHECK(checked.status == 3 && strstr(checked.out, "\"code\": \"copied-channels\""));
-
     run_well("beamcam simulate --array array.csv --source 0,0,2 --duration 0.2 -o take.wav");
     assert_string_equal(map(SAVED).warnings, "");
     field mirrored = field_grid(4, 4, 0.04);
@@ -81,7 +78,6 @@ static void pickup_is_named_and_a_true_source_ahead_is_not(void **state)
         CHECK_HOLDS(map(SAVED "--band 3k:7k").codes, "pickup");
         CHECK_HOLDS(run("beamcam check take.wav --array array.csv --json").out,
                     "\"code\": \"pickup\"");
-
         /* Only a ring hears a tone ahead just as it does an electrical one. */
         scene.n_sources = 2;
         scene.sources[0] = i == 0 ? (field_source){{0, 0, 2}} : scene.sources[0];
@@ -118,7 +114,6 @@ static void music_counts_the_noise_vectors_alike(void **state)
     scene.sources[1] = (field_source){{-0.6, 0.2, 2}, -8};
     scene.sources[2] = (field_source){{0.3, -0.6, 2}, -9};
     field_save(&scene);
-
     const char *options = scratch_text(
         SAVED "--method music --band 3k:3.2k --block 128 --backend %s", (const char *)*state);
     const findings plain = map("%s", options);
@@ -272,6 +267,43 @@ static void options_with_no_effect_are_named_if_they_were_typed(void **state)
     CHECK(!strstr(run_well("beamcam map " SAVED "--peaks 0"), "no peak"));
 }
 
+static void a_loud_tone_stays_out_of_the_lowest_bins(void **state)
+{
+    (void)state;
+    const char *command = "beamcam simulate --array ring:8:2 --duration 3 -o take.wav --source "
+                          "1,0.5,4,tone=50,level=50";
+    const char *options = "take.wav --array ring:8:2 --distance 4 --band 30:70 --size 81x61";
+    run_well("%s", command);
+    const peak alone = map("%s", options).peaks[0];
+    run_well("%s --source -1,0,4,tone=400,level=90", command);
+    const peak beside = map("%s", options).peaks[0];
+    CHECK_NEAR(beside.level_db, alone.level_db, 0.1);
+    CHECK_NEAR(beside.azimuth_deg, alone.azimuth_deg, 1);
+}
+
+static void one_source_far_aside_is_one_source_to_music(void **state)
+{
+    (void)state;
+    run_well("beamcam simulate --array uma16 --source 2,0,2 --noise 30 --duration 0.5 -o take.wav");
+    const char *options = "take.wav --array uma16 --fov 120 --method music --size 81x61";
+    CHECK(!strstr(map("%s", options).codes, "more-sources"));
+    run_well("beamcam simulate --array uma16 --source 2,0,2 --source -1,0,2,level=58 --noise 30 "
+             "--duration 0.5 -o take.wav");
+    CHECK_HOLDS(map("%s", options).codes, "more-sources");
+}
+
+static void a_repeated_group_of_channels_is_named_whole(void **state)
+{
+    (void)state;
+    const field scene = field_grid(4, 4, 0.042);
+    const sound_file take = field_save(&scene);
+    for (int at = 0; at < 16 * take.n_frames; at++)
+        take.samples[at] = take.samples[at & ~8];
+    field_write("take.wav", take);
+    CHECK_HOLDS(map(SAVED).warnings,
+                "channels 1-16 hold copies of each other (channels 9-16 repeat");
+}
+
 int test_signals(void)
 {
     const struct CMUnitTest tests[] = {
@@ -288,6 +320,9 @@ int test_signals(void)
         cmocka_unit_test(a_dead_channel_does_not_make_the_default_band_too_high),
         cmocka_unit_test(a_sample_too_large_to_use_is_not_heard),
         cmocka_unit_test(options_with_no_effect_are_named_if_they_were_typed),
+        cmocka_unit_test(a_loud_tone_stays_out_of_the_lowest_bins),
+        cmocka_unit_test(one_source_far_aside_is_one_source_to_music),
+        cmocka_unit_test(a_repeated_group_of_channels_is_named_whole),
     };
     return cmocka_run_group_tests_name("signals", tests, NULL, close_session);
 }

@@ -65,7 +65,7 @@ static void check_flat(notice_list *out, const reading *r)
         which = fabs(s->mics.form.axis[axis]) > 0.99 ? sides[axis] : which;
     notices_raise(out, NOTICE_FLAT_ARRAY,
                   "the array is %s, and cannot tell %s: the map reaches both sides, so a source "
-                  "also shows as its mirror image; map one side only",
+                  "also shows as its mirror image; keep --fov or --plane to one side",
                   s->mics.form.kind == SYMMETRY_FLAT ? "flat" : "nearly flat", which);
 }
 

@@ -66,7 +66,6 @@ static void choose_sizes(analysis *a, const setup *s)
         .max_blocks = max_blocks,
         .first_bin = s->band.first,
         .n_bins = s->band.count,
-
     };
 }
 
@@ -88,8 +87,7 @@ static bool prepare_transform(analysis *a, const setup *s, bc_error *error)
     spec.channels = s->mics.channels;
     spec.gains = s->mics.gains;
     spec.window = window;
-    /* Finding each block's mean takes time, so it is done only for a band that an offset reaches.
-     */
+    /* It takes a GPU one more kernel, so it is done only for a band that an offset reaches. */
     double offset_bins[WINDOW_MAX_OFFSET_BINS][2];
     const int n_offset_bins = window_count_offset_bins(spec.block);
     spec.n_offset_bins = spec.first_bin <= n_offset_bins ? n_offset_bins : 0;

@@ -120,7 +120,6 @@ static bool choose_given(frequency_band *band, const bc_config *c, bc_error *err
     take_given(band, c, wanted_hz);
     if (band->count == 0 && c->band == BC_BAND_USEFUL)
         take_given(band, c, (const double[]){0, INFINITY});
-
     const double last_hz = given_hz[c->n_frequencies - 1];
     if (band->count == 0)
         return FAIL(error, BC_ERROR_INPUT,

@@ -64,12 +64,15 @@ int window_count_offset_bins(int block)
 
 void window_transform(const double *window, int block, int n_bins, double (*bins)[2])
 {
+    double sum = 0;
+    for (int n = 0; n < block; n++)
+        sum += window[n];
     for (int k = 0; k < n_bins; k++) {
         bins[k][0] = bins[k][1] = 0;
         for (int n = 0; n < block; n++) {
             const double angle = 2 * M_PI * (k + 1) * n / block;
-            bins[k][0] += window[n] * cos(angle);
-            bins[k][1] -= window[n] * sin(angle);
+            bins[k][0] += window[n] / sum * cos(angle);
+            bins[k][1] -= window[n] / sum * sin(angle);
         }
     }
 }

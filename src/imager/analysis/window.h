@@ -19,7 +19,7 @@ double window_offset_leakage(int block, int bin);
 enum { WINDOW_MAX_OFFSET_BINS = 64 };
 int window_count_offset_bins(int block);
 
-/* The window's own transform in so many bins from bin 1 on, complex. */
+/* The window's own transform in so many bins from bin 1 on, over that in bin 0; complex. */
 void window_transform(const double *window, int block, int n_bins, double (*bins)[2]);
 
 #endif

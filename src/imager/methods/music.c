@@ -18,6 +18,10 @@ static int count_sources(const solver *v)
     const sharp_state *self = v->state;
     const int n_mics = v->s->mics.count, n_bins = v->s->band.count;
     const int bins_at_once = BC_MAX_BINS / n_mics;
+    /* One source has a second mode too, since its phases differ from edge to edge of a bin. */
+    const double spread_rad =
+        2 * M_PI * v->s->band.bin_hz * v->s->mics.widest.distance / v->s->air.speed_m_s;
+    const double least_share = fmax(mode_prominence * MODE_NOISE, spread_rad * spread_rad / 12);
     float some[BC_MAX_BINS] = {0};
     int n_bins_with[BC_MAX_MICS] = {0}, count = 0;
     for (int bin = 0; bin < n_bins; bin++) {
@@ -27,7 +31,7 @@ static int count_sources(const solver *v)
                                 (size_t)fmin(bins_at_once, n_bins - bin) * n_mics);
         const float *values = some + (size_t)(bin % bins_at_once) * n_mics;
         const double least =
-            mode_prominence * fmax(values[(n_mics - 1) / 2], MODE_NOISE * values[n_mics - 1]);
+            fmax(mode_prominence * values[(n_mics - 1) / 2], least_share * values[n_mics - 1]);
         int n_above = 0;
         while (n_above < n_mics - 1 && values[n_mics - 1 - n_above] > least)
             n_above++;

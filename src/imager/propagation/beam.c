@@ -73,7 +73,6 @@ bool bc_beam_aim(bc_beam *beam, const double point_m[3], bc_error *error)
     const setup *s = beam->s;
     if (!propagation_check_point(point_m, error))
         return false;
-
     double paths_m[BC_MAX_MICS], taper_sum = 0;
     const double origin_m = propagation_paths(&s->air, &s->mics, point_m, paths_m);
     for (int m = 0; m < s->mics.count; m++)

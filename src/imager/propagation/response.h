@@ -1,5 +1,5 @@
-/* The array's response: what delay and sum shows at one point of a source at another. Side lobes,
- * grating lobes and mirror images are all judged by it. */
+/* The array's response: what delay and sum shows at one point of a source at another. A map's side
+ * lobes, grating lobes and mirror images are all judged by it. */
 #ifndef BEAMCAM_RESPONSE_H
 #define BEAMCAM_RESPONSE_H
 

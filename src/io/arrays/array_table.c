@@ -28,7 +28,9 @@ typedef struct {
     int lines[BC_MAX_MICS];
     table_row rows[BC_MAX_MICS];
     char *whole_lines[BC_MAX_MICS]; /* before they were cut up, in `copy` */
-    bool is_transposed;             /* `lines` then counts columns */
+    bool is_transposed;
+    bool may_be_rows;
+    /* all the same, with a fourth number such as a weight */ /* `lines` then counts columns */
     char copy[];
 } table;
 
@@ -281,6 +283,7 @@ static bool transpose(table *t, bc_error *error)
     }
     t->head = (header){.n_cells = n_axes, .columns = {0, 1, n_axes == 3 ? 2 : NONE}};
     t->is_transposed = true;
+    t->may_be_rows = n_mics == 4 && first == 0;
     t->n_rows = n_mics;
     for (int m = 0; m < n_mics; m++) {
         t->rows[m] = (table_row){n_axes, n_axes};
@@ -399,6 +402,11 @@ static bool check_order(const table *t, bc_error *error)
  * column is z = 0. */
 static void check_square(const table *t, mic_array *array)
 {
+    if (t->may_be_rows)
+        bunch_raise(
+            &array->warnings, NOTICE_AMBIGUOUS_TABLE,
+            "the array's file is ambiguous: each of its four columns is taken for a microphone, "
+            "but each row could be one; give it a row for each microphone, under the header x,y,z");
     if (t->head.line || t->is_transposed || t->n_rows != 3 || t->rows[0].n_cells != 3 ||
         t->head.columns[2] == NONE)
         return;

@@ -41,7 +41,8 @@ static bool has_word(const char *line, const char *word)
 {
     for (const char *at = line; (at = strcasestr(at, word)); at++) {
         const char *before = at > line + 1 && at[-1] == ' ' ? at - 2 : at - 1;
-        if ((at == line || (!isalpha((unsigned char)at[-1]) && !isdigit((unsigned char)*before))) &&
+        if ((at == line || (!isalpha((unsigned char)at[-1]) && isascii(at[-1]) &&
+                            !isdigit((unsigned char)*before))) &&
             !isalpha((unsigned char)at[strlen(word)]))
             return true;
     }
@@ -51,12 +52,21 @@ static bool has_word(const char *line, const char *word)
 /* Data sheets give decibels or volts for a pascal, which would be wrong by a plausible amount. */
 static void note_heading(table *t, const char *line)
 {
-    static const char *const units[] = {"sensitivity", "dB", "dBV", "dBFS", "mV", "V/Pa"};
+    static const char *const units[] = {"sensitivity", "dB", "dBV", "dBFS", "mV"};
     if (has_word(line, "factor"))
         t->wrong_unit = NULL;
     for (size_t i = has_word(line, "factor"); i < sizeof units / sizeof *units; i++)
         if (has_word(line, units[i]))
             t->wrong_unit = units[i];
+    if (strcasestr(line, "V/Pa"))
+        t->wrong_unit = "V/Pa";
+}
+
+static double find_per_volt(const char *cell)
+{
+    if (has_word(cell, "µV/Pa") || has_word(cell, "μV/Pa") || has_word(cell, "uV/Pa"))
+        return 1e6;
+    return has_word(cell, "mV/Pa") ? 1000 : has_word(cell, "V/Pa");
 }
 
 static heading read_heading(const table_row *row)
@@ -65,7 +75,7 @@ static heading read_heading(const table_row *row)
     int n_value_columns = 0;
     for (int i = 0; i < row->n_cells && i < ROW_MAX_CELLS; i++) {
         const char *cell = row->cells[i];
-        const double per_volt = has_word(cell, "mV/Pa") ? 1000 : has_word(cell, "V/Pa") ? 1 : 0;
+        const double per_volt = find_per_volt(cell);
         const bool is_in_decibels = strcasestr(cell, "dB") != NULL;
         if ((per_volt > 0 || has_word(cell, "factor")) && !is_in_decibels) {
             n_value_columns++;
@@ -93,17 +103,27 @@ static bool fits_heading(const heading *head, const table_row *row)
            (is_last || head->channel_column != NONE || isnan(row->numbers[row->n_cells - 1]));
 }
 
-/* Keeps only the channel's cell, or else the first, and then the factor. */
+/* Keeps only the channel's cell and the factor. Where no column is headed so, the channel is the
+ * number before the factor, or else the first cell. */
 static bool reduce_row(const heading *head, table_row *row, bc_error *error)
 {
-    const int column = head->value_column,
-              name = head->channel_column != NONE ? head->channel_column : 0;
+    const int column = head->value_column;
     if (row->n_cells > head->n_cells || row->n_cells > ROW_MAX_CELLS)
         return FAIL(error, BC_ERROR_INPUT,
                     "there are %d columns under a heading of %d; write decimal points",
                     row->n_cells, head->n_cells);
     if (column >= row->n_cells || isnan(row->numbers[column]))
         return FAIL(error, BC_ERROR_INPUT, "column %d has no number; fill it in", column + 1);
+    int name = head->channel_column != NONE ? head->channel_column : 0;
+    for (int i = 0, n_found = 0; head->channel_column == NONE && i < column; i++) {
+        if (isnan(row->numbers[i]))
+            continue;
+        if (n_found++ > 0)
+            return FAIL(error, BC_ERROR_INPUT,
+                        "columns %d and %d could each be the channel; head the right one 'channel'",
+                        name + 1, i + 1);
+        name = i;
+    }
     const double value = row->numbers[column];
     table_row reduced = {0};
     if (name != column && name < row->n_cells) {
@@ -197,7 +217,6 @@ static bool read_rows(char *text, bool has_decimal_commas, table *t, bc_error *e
         if (t->count < BC_MAX_MICS)
             t->lines[t->count] = number;
         if (row.n_cells > 0 && !take_row(t, &row, whole, error)) {
-
             error_prefix(error, "line %d", number);
             return false;
         }

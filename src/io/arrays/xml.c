@@ -49,7 +49,6 @@ static bool read_item(reader *r, const char **attributes)
     for (int i = 0; i < r->n_names; i++) {
         const char *text = find_attribute(attributes, r->names[i]);
         if (!text)
-
             return FAIL(r->error, BC_ERROR_INPUT,
                         "this <pos> has no %s=\"...\"; is it the right file?", r->names[i]);
         double *value = &r->values[r->count * r->n_names + i];

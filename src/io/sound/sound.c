@@ -49,6 +49,13 @@ static const sound_source *choose_source(const sound_spec *spec, bc_error *error
     return NULL;
 }
 
+static bool refuse_start(const sound_facts *facts, double first, double length, bc_error *error)
+{
+    return FAIL(error, BC_ERROR_INPUT,
+                "--start is %g s, but %s is %g s long; give an earlier --start",
+                first / facts->rate_hz, facts->name, length / facts->rate_hz);
+}
+
 static bool cut_stretch(sound *input, const sound_spec *spec, bc_error *error)
 {
     sound_facts *facts = &input->facts;
@@ -56,9 +63,7 @@ static bool cut_stretch(sound *input, const sound_spec *spec, bc_error *error)
     if (first >= length && facts->warnings.count > 0)
         return FAIL(error, BC_ERROR_INPUT, "%s: %s", facts->name, facts->warnings.items[0].text);
     if (first >= length && spec->start_s > 0)
-        return FAIL(error, BC_ERROR_INPUT,
-                    "--start is %g s, but %s is %g s long; give an earlier --start", spec->start_s,
-                    facts->name, length / facts->rate_hz);
+        return refuse_start(facts, first, length, error);
     input->first_frame = (int64_t)first;
     input->position = -input->first_frame;
     facts->n_claimed = (int64_t)fmax((double)facts->n_claimed - first, 0);
@@ -111,6 +116,9 @@ bool sound_read(sound *input, int64_t max_frames, sound_piece *piece, bc_error *
         return false;
     input->position += piece->n_frames;
     piece->is_last |= input->position == input->facts.n_frames;
+    if (is_before && piece->is_last)
+        return refuse_start(&input->facts, (double)input->first_frame,
+                            (double)(input->first_frame + input->position), error);
     if (is_before)
         piece->n_frames = piece->n_lost = 0;
     return true;

@@ -46,7 +46,6 @@ static bool negotiate(capture *c, const sound_spec *spec, sound_facts *facts)
     snd_pcm_hw_params_t *params;
     snd_pcm_hw_params_alloca(&params);
     unsigned n_channels = spec->n_channels, rate_hz = (unsigned)spec->rate_hz;
-
     if (snd_pcm_hw_params_any(c->pcm, params) < 0 ||
         snd_pcm_hw_params_set_access(c->pcm, params, SND_PCM_ACCESS_RW_INTERLEAVED) < 0 ||
         snd_pcm_hw_params_set_channels_min(c->pcm, params, &n_channels) < 0 ||

@@ -103,7 +103,6 @@ static bool open_hdf5(void *state, const sound_spec *spec, sound_facts *facts, b
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     r->file = H5Fopen(spec->names[0], H5F_ACC_RDONLY, H5P_DEFAULT);
     r->samples = H5Dopen2(r->file, "time_data", H5P_DEFAULT);
-
     r->space = H5Dget_space(r->samples);
     if (r->file < 0)
         return FAIL(error, BC_ERROR_INPUT,

@@ -43,12 +43,14 @@ static bool add_part(reader *r, const sound_spec *spec, sound_facts *facts, bc_e
     facts->kind = own == first || own->kind == facts->kind ? own->kind : SAMPLES_FLOAT;
     facts->n_channels += own->n_channels;
     facts->rate_hz = own->rate_hz;
-    facts->loses_precision |=
-        own->loses_precision || (own->kind != facts->kind && own->kind == SAMPLES_32);
-    if (own->warnings.count > 0 && facts->warnings.count == 0)
+    for (int i = 0; i < r->n_parts; i++) {
+        const sound_facts *each = sound_describe(r->parts[i]);
+        facts->loses_precision |=
+            each->loses_precision || (each->kind == SAMPLES_32 && facts->kind != SAMPLES_32);
+    }
+    if (own->warnings.count > 0)
         bunch_raise(&facts->warnings, own->warnings.items[0].code, "%.100s: %.290s", own->name,
                     own->warnings.items[0].text);
-
     return facts->n_channels <= BC_MAX_MICS ||
            FAIL(error, BC_ERROR_INPUT, "the inputs have over %d channels, which is the limit",
                 BC_MAX_MICS);

@@ -110,7 +110,6 @@ static bool unpack_rig(json_t *whole, take_rig *mics)
                        .gain_pa = json_number_value(gain)};
     if (middle && !unpack_point(middle, mics->array.middle_m))
         return false;
-
     for (int m = 0; m < mics->array.n_mics; m++) {
         const json_int_t channel = json_integer_value(json_array_get(channels, m));
         if (!unpack_point(json_array_get(positions, m), mics->array.positions_m[m]) ||

@@ -78,10 +78,8 @@ static bool ends_sound(const wav_file *wav, int64_t n_bytes)
          at++) {
         uint8_t next[WAV_CHUNK_START_BYTES];
         if (pread(wav->descriptor, next, sizeof next, at) != sizeof next)
-
             return at <= wav->file_bytes && wav->file_bytes - at < wav->frame_bytes + 1;
         if (wav_is_chunk_start(next, wav->file_bytes - at))
-
             return true;
     }
     return false;

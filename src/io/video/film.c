@@ -42,7 +42,6 @@ static bool start_encoder(film *reel, bc_error *error)
                "-pix_fmt", "yuv420p", "-colorspace", "bt709", COLOURS, "-c:v");
     ffmpeg_add(&command, reel->spec.encoders->of_pictures);
     FFMPEG_ADD(&command, "-f", reel->is_webm ? "webm" : "mp4");
-
     FFMPEG_ADD(&command, ffmpeg_add_file(&command, fileno(reel->pictures)));
     if (!ffmpeg_start(&reel->encoder, &command, error))
         return false;
@@ -114,7 +113,6 @@ static bool join(const film *reel, const char *title, const char *comment, const
         FFMPEG_ADD(&command, "-f", "webm");
     else
         FFMPEG_ADD(&command, "-movflags", "+faststart", "-f", "mp4");
-
     FFMPEG_ADD(&command, ffmpeg_add_file(&command, fileno(out->file)));
     ffmpeg run;
     return ffmpeg_start(&run, &command, error) && finish_run(reel, &run, error);

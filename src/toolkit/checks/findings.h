@@ -86,7 +86,7 @@ typedef struct {
     int n_frames;
     double rate_hz;
 } excerpt;
-bool findings_seek_lateness(fault_list *list, const evidence *heard, const excerpt *start,
+bool findings_seek_lateness(fault_list *list, const evidence *heard, const excerpt *part,
                             bc_error *error);
 
 /* orientation.c: a mirrored or turned array, from where the source should be. */

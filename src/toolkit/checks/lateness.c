@@ -12,11 +12,11 @@
 static const double max_lag_s = 0.55;
 /* A peak counts if it is so many deviations high, and so many times any that sound could make. */
 static const double least_deviations = 10, least_lead = 3;
-enum { SPARE_FRAMES = 2 };
+enum { SPARE_FRAMES = 2, N_LEADERS = 3 };
 
 typedef struct {
     const evidence *heard;
-    const excerpt *start;
+    const excerpt *part;
     int size, max_lag, reach; /* in frames; the last is the most that sound explains */
     float *work;              /* [size + 2] */
     float complex *leader;    /* [size / 2 + 1] */
@@ -33,9 +33,9 @@ static int find_channel(const evidence *heard, int row)
 static void transform(const correlator *c, int row)
 {
     const size_t stride = c->heard->n_channels;
-    const float *x = c->start->samples + find_channel(c->heard, row);
+    const float *x = c->part->samples + find_channel(c->heard, row);
     memset(c->work, 0, (c->size + 2) * sizeof *c->work);
-    for (size_t i = 1; i < (size_t)c->start->n_frames; i++) {
+    for (size_t i = 1; i < (size_t)c->part->n_frames; i++) {
         const float step = x[i * stride] - x[(i - 1) * stride];
         c->work[i] = fabsf(step) <= MAX_SAMPLE ? step : 0;
     }
@@ -49,8 +49,9 @@ static void transform(const correlator *c, int row)
     }
 }
 
-/* By how many frames a channel follows the leader; 0 unless that is clearly too many. */
-static int find_lag(const correlator *c, int row)
+/* By how many frames a channel follows the leader; 0 unless that is clearly too many. It counts the
+ * channel if the two are alike at any lag. */
+static int find_lag(const correlator *c, int row, int *n_alike)
 {
     transform(c, row);
     float complex *bins = (float complex *)c->work;
@@ -67,7 +68,8 @@ static int find_lag(const correlator *c, int row)
             best = is_beyond ? lag : best;
         }
     }
-    const double deviation = c->size / sqrt(c->start->n_frames);
+    const double deviation = c->size / sqrt(c->part->n_frames);
+    *n_alike += fmaxf(highest[false], highest[true]) > least_deviations * deviation;
     return highest[true] > fmax(least_deviations * deviation, least_lead * highest[false]) ? best
                                                                                            : 0;
 }
@@ -104,7 +106,7 @@ static void name_groups(fault_list *list, const correlator *c, const int *lags)
                 channels[count++] = find_channel(c->heard, n);
                 sum += lags[n] - usual;
             }
-        const double late_ms = 1e3 * sum / count / c->start->rate_hz;
+        const double late_ms = 1e3 * sum / count / c->part->rate_hz;
         const channel_subject who = findings_name_channels(channels, count);
         findings_add(
             list, FAULT_LATE, channels, count,
@@ -115,23 +117,28 @@ static void name_groups(fault_list *list, const correlator *c, const int *lags)
     }
 }
 
+/* A leader that is like no other channel is faulty itself, and the next one is tried. */
 static void correlate_all(fault_list *list, const correlator *c)
 {
-    int lags[BC_MAX_MICS] = {0};
-    transform(c, 0);
-    memcpy(c->leader, c->work, (c->size + 2) * sizeof *c->work);
-    for (int m = 1; m < c->heard->spectra.n_mics; m++)
-        lags[m] = find_lag(c, m);
+    const int n_mics = c->heard->spectra.n_mics;
+    int lags[BC_MAX_MICS] = {0}, n_alike = 0;
+    for (int turn = 0; turn < N_LEADERS && n_alike == 0; turn++) {
+        const int leader = turn * n_mics / N_LEADERS;
+        transform(c, leader);
+        memcpy(c->leader, c->work, (c->size + 2) * sizeof *c->work);
+        for (int m = 0; m < n_mics; m++)
+            lags[m] = m == leader ? 0 : find_lag(c, m, &n_alike);
+    }
     name_groups(list, c, lags);
 }
 
-bool findings_seek_lateness(fault_list *list, const evidence *heard, const excerpt *start,
+bool findings_seek_lateness(fault_list *list, const evidence *heard, const excerpt *part,
                             bc_error *error)
 {
-    correlator c = {heard, start};
-    c.max_lag = (int)fmin(max_lag_s * start->rate_hz, 0.75 * start->n_frames);
-    c.reach = (int)(1.5 * heard->aperture_m / heard->speed_m_s * start->rate_hz) + SPARE_FRAMES;
-    c.size = (int)exp2(ceil(log2(start->n_frames + c.max_lag + 1)));
+    correlator c = {heard, part};
+    c.max_lag = (int)fmin(max_lag_s * part->rate_hz, 0.75 * part->n_frames);
+    c.reach = (int)(1.5 * heard->aperture_m / heard->speed_m_s * part->rate_hz) + SPARE_FRAMES;
+    c.size = (int)exp2(ceil(log2(part->n_frames + c.max_lag + 1)));
     c.work = fftwf_alloc_real(2 * ((size_t)c.size + 2));
     if (!c.work)
         return FAIL_MEMORY(error);

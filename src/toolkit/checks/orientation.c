@@ -10,6 +10,8 @@
 
 /* How rough an aim may be, and how much worse a likelier mistake may fit. */
 static const double rough_deg = 8, preference_deg = 5;
+/* Of the source's distance: an array that far off the z axis is moved too much by a turn. */
+static const double off_axis_share = 0.03;
 
 typedef struct {
     bool mirrors;
@@ -97,6 +99,21 @@ static bool seek_change(fault_list *list, const take_rig *rig, const double foun
     return false;
 }
 
+/* --mirror and --rotate act about the origin, so they would move such an array as well. */
+static void check_pivot(fault *found, const take_rig *rig, const double middle_m[3],
+                        const double aim_m[3])
+{
+    double upright_m[3] = {middle_m[0], middle_m[1], middle_m[2]};
+    stand_upright(rig, upright_m);
+    if (hypot(upright_m[0], upright_m[1]) <= off_axis_share * aperture_distance(middle_m, aim_m))
+        return;
+    snprintf(found->message, sizeof found->message,
+             "the array is mirrored or turned, if the aim is right, and it lies off the origin, "
+             "about which --mirror and --rotate act; correct its positions, or give --centre and "
+             "check again with --aim measured from its middle");
+    found->remedy[0] = '\0';
+}
+
 void findings_seek_orientation(fault_list *list, const evidence *heard, const double aim_m[3])
 {
     const mic_array *array = &heard->rig->array;
@@ -106,7 +123,6 @@ void findings_seek_orientation(fault_list *list, const evidence *heard, const do
     aperture_find_direction(form.middle, aim_m, aim);
     /* What the array's form cannot tell is taken from the aim. */
     symmetry_settle(&form, found, aim);
-
     const double miss_deg = find_miss_deg(found, (change){0}, aim);
     char where[160];
     snprintf(where, sizeof where,
@@ -127,8 +143,10 @@ void findings_seek_orientation(fault_list *list, const evidence *heard, const do
                 "image; put the source 30 degrees aside, and 15 up");
         return;
     }
-    if (seek_change(list, heard->rig, found, aim, where))
+    if (seek_change(list, heard->rig, found, aim, where)) {
+        check_pivot(&list->faults[list->n_faults - 1], heard->rig, form.middle, aim_m);
         return;
+    }
     if (miss_deg > 2 * rough_deg) {
         findings_add(list, FAULT_MISMATCH, NULL, 0,
                      "%s, which no mirror or turn explains; check --aim, --unit and --speed, and "

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_SHIFT = 16 };
+enum { MAX_LEVEL_SHIFT = 16 };
 
 int shift_channel(const take_rig *mics, int mic, int n_channels, int shift)
 {
@@ -43,7 +43,7 @@ int shift_find_by_level(const take_rig *mics, const health *heard, int n_channel
     if (n_channels == mics->array.n_mics || health_find_live(heard, is_live) == n_channels)
         return 0;
     int best = 0, most = 0;
-    for (int shift = -MAX_SHIFT; shift <= MAX_SHIFT; shift++) {
+    for (int shift = -MAX_LEVEL_SHIFT; shift <= MAX_LEVEL_SHIFT; shift++) {
         const int count = count_mended(mics, is_live, n_channels, shift);
         best = count > most ? shift : best;
         most = count > most ? count : most;

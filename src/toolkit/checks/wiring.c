@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_MICS_FOR_PATHS = 7, MAX_SHIFT = 8 };
+enum { LEAST_MICS_FOR_PATHS = 7, MAX_PATH_SHIFT = 8 };
 /* Independent noise reaches a clarity of about 2. A band of less than an octave has peaks of
  * either sign that are nearly as high as the true one. */
 static const double least_clarity = 10, least_spread = 0.17;
@@ -237,7 +237,7 @@ static int find_shift(const inquiry *q, double tolerance_m)
     if (heard->level_shift != 0 && !fits_better(as_given, fit_shift(q, heard->level_shift)))
         return heard->level_shift;
     shift_fit best = as_given;
-    for (int shift = -MAX_SHIFT; shift <= MAX_SHIFT; shift++) {
+    for (int shift = -MAX_PATH_SHIFT; shift <= MAX_PATH_SHIFT; shift++) {
         if (shift == 0 || abs(shift) >= heard->n_channels)
             continue;
         const shift_fit fit = fit_shift(q, shift);
@@ -271,7 +271,6 @@ static void judge_paths(fault_list *list, inquiry *q)
         q->measured.paths_m[m] = heard->speed_m_s * q->delays.arrivals[m].delay_s;
     }
     wavefront_fit(&q->measured, &q->wave);
-
     const double tolerance_m = fmax(sound_error_m, sound_error_share * heard->aperture_m) +
                                echo_rad * sqrt(fmax(1 - q->delays.likeness, 0)) * heard->speed_m_s /
                                    (2 * M_PI * q->delays.rms_hz);
@@ -290,7 +289,8 @@ static void judge_paths(fault_list *list, inquiry *q)
             list, FAULT_MISMATCH, NULL, 0,
             "the sound does not fit the array: its paths are %.1f mm from those of any one source, "
             "and %.1f mm would be usual; check --array, --unit and the order of --channels. "
-            "Microphones on a solid body do this too",
+            "Microphones on a solid body do this too, and so do channels that come a little late, "
+            "from a second card",
             1e3 * q->wave.scatter_m, 1e3 * tolerance_m);
         return;
     }

@@ -4,6 +4,7 @@
 #include "src/toolkit/checks/pattern.h"
 #include "src/toolkit/maps/report.h"
 #include "src/toolkit/maps/series.h"
+#include "src/toolkit/settings/unused.h"
 
 #include <string.h>
 
@@ -41,11 +42,11 @@ static bool measure(profile *p, bc_session *session, bc_error *error)
         if (!pattern_measure(array, p->info.aperture_m, config.speed_m_s / series_nominal_hz(third),
                              &pattern, session, error))
             return false;
-
         for (int axis = 0; axis < 2; axis++)
             p->widths_deg[axis][p->n_rows] = to_degrees(pattern.widths_rad[axis]);
         p->side_lobes_db[p->n_rows] = pattern.side_lobe_db;
     }
+    unused_check_air(p->set, &p->microphones.mics.array.warnings);
     notices_insert_bunch(&p->notices, 0, &array->warnings);
     if (symmetry_find(config.positions_m, array->n_mics).kind == SYMMETRY_LINE)
         notices_raise(

@@ -1,5 +1,6 @@
 /* check: is this set-up sound? docs/checking.md says what is looked for, and how. */
 #include "src/common/aperture.h"
+#include "src/common/sample.h"
 #include "src/toolkit/maps/average.h"
 #include "src/toolkit/maps/evidence.h"
 #include "src/toolkit/maps/report.h"
@@ -7,14 +8,20 @@
 #include <string.h>
 
 static const double card_duration_s = 3, block_s = 0.02, delays_a_block = 8, odd_gain_db = 9;
-/* The start of the sound that is kept, to find late channels in. */
-static const double excerpt_s = 2, max_excerpt_samples = 1 << 25;
+/* The loudest stretch of the sound is kept, to find late channels in. */
+static const double excerpt_s = 2, max_excerpt_samples = 1 << 24;
+
+typedef struct {
+    float *samples; /* [max_frames][n_channels] */
+    int n_frames;
+    double energy; /* of the steps between samples, which leaves offsets out */
+} stretch;
 
 typedef struct {
     average whole;
     fault_list list;
-    float *start; /* [max_frames][n_channels] */
-    int n_frames, max_frames;
+    stretch loudest, filling;
+    int max_frames;
     notice_list notices; /* for JSON */
     bc_notice faults[MAX_FAULTS];
     const bc_notice *fault_items[MAX_FAULTS + 1];
@@ -107,12 +114,13 @@ static bool seek_faults(check_job *self, const evidence *heard, bc_error *error)
 {
     imaging *job = &self->whole.job;
     fault_list *list = &self->list;
-    const excerpt start = {self->start, self->n_frames, job->map.config.rate_hz};
+    const excerpt loudest = {self->loudest.samples, self->loudest.n_frames,
+                             job->map.config.rate_hz};
     for (finding_kind kind = 0; kind < N_OWN_FINDINGS; kind++)
         add_screened(list, &job->channels, kind);
     doubt_gains(list, &job->channels);
     if (!findings_seek_pickup(list, heard, error) ||
-        !findings_seek_lateness(list, heard, &start, error))
+        !findings_seek_lateness(list, heard, &loudest, error))
         return false;
     if (!has_fault(list, FAULT_LATE) && !findings_seek_wiring(list, heard, error))
         return false;
@@ -150,14 +158,33 @@ static bool examine(check_job *self, bc_error *error)
     return is_examined;
 }
 
-static void keep_start(void *context, const player_piece *piece)
+static void end_stretch(check_job *self)
+{
+    stretch *last = &self->filling;
+    const size_t n_channels = self->whole.job.map.config.n_channels;
+    for (size_t i = n_channels; i < last->n_frames * n_channels; i++) {
+        const double step = last->samples[i] - last->samples[i - n_channels];
+        last->energy += fabs(step) <= MAX_SAMPLE ? step * step : 0;
+    }
+    if (last->energy > self->loudest.energy || self->loudest.n_frames == 0) {
+        const stretch quieter = self->loudest;
+        self->loudest = *last;
+        *last = quieter;
+    }
+    *last = (stretch){last->samples};
+}
+
+static void keep_loudest(void *context, const player_piece *piece)
 {
     check_job *self = context;
+    stretch *last = &self->filling;
     const size_t n_channels = self->whole.job.map.config.n_channels;
-    const int count = (int)fmin((double)piece->n_frames, self->max_frames - self->n_frames);
-    memcpy(self->start + self->n_frames * n_channels, piece->samples,
-           count * n_channels * sizeof *self->start);
-    self->n_frames += count;
+    for (int64_t frame = 0; frame < piece->n_frames; frame++) {
+        memcpy(last->samples + last->n_frames++ * n_channels, piece->samples + frame * n_channels,
+               n_channels * sizeof(float));
+        if (last->n_frames == self->max_frames)
+            end_stretch(self);
+    }
 }
 
 static bool prepare_excerpt(check_job *self, bc_error *error)
@@ -166,10 +193,12 @@ static bool prepare_excerpt(check_job *self, bc_error *error)
     const bc_config *config = &job->map.config;
     self->max_frames =
         (int)ceil(fmin(excerpt_s * config->rate_hz, max_excerpt_samples / config->n_channels));
-    self->start = allocate(sizeof *self->start * self->max_frames * config->n_channels, error);
-    job->tap = keep_start;
+    const size_t size = sizeof(float) * self->max_frames * config->n_channels;
+    self->loudest.samples = allocate(size, error);
+    self->filling.samples = allocate(size, error);
+    job->tap = keep_loudest;
     job->tap_context = self;
-    return self->start != NULL;
+    return self->loudest.samples && self->filling.samples;
 }
 
 /* The faults that `map` names too are among the notices, under the same codes. */
@@ -185,9 +214,8 @@ static void publish(check_job *self)
         if (list->faults[i].kind == FAULT_COPIED || list->faults[i].kind == FAULT_PICKUP)
             notices_insert(&self->notices, self->notices.count, self->faults[i]);
     }
-
     snprintf(self->summary, sizeof self->summary, "%s: %d microphones over %.3g m, %s", job->name,
-             job->map.config.n_mics, job->map.info.aperture_m, self->whole.period);
+             job->map.info.n_mics, job->map.info.aperture_m, self->whole.period);
     self->result = (bc_check){sizeof self->result, self->summary, self->fault_items,
                               list->doubts.items, list->is_judged};
 }
@@ -212,6 +240,7 @@ static bool run(void *state, bc_session *session, bc_error *error)
     bc_imager_info(job->map.imager, &job->map.info);
     rig_tell(&job->microphones, job->input, session);
     session_tell(session, &self->whole.of_loss);
+    end_stretch(self);
     if (!examine(self, error))
         return false;
     publish(self);
@@ -221,7 +250,8 @@ static bool run(void *state, bc_session *session, bc_error *error)
 static void end(void *state)
 {
     check_job *self = state;
-    free(self->start);
+    free(self->loudest.samples);
+    free(self->filling.samples);
     average_close(&self->whole);
 }
 

@@ -1,6 +1,7 @@
 /* simulate: writes a scene as a float WAV in which 1 is 1 Pa. */
 #include "src/io/export/wav_output.h"
 #include "src/toolkit/rig/rig.h"
+#include "src/toolkit/settings/unused.h"
 
 #include <string.h>
 
@@ -68,6 +69,7 @@ static bool run(void *state, bc_session *session, bc_error *error)
     if (!rig_load(r, set, error) || !count_channels(&r->mics, &n_channels, error) ||
         !outputs_check(set, error))
         return false;
+    unused_check_air(set, &r->mics.array.warnings);
     session_tell_bunch(session, &r->mics.array.warnings);
     scene *sim = scene_create(&spec, &r->mics.array, error);
     wav_output wav;

@@ -101,7 +101,6 @@ static bool measure(table *t, int index, bc_error *error)
     double *levels_db = t->levels_db + (size_t)index * t->n_rows, total = 0;
     for (int row = 0; row < t->n_rows; row++) {
         const double power = sum_row(t, t->powers, row);
-
         total += power;
         t->frequencies_hz[row] =
             t->thirds.n_bands ? t->thirds.bands[row].nominal_hz : job->map.info.frequencies_hz[row];

@@ -45,7 +45,6 @@ bool average_hear(average *whole, bc_error *error)
         notice_set(&whole->of_loss, NOTICE_DROPPED_SOUND, "%.3f s of sound were dropped",
                    heard.dropped_s);
     name_period(whole, heard.time_s);
-
     return imaging_check_length(job, heard.position, error);
 }
 
@@ -101,10 +100,13 @@ static bool check_span(average *whole, bc_error *error)
 static bool check_whole(average *whole, bool has_focused, bc_error *error)
 {
     imaging *job = &whole->job;
-    if (!outside_look(&whole->around, &job->map, error))
+    notice blurred = {0};
+    if (!has_focused && !depth_check(job->session, &job->map, &blurred, error))
         return false;
-    if (!has_focused && !depth_check(job->session, &job->map, error))
+    /* A source that is out of focus is outdone by its own lobes, wherever they lie. */
+    if (!blurred.code && !outside_look(&whole->around, &job->map, error))
         return false;
+    mapping_warn(&job->map, &blurred);
     return job->given || (check_span(whole, error) && evidence_check_pickup(job, error));
 }
 

@@ -27,7 +27,6 @@ typedef struct {
     bc_config config;
     bc_error *error;
     bool has_failed;
-
 } scan;
 
 typedef struct {
@@ -118,7 +117,6 @@ static void search(scan *s, const bc_info *info, double *distance_m, notice *uns
     const int n_steps =
         (int)fmin(fmax(ceil(nearest * rim_rad_m / step_rad), LEAST_STEPS), MOST_STEPS);
     const double step = nearest / n_steps;
-
     trial best = scan_steps(s, nearest, n_steps);
     if (best.power == 0) {
         notice_set(unsure, NOTICE_DISTANCE_UNSURE,
@@ -212,25 +210,23 @@ static double glance(scan *s, const bc_info *info, int middle)
     return refined.is_on_edge || refined.nearness >= nearest ? 0 : refined.nearness;
 }
 
-static void compare_distances(scan *s, mapping *map, double distance_m)
+static void compare_distances(scan *s, const mapping *map, double distance_m, notice *blurred)
 {
     const double gain =
         try_nearness(s, 1 / distance_m).power / try_nearness(s, 1 / map->info.distance_m).power;
     if (!(gain >= blurred_gain))
         return;
-    notice blurred;
-    notice_set(&blurred, NOTICE_OUT_OF_FOCUS,
+    notice_set(blurred, NOTICE_OUT_OF_FOCUS,
                "the loudest source is out of focus, so it reads low and may be out of place: it is "
                "%.1f dB "
                "louder at --distance %g",
                10 * log10(gain), distance_m);
-    notice_set_remedy(&blurred, "--distance %g", distance_m);
-    mapping_warn(map, &blurred);
+    notice_set_remedy(blurred, "--distance %g", distance_m);
 }
 
 /* No focus shows more than the microphones' mean power, so a peak that is near it needs no search.
  */
-bool depth_check(bc_session *session, mapping *map, bc_error *error)
+bool depth_check(bc_session *session, const mapping *map, notice *blurred, bc_error *error)
 {
     const bc_config *c = &map->config;
     double power;
@@ -247,7 +243,7 @@ bool depth_check(bc_session *session, mapping *map, bc_error *error)
     const double nearness = glance(&s, &map->info, middle);
     s.config = whole;
     if (nearness > 0)
-        compare_distances(&s, map, round_digits(1 / nearness, 3));
+        compare_distances(&s, map, round_digits(1 / nearness, 3), blurred);
     bc_imager_destroy(s.imager);
     return !s.has_failed;
 }

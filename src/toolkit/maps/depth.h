@@ -9,7 +9,7 @@
 bool depth_find(bc_session *session, const mapping *map, double *distance_m, notice *doubt,
                 bc_error *error);
 
-/* Gives an updated map a notice if its loudest source is clearly sharper at another distance. */
-bool depth_check(bc_session *session, mapping *map, bc_error *error);
+/* Sets the notice if an updated map's loudest source is clearly sharper at another distance. */
+bool depth_check(bc_session *session, const mapping *map, notice *blurred, bc_error *error);
 
 #endif

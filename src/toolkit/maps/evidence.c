@@ -64,8 +64,7 @@ static bool seek_pickup(imaging *job, pickup_search *search, bc_error *error)
 bool evidence_check_pickup(imaging *job, bc_error *error)
 {
     const bc_info *info = &job->map.info;
-    if (job->given || job->map.peak_power == 0 ||
-        info->n_bins * pow(info->n_mics, 2) > EVIDENCE_MAX_ENTRIES)
+    if (job->map.peak_power == 0 || info->n_bins * pow(info->n_mics, 2) > EVIDENCE_MAX_ENTRIES)
         return true;
     pickup_search *search = allocate(sizeof *search, error);
     if (!search)

@@ -194,10 +194,8 @@ void imaging_add_notices(const imaging *job, mapping *map)
     for (size_t i = 0; i < sizeof last_first / sizeof *last_first; i++)
         notices_insert(&map->notices, 0, screening_notice(&job->channels, last_first[i]));
     check_pace(job, map);
-
     notices_insert_bunch(&map->notices, 0, &job->microphones.mics.array.warnings);
     notices_insert_bunch(&map->notices, 0, &job->microphones.warnings);
-
     mapping_warn(map, &job->of_depth);
     if (job->input)
         notices_insert_bunch(&map->notices, 0, &sound_describe(job->input)->warnings);

@@ -70,7 +70,6 @@ bool outside_look(lookout *look, mapping *map, bc_error *error)
     int count = find_peaks(&look->around, map, around, peaks, error);
     double direction[3];
     const double power = find_outside(map, &form, peaks, count, direction);
-
     if (power == 0 || power < about_as_loud * peaks[0].power)
         return count >= 0;
     count = find_peaks(&look->within, map, within, peaks, error);

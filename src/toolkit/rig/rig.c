@@ -50,7 +50,6 @@ static bool merge_stored(rig *r, const settings *set, const take_rig *stored, bc
                                     (IS_GIVEN(set, is_mirrored) ? given : was)->is_mirrored,
                                     (IS_GIVEN(set, rotate_deg) ? given : was)->rotate_rad,
                                     (IS_GIVEN(set, tilt_deg) ? given : was)->tilt_rad});
-
         if (spec.unit_m > 0 && spec.unit_m != 1)
             bunch_raise(
                 &mics->array.warnings, NOTICE_UNUSED_UNIT,

@@ -132,7 +132,8 @@ static void judge_shift(screening *s)
     snprintf(found->warning, sizeof found->warning,
              "dead channels are read while as many live ones are not, so the microphones may be on "
              "others, and "
-             "the map in the wrong place; %.200s takes the live ones",
+             "the map in the wrong place; %.200s takes the live ones. Run `beamcam check` first: a "
+             "dead microphone beside a spare channel looks the same",
              found->remedy);
     finding *dead = &s->findings[FINDING_DEAD];
     memcpy(dead->warning, dead->text, sizeof dead->text);
@@ -188,6 +189,7 @@ static int find_originals(const screening *s, int *originals)
     return n_sounds;
 }
 
+/* A simulation gives the same samples to microphones that mirror each other about the source. */
 static bool is_excused(const mic_array *array, int one, int other, const double *source_m)
 {
     if (!source_m)
@@ -195,7 +197,10 @@ static bool is_excused(const mic_array *array, int one, int other, const double 
     const double *first = array->positions_m[one], *second = array->positions_m[other];
     const double detour_m =
         aperture_distance(first, source_m) - aperture_distance(second, source_m);
-    return fabs(detour_m) <= same_path_share * aperture_distance(first, second);
+    double middle_m[3];
+    aperture_find_middle((const double *)array->positions_m, array->n_mics, middle_m);
+    const double skew_m = aperture_distance(first, middle_m) - aperture_distance(second, middle_m);
+    return fmax(fabs(detour_m), fabs(skew_m)) <= same_path_share * aperture_distance(first, second);
 }
 
 void screening_judge_copies(screening *s, const double *source_m)
@@ -209,23 +214,31 @@ void screening_judge_copies(screening *s, const double *source_m)
     int originals[BC_MAX_MICS];
     bool is_copied[BC_MAX_MICS] = {false};
     const bool is_one_sound = find_originals(s, originals) == 1;
-    for (int m = 0; m < mics->array.n_mics; m++)
-        if (originals[m] >= 0 && originals[m] != m &&
-            (is_one_sound || !is_excused(&mics->array, m, originals[m], source_m)))
-            is_copied[m] = is_copied[originals[m]] = true;
+    bool has_false_copy = false;
+    int repeats[BC_MAX_MICS], n_repeats = 0;
+    for (int m = 0; m < mics->array.n_mics; m++) {
+        if (originals[m] < 0 || originals[m] == m)
+            continue;
+        has_false_copy |= is_one_sound || !is_excused(&mics->array, m, originals[m], source_m);
+        is_copied[m] = is_copied[originals[m]] = true;
+        repeats[n_repeats++] = mics->channels[m];
+    }
+    if (!has_false_copy)
+        return;
     for (int m = 0; m < mics->array.n_mics; m++)
         if (is_copied[m])
             found->channels[found->n_channels++] = mics->channels[m];
-    if (found->n_channels == 0)
-        return;
     found->code = NOTICE_COPIED_CHANNELS;
     found->n_sure = found->n_channels;
     memcpy(found->sure, found->channels, sizeof found->sure);
+    char later[120];
+    snprintf(later, sizeof later, "%s repeat%s", findings_name_channels(repeats, n_repeats).name,
+             n_repeats == 1 ? "s" : "");
     snprintf(found->text, sizeof found->text,
-             "%s hold copies of %s, which no microphones give, so the map shows a false source; "
-             "check the recorder's routing",
+             "%s hold copies of %s (%s an earlier one), which only a simulation with no noise "
+             "gives, so the map may show a false source; check the recorder's routing",
              findings_name_channels(found->channels, found->n_channels).name,
-             is_one_sound ? "one sound" : "each other");
+             is_one_sound ? "one sound" : "each other", later);
     memcpy(found->warning, found->text, sizeof found->text);
     char list[TEXT_CHANNELS_SIZE];
     found->remedy[0] = '\0';

@@ -17,12 +17,12 @@ typedef enum {
     N_FINDINGS
 } finding_kind;
 
-enum { FINDING_TEXT_SIZE = 256, CHANNEL_WARNING_SIZE = FINDING_TEXT_SIZE + REMEDY_SIZE + 96 };
+enum { CHANNEL_WARNING_SIZE = FINDING_SIZE + REMEDY_SIZE + 96 };
 
 typedef struct {
     const char *code; /* NULL: nothing is found */
     /* The warning is the text with what is done about it. */
-    char text[FINDING_TEXT_SIZE], warning[CHANNEL_WARNING_SIZE],
+    char text[FINDING_SIZE], warning[CHANNEL_WARNING_SIZE],
         remedy[REMEDY_SIZE + sizeof "--exclude"];
     int n_channels, channels[BC_MAX_MICS];
     int n_sure, sure[BC_MAX_MICS]; /* those, but for the ones that may be healthy */

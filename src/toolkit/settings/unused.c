@@ -59,8 +59,14 @@ static void check_focus(complaints *list, bool has_photo)
     /* It is also the camera's angle, unless that is given. */
     if ((set->is_sphere || set->plane.is_used) && (!has_photo || set->camera_fov_deg > 0))
         complain(list, "fov", replaced);
-    complain(list, isnan(set->temperature_c) ? "temperature" : "speed",
-             "beside a later --speed or --temperature");
+}
+
+static void check_air(complaints *list)
+{
+    if (isnan(list->set->temperature_c))
+        complain(list, "temperature", "beside a later --speed");
+    else
+        complain(list, "speed", "beside a later --temperature");
 }
 
 static void check_input(complaints *list, const sound_facts *facts)
@@ -86,9 +92,18 @@ void unused_check(const settings *set, const sound_facts *facts, notice_bunch *o
     if (set->commands != VIEW)
         check_method(&list);
     check_focus(&list, has_photo);
+    check_air(&list);
     if (!has_photo)
         complain(&list, "background-start|camera-fov|camera-offset|camera-turn|camera-mirror",
                  "without --background or --camera");
+    if (*list.text)
+        bunch_raise(out, NOTICE_UNUSED_OPTION, "%s", list.text);
+}
+
+void unused_check_air(const settings *set, notice_bunch *out)
+{
+    complaints list = {set};
+    check_air(&list);
     if (*list.text)
         bunch_raise(out, NOTICE_UNUSED_OPTION, "%s", list.text);
 }

@@ -7,5 +7,7 @@
 
 /* Raises one notice for them all. `facts` is NULL for an input of matrices. */
 void unused_check(const settings *set, const sound_facts *facts, notice_bunch *out);
+/* The same for a command that has no input. */
+void unused_check_air(const settings *set, notice_bunch *out);
 
 #endif
