@@ -83,14 +83,19 @@ static void a_calibration_is_read_by_its_heading(void **state)
     (void)state;
     field scene;
     const double level_db = save_uneven(&scene);
-    const char *texts[] = {"factor,channel,remark\n", "channel,sensitivity (mV/Pa)\n",
-                           "Serial;Sensitivity [V/Pa];Date\n", "name,mic,factor\n", "ch,µV/Pa\n"};
+    const char *texts[] = {"factor,channel,remark\n",
+                           "channel,sensitivity (m V/Pa)\n",
+                           "Serial;Sensitivity [V/Pa];Date\n",
+                           "name,mic,factor\n",
+                           "ch,µV/Pa\n",
+                           "ch,mV/Pa\n"};
     for (int m = 0; m < 12; m++) {
         texts[0] = scratch_text("%s%f,%d,%s\n", texts[0], true_factor(11 - m), 12 - m,
                                 m % 2 ? "checked" : "");
         texts[1] = scratch_text("%s%d,%.0f\n", texts[1], m + 1, 1000 / true_factor(m));
         texts[3] = scratch_text("%s%c,%d,%f\n", texts[3], 'a' + m, 12 - m, true_factor(11 - m));
         texts[4] = scratch_text("%s%d,%.0f\n", texts[4], m + 1, 1e6 / true_factor(m));
+        texts[5] = scratch_text("%s%d,%.0f\n", texts[5], m + 1, 1000 / true_factor(m));
         texts[2] = scratch_text("%sS%d;%f;2024-05-01\n", texts[2], 977 * m, 1 / true_factor(m));
     }
     for (int i = 0; i < COUNT(texts); i++) {

@@ -41,8 +41,7 @@ static bool has_word(const char *line, const char *word)
 {
     for (const char *at = line; (at = strcasestr(at, word)); at++) {
         const char *before = at > line + 1 && at[-1] == ' ' ? at - 2 : at - 1;
-        if ((at == line || (!isalpha((unsigned char)at[-1]) && isascii(at[-1]) &&
-                            !isdigit((unsigned char)*before))) &&
+        if ((at == line || (!isalpha((unsigned char)at[-1]) && !isdigit((unsigned char)*before))) &&
             !isalpha((unsigned char)at[strlen(word)]))
             return true;
     }
@@ -62,11 +61,26 @@ static void note_heading(table *t, const char *line)
         t->wrong_unit = "V/Pa";
 }
 
+/* A prefix may stand apart, as in "m V/Pa". One that is not known gives 0, as no unit does. */
 static double find_per_volt(const char *cell)
 {
-    if (has_word(cell, "µV/Pa") || has_word(cell, "μV/Pa") || has_word(cell, "uV/Pa"))
-        return 1e6;
-    return has_word(cell, "mV/Pa") ? 1000 : has_word(cell, "V/Pa");
+    static const struct {
+        const char *prefix;
+        double per_volt;
+    } units[] = {{"", 1}, {"m", 1e3}, {"u", 1e6}, {"µ", 1e6}, {"μ", 1e6}};
+    const char *end = strcasestr(cell, "V/Pa");
+    if (!end)
+        return 0;
+    const bool is_apart = end > cell && end[-1] == ' ';
+    end -= is_apart;
+    const char *start = end;
+    while (start > cell && (isalpha((unsigned char)start[-1]) || !isascii(start[-1])))
+        start--;
+    const size_t length = end - start;
+    for (size_t i = 0; i < sizeof units / sizeof *units; i++)
+        if (strlen(units[i].prefix) == length && strncasecmp(start, units[i].prefix, length) == 0)
+            return units[i].per_volt;
+    return is_apart && (text_take(&start, "in ") || strncasecmp(start, "sens", 4) == 0);
 }
 
 static heading read_heading(const table_row *row)

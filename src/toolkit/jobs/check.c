@@ -109,6 +109,11 @@ static void add_copies(fault_list *list, imaging *job)
     add_screened(list, &job->channels, FINDING_COPIED);
 }
 
+static bool proceed(const check_job *self, bc_error *error)
+{
+    return session_proceed(self->whole.job.session, "checking", NAN, 0, error);
+}
+
 /* Late channels spoil every delay, and so hide whatever else is wrong with the wiring. */
 static bool seek_faults(check_job *self, const evidence *heard, bc_error *error)
 {
@@ -119,8 +124,8 @@ static bool seek_faults(check_job *self, const evidence *heard, bc_error *error)
     for (finding_kind kind = 0; kind < N_OWN_FINDINGS; kind++)
         add_screened(list, &job->channels, kind);
     doubt_gains(list, &job->channels);
-    if (!findings_seek_pickup(list, heard, error) ||
-        !findings_seek_lateness(list, heard, &loudest, error))
+    if (!findings_seek_pickup(list, heard, error) || !proceed(self, error) ||
+        !findings_seek_lateness(list, heard, &loudest, error) || !proceed(self, error))
         return false;
     if (!has_fault(list, FAULT_LATE) && !findings_seek_wiring(list, heard, error))
         return false;
@@ -235,7 +240,7 @@ static bool run(void *state, bc_session *session, bc_error *error)
     widen_band(job);
     if (!imaging_start(job, error) || !prepare_excerpt(self, error) ||
         !average_hear(&self->whole, error) || !imaging_screen(job, error) ||
-        !bc_imager_update(job->map.imager, NULL, error))
+        !proceed(self, error) || !bc_imager_update(job->map.imager, NULL, error))
         return false;
     bc_imager_info(job->map.imager, &job->map.info);
     rig_tell(&job->microphones, job->input, session);
