@@ -38,7 +38,7 @@ WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfor
 LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -DFONT_PATH='"$(FONT)"' -DHAS_HDF5=$(HDF5) \
 	$$(pkg-config --cflags $(MODULES) | sed 's/-I/-isystem /g')
 # ISO C mode turns fused multiply-add off, and errno and traps keep loops from becoming vectors.
-CODE = -fopenmp -fPIC -fvisibility=hidden -ffp-contract=fast -fno-math-errno -fno-trapping-math \
+CODE = -fopenmp-simd -pthread -fPIC -fvisibility=hidden -ffp-contract=fast -fno-math-errno -fno-trapping-math \
 	-fcx-limited-range
 LIBRARY_LIBS = -lfftw3f_threads -lfftw3_threads -lfftw3f -lfftw3 -llapacke -ldl -lm
 TOOLKIT_LIBS = $$(pkg-config --libs $(MODULES)) -lfftw3f_threads -lfftw3f -pthread -lm

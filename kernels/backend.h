@@ -13,14 +13,21 @@
 #include <stdint.h>
 
 /* The CUDA plug-in's one export. Its number rises with every change to the table's types. */
-#define BACKEND_PLUGIN_SYMBOL "bc_cuda_backend_4"
+#define BACKEND_PLUGIN_SYMBOL "bc_cuda_backend_5"
 
 /* Arithmetic that the host and a GPU both compile. */
 #ifdef __CUDACC__
 #define SHARED_FUNCTION static inline __host__ __device__
+#define CONSTANT_FUNCTION SHARED_FUNCTION constexpr
 #else
 #define SHARED_FUNCTION static inline
+#define CONSTANT_FUNCTION SHARED_FUNCTION
 #endif
+
+CONSTANT_FUNCTION int divide_up(int count, int size)
+{
+    return (count + size - 1) / size;
+}
 
 enum {
     BACKEND_MAX_BLOCKS = 32, /* in one call of stft, accumulate or steer_vectors */
@@ -34,6 +41,7 @@ typedef struct buffer buffer;
 typedef struct graph graph;
 typedef struct stft_plan stft_plan;
 typedef struct steer_plan steer_plan;
+typedef struct lookup_plan lookup_plan;
 
 /* The back ends that compute in host memory ask during long work whether to go on. If not, they
  * skip the rest, and fail with BACKEND_CANCELLED. */
@@ -44,7 +52,7 @@ typedef struct {
 #define BACKEND_CANCELLED "cancelled"
 
 typedef struct {
-    int n_threads;               /* cpu: 0 takes every core */
+    struct thread_pool *threads; /* cpu: NULL, or borrowed until the device is closed */
     const char *instruction_set; /* cpu: NULL takes the widest that the processor has */
     double launch_operations;    /* cuda: the most in one launch; 0 lets the device choose */
     device_watch watch;          /* may be zeros */
@@ -131,6 +139,11 @@ typedef struct {
 } product_shape;
 
 typedef struct {
+    int width, height;
+    bool wraps; /* the first and the last column are neighbours */
+} map_shape;
+
+typedef struct {
     const char *name;
 
     /* On failure `why` (BACKEND_TEXT_SIZE) gets the reason. */
@@ -181,6 +194,14 @@ typedef struct {
     /* The same sum over the whole band, for A = sum over b of X X^H, without forming A. */
     void (*steer_vectors)(steer_plan *plan, const buffer *spectra, int n_blocks, buffer *out);
 
+    /* The same sum over the whole band by look-up (lags.h), whose cost for a point does not grow
+     * with the bins. `cost` brings the most that is worth while, and gets the plan's own; both
+     * count the multiply-adds that steer_matrices does in that time. The plan is NULL, with no
+     * failure, if it would cost more, or if a tile reaches too many lags. */
+    lookup_plan *(*lookup_create)(device *dev, const steer_spec *spec, double *cost);
+    void (*lookup_destroy)(lookup_plan *plan);
+    void (*steer_lookup)(lookup_plan *plan, const buffer *matrices, buffer *out);
+
     /* out [n_layers][n_rows][n_cols] = left [n_rows][n_inner] * right [n_layers][n_inner][n_cols]
      */
     void (*multiply)(device *dev, product_shape shape, const buffer *left, const buffer *right,
@@ -190,6 +211,9 @@ typedef struct {
      * The largest of tops [BACKEND_N_TOPS] becomes the largest of the map. */
     void (*finish)(device *dev, const buffer *layers, int n_layers, int n_pixels, bool add,
                    buffer *map, buffer *tops);
+
+    /* tiles [tile][SURVEY_VALUES], as survey.h says, of a map that is not negative. */
+    void (*survey)(device *dev, const buffer *map, map_shape shape, buffer *tiles);
 
     /* Colours 1 to 255 span range_db below the top evenly. Colour 0 is for all that is quieter,
      * below floor_power, or 0. `pixels` is shared memory. */

@@ -1,7 +1,7 @@
 #include "kernels/eigen.h"
 
 #include <lapacke.h>
-#include <omp.h>
+
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -10,6 +10,9 @@ extern int openblas_get_parallel(void) __attribute__((weak));
 extern int openblas_get_num_threads(void) __attribute__((weak));
 extern void openblas_set_num_threads(int count) __attribute__((weak));
 enum { OPENBLAS_WITH_OWN_THREADS = 1 };
+/* Its OpenMP build has a count for each calling thread. */
+extern int omp_get_max_threads(void) __attribute__((weak));
+extern void omp_set_num_threads(int count) __attribute__((weak));
 
 /* Its count of threads belongs to the whole process, so the last imager to finish puts it back. */
 static struct {
@@ -47,8 +50,8 @@ static int count_whole_work(int n)
 
 eigen_plan *eigen_create(device *dev, matrix_stack shape)
 {
-    const int n = shape.n_mics,
-              n_rooms = dev->n_threads < shape.n_bins ? dev->n_threads : shape.n_bins;
+    const int n = shape.n_mics, n_threads = threads_count(dev->threads);
+    const int n_rooms = n_threads < shape.n_bins ? n_threads : shape.n_bins;
     eigen_plan *plan = host_alloc(dev, sizeof *plan + n_rooms * sizeof *plan->rooms);
     if (!plan)
         return NULL;
@@ -87,9 +90,13 @@ bool eigen_solve(const eigen_plan *plan, const eigen_room *room)
             if (!isfinite(creal(room->columns[col * n + row]) +
                           cimag(room->columns[col * n + row])))
                 return false;
-    /* OpenBLAS's OpenMP build obeys this, which lasts only to the end of the parallel region. */
-    omp_set_num_threads(1);
-    return LAPACKE_zheevd_work(LAPACK_COL_MAJOR, 'V', 'L', n, room->columns, n, room->values,
-                               room->work, count_work(n), room->real_work, count_real_work(n),
-                               room->whole_work, count_whole_work(n)) == 0;
+    const int n_before = omp_get_max_threads ? omp_get_max_threads() : 1;
+    if (n_before > 1)
+        omp_set_num_threads(1);
+    const int status = LAPACKE_zheevd_work(
+        LAPACK_COL_MAJOR, 'V', 'L', n, room->columns, n, room->values, room->work, count_work(n),
+        room->real_work, count_real_work(n), room->whole_work, count_whole_work(n));
+    if (n_before > 1)
+        omp_set_num_threads(n_before);
+    return status == 0;
 }

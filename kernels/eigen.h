@@ -25,7 +25,7 @@ void eigen_destroy(eigen_plan *plan);
 /* Fails for a matrix that is not finite. */
 bool eigen_solve(const eigen_plan *plan, const eigen_room *room);
 
-/* Call it before a parallel region that solves matrices, and with false after it. */
+/* Call it before threads solve matrices, and with false afterwards. */
 void eigen_hold_threads(bool holds);
 
 #endif

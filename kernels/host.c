@@ -14,7 +14,7 @@ device *host_open(const device_spec *spec, device_facts *facts, char *why)
     if (!dev)
         snprintf(why, BACKEND_TEXT_SIZE, "out of memory");
     else
-        *dev = (device){.n_threads = 1, .watch = spec->watch};
+        *dev = (device){.watch = spec->watch};
     *facts = (device_facts){
         .memory_bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE),
     };

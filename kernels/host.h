@@ -3,6 +3,7 @@
 #define BEAMCAM_HOST_H
 
 #include "kernels/backend.h"
+#include "kernels/threads.h"
 
 #include <complex.h>
 #include <pthread.h>
@@ -13,7 +14,7 @@ enum { HOST_MAX_MICS = 1024 };
 struct device {
     frame_values values;
     const char *failure;
-    int n_threads;
+    thread_pool *threads;            /* cpu only */
     const struct vector_ops *vector; /* cpu only */
     device_watch watch;
     pthread_t runner; /* that called `run` */

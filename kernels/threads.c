@@ -1,76 +1,168 @@
 #include "kernels/threads.h"
 
-#include <omp.h>
+#include <limits.h>
+#include <linux/futex.h>
 #include <pthread.h>
+#include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
 
 /* More than so many for each core only take memory. */
-enum { MOST_A_CORE = 8, MAX_THREADS = 1024 };
+enum { MOST_A_CORE = 8, STACK_BYTES = 1 << 21, CLOSING = -1 };
+/* The operations of one frame follow each other sooner than a sleeping thread would wake. */
+static const double spin_s = 30e-6;
 
-/* OpenMP 5's omp_pause_resource_all, which gcc has from release 9. */
-extern int release_threads(int kind) __asm__("omp_pause_resource_all") __attribute__((weak));
-enum { PAUSE_SOFT = 1 };
+/* A count that threads can wait on. */
+typedef struct {
+    atomic_int value, n_sleepers;
+} counter;
 
-/* Threads belong to the process, and so do these. */
-static atomic_int n_proven = 1;
-static atomic_bool has_lost_threads;
+typedef struct {
+    thread_pool *pool;
+    pthread_t thread;
+} worker;
 
-/* OpenMP starts them again when it next needs them, in both processes. */
-static void before_fork(void)
+struct thread_pool {
+    counter n_unclaimed, n_unfinished;
+    /* These three may be read only while holding an item. */
+    thread_work *work;
+    void *context;
+    int n_items;
+    pid_t process;
+    int n_threads;
+    worker workers[]; /* the first stands for the caller */
+};
+
+static double read_clock_s(void)
 {
-    if (release_threads)
-        release_threads(PAUSE_SOFT);
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static void in_child(void)
+/* It may return early. */
+static void await_change(counter *count, int value)
 {
-    has_lost_threads = !release_threads;
+    const double end_s = read_clock_s() + spin_s;
+    while (read_clock_s() < end_s)
+        if (count->value != value)
+            return;
+    count->n_sleepers++;
+    syscall(SYS_futex, &count->value, FUTEX_WAIT_PRIVATE, value, NULL, NULL, 0);
+    count->n_sleepers--;
 }
 
-static void watch_forks(void)
+static void wake(counter *count, int n_threads)
 {
-    pthread_atfork(before_fork, NULL, in_child);
+    if (count->n_sleepers > 0)
+        syscall(SYS_futex, &count->value, FUTEX_WAKE_PRIVATE, n_threads, NULL, NULL, 0);
 }
 
-static void *pass_gate(void *gate)
+static void take_items(thread_pool *pool, int thread)
 {
-    pthread_mutex_lock(gate);
-    pthread_mutex_unlock(gate);
+    int n_left = pool->n_unclaimed.value;
+    while (n_left > 0) {
+        if (!atomic_compare_exchange_weak(&pool->n_unclaimed.value, &n_left, n_left - 1))
+            continue;
+        pool->work(pool->context, pool->n_items - n_left, thread);
+        if (--pool->n_unfinished.value == 0)
+            wake(&pool->n_unfinished, 1);
+        n_left = pool->n_unclaimed.value;
+    }
+}
+
+static void *serve(void *argument)
+{
+    const worker *self = argument;
+    thread_pool *pool = self->pool;
+    while (pool->n_unclaimed.value != CLOSING) {
+        take_items(pool, (int)(self - pool->workers));
+        await_change(&pool->n_unclaimed, 0);
+    }
     return NULL;
 }
 
-/* Starts threads beside this one, so that all exist at once. Returns how many there were in all. */
-static int try_threads(int n_wanted)
+static int count_cores(void)
 {
-    pthread_t threads[MAX_THREADS];
-    pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
-    int count = 1;
-    pthread_mutex_lock(&gate);
-    while (count < n_wanted && pthread_create(&threads[count], NULL, pass_gate, &gate) == 0)
-        count++;
-    pthread_mutex_unlock(&gate);
-    for (int i = 1; i < count; i++)
-        pthread_join(threads[i], NULL);
-    return count;
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-/* Where a limit stops them, a quarter are taken, which leaves memory for the work. */
-int threads_count(int n_wanted)
+int threads_default_count(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
-    if (has_lost_threads)
-        return 1;
-    const int most = MOST_A_CORE * omp_get_num_procs();
-    int count = n_wanted > 0 ? n_wanted : omp_get_max_threads();
-    count = count < most ? count : most;
-    count = count < MAX_THREADS ? count : MAX_THREADS;
-    if (count <= n_proven)
-        return count;
-    const int n_started = try_threads(count);
-    if (n_started < count)
-        return 1 + n_started / 4;
-    n_proven = count;
-    return count;
+    const char *wish = getenv("OMP_NUM_THREADS");
+    const long count = wish ? strtol(wish, NULL, 10) : 0;
+    return count > 0 && count <= INT_MAX ? (int)count : count_cores();
+}
+
+/* The host's signals are left to its own threads. */
+static void start_workers(thread_pool *pool, int n_threads)
+{
+    pthread_attr_t attributes;
+    sigset_t all, before;
+    if (pthread_attr_init(&attributes) != 0)
+        return;
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    for (; pool->n_threads < n_threads; pool->n_threads++) {
+        worker *next = &pool->workers[pool->n_threads];
+        next->pool = pool;
+        if (pthread_create(&next->thread, &attributes, serve, next) != 0)
+            break;
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+}
+
+thread_pool *threads_create(int n_threads)
+{
+    const int most = MOST_A_CORE * count_cores();
+    n_threads = n_threads < most ? n_threads : most;
+    thread_pool *pool = calloc(1, sizeof *pool + n_threads * sizeof *pool->workers);
+    if (!pool)
+        return NULL;
+    pool->process = getpid();
+    pool->n_threads = 1;
+    start_workers(pool, n_threads);
+    return pool;
+}
+
+void threads_destroy(thread_pool *pool)
+{
+    if (pool && pool->process == getpid()) {
+        pool->n_unclaimed.value = CLOSING;
+        wake(&pool->n_unclaimed, INT_MAX);
+        for (int i = 1; i < pool->n_threads; i++)
+            pthread_join(pool->workers[i].thread, NULL);
+    }
+    free(pool);
+}
+
+int threads_count(const thread_pool *pool)
+{
+    return pool ? pool->n_threads : 1;
+}
+
+void threads_run(thread_pool *pool, int n_items, thread_work *work, void *context)
+{
+    if (threads_count(pool) == 1 || n_items <= 1) {
+        for (int item = 0; item < n_items; item++)
+            work(context, item, 0);
+        return;
+    }
+    pool->work = work;
+    pool->context = context;
+    pool->n_items = n_items;
+    pool->n_unfinished.value = n_items;
+    pool->n_unclaimed.value = n_items;
+    wake(&pool->n_unclaimed, n_items - 1);
+    take_items(pool, 0);
+    for (int n_left; (n_left = pool->n_unfinished.value) > 0;)
+        await_change(&pool->n_unfinished, n_left);
 }

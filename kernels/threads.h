@@ -1,9 +1,23 @@
-/* OpenMP's threads, made safe for the program that loads the library. GNU OpenMP ends the whole
- * process if it cannot start a thread, and hangs in a forked child that waits for its parent's. */
+/* A pool of threads that sleep while there is no work. The caller works too, and waits only for
+ * items that another thread has begun. So a busy machine slows it no more than it must, and a
+ * forked child, which has none of the threads, does all the work itself. */
 #ifndef BEAMCAM_THREADS_H
 #define BEAMCAM_THREADS_H
 
-/* How many of so many threads can be used; 0 asks for one on every core. */
-int threads_count(int n_wanted);
+typedef struct thread_pool thread_pool;
+
+/* `thread` counts from 0, which is the caller. */
+typedef void thread_work(void *context, int item, int thread);
+
+/* One for each core that this process may use, or else what OMP_NUM_THREADS says. */
+int threads_default_count(void);
+
+/* It has fewer threads where the system refuses more. Returns NULL only for want of memory. */
+thread_pool *threads_create(int n_threads);
+void threads_destroy(thread_pool *pool);
+
+/* For these two, a NULL pool is the caller alone. One thread at a time may use a pool. */
+int threads_count(const thread_pool *pool);
+void threads_run(thread_pool *pool, int n_items, thread_work *work, void *context);
 
 #endif

@@ -128,6 +128,13 @@ typedef enum {
     BC_PRECISION_HALF_UNPADDED /* slower, with bank conflicts: for benchmarks */
 } bc_precision;
 
+/* How delay and sum adds up a band. docs/speed.md compares them. */
+typedef enum {
+    BC_KERNEL_AUTO,   /* whichever is cheaper */
+    BC_KERNEL_MATRIX, /* bin by bin */
+    BC_KERNEL_LOOKUP  /* from each pair's cross-correlation, wherever that can serve */
+} bc_kernel;
+
 /* Defaults are in brackets. docs/maths.md defines the terms. */
 typedef struct {
     size_t size;
@@ -179,7 +186,7 @@ typedef struct {
 
     /* Since 1.1. */
     bc_music_weights music_weights; /* [none] */
-    char reserved[4];
+    bc_kernel kernel;               /* [auto] */
     /* While one call works on the CPU for over 0.2 s, this is asked about 20 times a second, on the
      * caller's thread; it must not use the imager. Returning false ends that call with
      * BC_ERROR_CANCELLED. A cancelled update leaves no map, and the next one is whole again. The
@@ -241,7 +248,8 @@ typedef struct {
     int64_t n_frames_after; /* pushed or lost by then after the end of the newest block */
     bool is_angular;        /* `across` and `up` are azimuth and elevation */
     bool has_ratios;        /* the map holds no pressures */
-    char reserved[6];
+    char reserved[2];
+    bc_kernel kernel; /* matrix or lookup */
 } bc_info;
 
 typedef struct bc_imager bc_imager;

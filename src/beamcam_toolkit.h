@@ -117,7 +117,7 @@ typedef struct {
     int id;    /* in a track, from 1: it stays with a source from frame to frame; else 0 */
     bool edge; /* on the border: a source here may lie outside the view */
     char reserved[3];
-    int ghost_of; /* the number, from 1, of the louder peak whose lobe it may be; else 0 */
+    int ghost_of; /* the number, from 1, of the peak whose lobe it may be; else 0 */
     char more_reserved[4];
 } bc_peak;
 

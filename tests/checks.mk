@@ -14,12 +14,11 @@ TEST_PROGRAMS = $(addprefix $(BUILD)/,beamcam-tests beamcam-failing paced-card.s
 
 test-programs: $(BUILD)/beamcam $(TEST_PROGRAMS)
 
-# Groups run side by side, so a thread that waits must not spin.
 test: all test-programs ## run the tests; ONLY=group or ONLY=room runs some
-	OMP_WAIT_POLICY=passive $(BUILD)/beamcam-tests $(ONLY)
+	$(BUILD)/beamcam-tests $(ONLY)
 
 fuzz: ## run libFuzzer on each parser; ONLY=name runs some, SECONDS=600 each (needs clang)
-	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CODE="-fopenmp -Wno-pass-failed" $(BUILD)/fuzz/beamcam-fuzz \
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CODE="-fopenmp-simd -Wno-pass-failed" $(BUILD)/fuzz/beamcam-fuzz \
 		CFLAGS='-O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all'
 	tests/fuzz/run $(BUILD)/fuzz $(or $(SECONDS),600) $(ONLY)
 
@@ -52,7 +51,7 @@ lint: $(TIDIED) $(BUILD)/venv/ready ## check format, style and types (needs clan
 	$(BUILD)/venv/bin/mypy --cache-dir $(BUILD)/mypy --strict --ignore-missing-imports $(PYTHON_SOURCES)
 
 $(TIDIED_C): tidy/%:
-	@clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) -fopenmp -Isrc -DVECTOR_TABLE=vector_baseline
+	@clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) -fopenmp-simd -Isrc -DVECTOR_TABLE=vector_baseline
 
 # An older clang's own CUDA headers ask for texture references, which CUDA 12 removed.
 $(TIDIED_CUDA): tidy/%:

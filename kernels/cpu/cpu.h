@@ -27,6 +27,7 @@ void cpu_stft(stft_plan *plan, const float *ring, int n_blocks, buffer *spectra,
 void cpu_accumulate(device *dev, const buffer *spectra, int n_bins, int n_blocks, int n_mics,
                     buffer *matrices);
 
+place *cpu_place_mics(device *dev, const steer_spec *spec); /* freed by free() */
 steer_plan *cpu_steer_create(device *dev, const steer_spec *spec);
 void cpu_steer_destroy(steer_plan *plan);
 void cpu_steer_matrices(steer_plan *plan, const buffer *matrices, bin_run bins, buffer *out);
@@ -35,8 +36,12 @@ void cpu_steer_each(steer_plan *plan, const buffer *vectors, int n_vectors, bin_
                     bool subtract, buffer *out);
 /* On the calling thread alone: packs one layer's matrix, and then steers it at a list of points. */
 void cpu_pack(steer_plan *plan, const buffer *matrices, bin_run bins, int layer);
-void cpu_steer_list(steer_plan *plan, bin_run bins, int layer, const int *points, int n_points,
-                    float *forms);
+void cpu_steer_list(steer_plan *plan, bin_run bins, int layer, int thread, const int *points,
+                    int n_points, float *forms);
+
+lookup_plan *cpu_lookup_create(device *dev, const steer_spec *spec, double *cost);
+void cpu_lookup_destroy(lookup_plan *plan);
+void cpu_steer_lookup(lookup_plan *plan, const buffer *matrices, buffer *out);
 
 void cpu_multiply(device *dev, product_shape shape, const buffer *left, const buffer *right,
                   buffer *out);
@@ -44,6 +49,7 @@ void cpu_add_layers(device *dev, layer_curve curve, bin_run bins, const buffer *
                     buffer *map);
 void cpu_finish(device *dev, const buffer *layers, int n_layers, int n_pixels, bool add,
                 buffer *map, buffer *tops);
+void cpu_survey(device *dev, const buffer *map, map_shape shape, buffer *tiles);
 void cpu_colour(device *dev, const buffer *map, const buffer *tops, int n_pixels, uint32_t *pixels);
 
 #endif

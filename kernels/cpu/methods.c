@@ -7,11 +7,11 @@ typedef float real;
 #include "kernels/plain/modes.h"
 
 static void steer_pattern(steer_plan *plan, const buffer *matrices, bin_run bins, int layer,
-                          bool is_new, const int *pixels, real *forms)
+                          int thread, bool is_new, const int *pixels, real *forms)
 {
     if (is_new)
         cpu_pack(plan, matrices, bins, layer);
-    cpu_steer_list(plan, bins, layer, pixels, CLIMB_POINTS, forms);
+    cpu_steer_list(plan, bins, layer, thread, pixels, CLIMB_POINTS, forms);
 }
 
 const method_ops cpu_methods = {

@@ -7,7 +7,7 @@
 #include "kernels/offset.h"
 
 #include <fftw3.h>
-#include <omp.h>
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,7 +29,8 @@ stft_plan *cpu_stft_create(device *dev, const stft_spec *spec)
         return NULL;
     plan->dev = dev;
     plan->row_size = (size_t)((spec->block + 1) / LINE_FLOATS + 1) * LINE_FLOATS;
-    plan->rows = host_alloc(dev, plan->row_size * 2 * TEAM_MICS * dev->n_threads * sizeof(float));
+    plan->rows = host_alloc(dev, plan->row_size * 2 * TEAM_MICS * threads_count(dev->threads) *
+                                     sizeof(float));
     if (!host_stft_spec_copy(dev, &plan->spec, spec) || !plan->rows) {
         cpu_stft_destroy(plan);
         return NULL;
@@ -79,20 +80,29 @@ static void window_blocks(const stft_plan *plan, const float *ring, int b, int f
     }
 }
 
-static void transform_team(stft_plan *plan, const float *ring, int n_blocks, int first_mic,
-                           float *spectra, float *power)
+typedef struct {
+    stft_plan *plan;
+    const float *ring;
+    int n_blocks;
+    float *spectra, *power;
+} stft_job;
+
+static void transform_team(void *context, int team, int thread)
 {
+    const stft_job *job = context;
+    stft_plan *plan = job->plan;
+    const int first_mic = team * TEAM_MICS, n_blocks = job->n_blocks;
     const stft_spec *spec = &plan->spec;
     const int n_mics = spec->n_mics - first_mic < TEAM_MICS ? spec->n_mics - first_mic : TEAM_MICS;
     const size_t n_all_bins = spec->block / 2 + 1;
-    float *blocks = plan->rows + plan->row_size * 2 * TEAM_MICS * omp_get_thread_num();
+    float *blocks = plan->rows + plan->row_size * 2 * TEAM_MICS * thread;
     for (int b = 0; b < n_blocks; b++) {
         const float keep = b == 0 ? (float)plan->dev->values.power_keep : 1;
-        window_blocks(plan, ring, b, first_mic, n_mics, blocks);
+        window_blocks(plan, job->ring, b, first_mic, n_mics, blocks);
         for (int m = 0; m < n_mics; m++) {
             const float gain = (float)spec->gains[first_mic + m];
             float *restrict x = blocks + (TEAM_MICS + m) * plan->row_size;
-            float *restrict p = power + (first_mic + m) * n_all_bins;
+            float *restrict p = job->power + (first_mic + m) * n_all_bins;
             fftwf_execute_dft_r2c(plan->transform, blocks + m * plan->row_size, (fftwf_complex *)x);
             const double offset =
                 offset_follow(&plan->offsets[first_mic + m], x[0], plan->dev->values.block_gain[b]);
@@ -105,7 +115,7 @@ static void transform_team(stft_plan *plan, const float *ring, int n_blocks, int
         }
         for (size_t k = 0; k < (size_t)spec->n_bins; k++) {
             const float *from = blocks + TEAM_MICS * plan->row_size + 2 * (spec->first_bin + k);
-            float *to = spectra + 2 * ((k * n_blocks + b) * spec->n_mics + first_mic);
+            float *to = job->spectra + 2 * ((k * n_blocks + b) * spec->n_mics + first_mic);
             for (int m = 0; m < n_mics; m++, to += 2, from += plan->row_size)
                 to[0] = from[0], to[1] = from[1];
         }
@@ -114,18 +124,31 @@ static void transform_team(stft_plan *plan, const float *ring, int n_blocks, int
 
 void cpu_stft(stft_plan *plan, const float *ring, int n_blocks, buffer *spectra, buffer *power)
 {
-#pragma omp parallel for num_threads(plan->dev->n_threads)
-    for (int m = 0; m < plan->spec.n_mics; m += TEAM_MICS)
-        transform_team(plan, ring, n_blocks, m, (float *)spectra, (float *)power);
+    threads_run(plan->dev->threads, divide_up(plan->spec.n_mics, TEAM_MICS), transform_team,
+                &(stft_job){plan, ring, n_blocks, (float *)spectra, (float *)power});
+}
+
+typedef struct {
+    const device *dev;
+    const float *spectra;
+    int n_blocks, n_mics;
+    float *matrices;
+} accumulate_job;
+
+static void accumulate_bin(void *context, int bin, int thread)
+{
+    (void)thread;
+    const accumulate_job *job = context;
+    const size_t row_size = (size_t)2 * job->n_mics;
+    job->dev->vector->accumulate(job->spectra + row_size * job->n_blocks * bin, job->n_blocks,
+                                 job->n_mics, (float)job->dev->values.matrix_keep,
+                                 job->matrices + row_size * job->n_mics * bin);
 }
 
 void cpu_accumulate(device *dev, const buffer *spectra, int n_bins, int n_blocks, int n_mics,
                     buffer *matrices)
 {
-    const size_t row_size = (size_t)2 * n_mics;
-#pragma omp parallel for num_threads(dev->n_threads)
-    for (int k = 0; k < n_bins; k++)
-        dev->vector->accumulate((const float *)spectra + row_size * n_blocks * k, n_blocks, n_mics,
-                                (float)dev->values.matrix_keep,
-                                (float *)matrices + row_size * n_mics * k);
+    threads_run(
+        dev->threads, n_bins, accumulate_bin,
+        &(accumulate_job){dev, (const float *)spectra, n_blocks, n_mics, (float *)matrices});
 }

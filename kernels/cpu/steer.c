@@ -2,8 +2,18 @@
 #include "kernels/cpu/cpu.h"
 #include "kernels/cpu/vector.h"
 
-#include <omp.h>
 #include <stdlib.h>
+
+place *cpu_place_mics(device *dev, const steer_spec *spec)
+{
+    place *mics = host_alloc(dev, spec->n_mics * sizeof *mics);
+    const airflow air = path_airflow(spec->mach);
+    for (int m = 0; mics && m < spec->n_mics; m++) {
+        const double *at = spec->mics_m + (size_t)3 * m;
+        mics[m] = path_place(&air, at[0], at[1], at[2]);
+    }
+    return mics;
+}
 
 steer_plan *cpu_steer_create(device *dev, const steer_spec *spec)
 {
@@ -14,20 +24,16 @@ steer_plan *cpu_steer_create(device *dev, const steer_spec *spec)
     plan->n_padded_mics = (spec->n_mics + VECTOR_ROWS - 1) / VECTOR_ROWS * VECTOR_ROWS;
     plan->scratch_size =
         (size_t)VECTOR_STEER_ARRAYS * plan->n_padded_mics * dev->vector->group_points;
-    plan->scratch = host_alloc(dev, dev->n_threads * plan->scratch_size * sizeof(float));
+    plan->scratch =
+        host_alloc(dev, threads_count(dev->threads) * plan->scratch_size * sizeof(float));
     plan->packed =
         host_alloc(dev, spec->n_bins * vector_packed_size(plan->n_padded_mics) * sizeof(float));
     plan->mic_powers = host_alloc(dev, spec->n_mics * sizeof *plan->mic_powers);
-    plan->mics = host_alloc(dev, spec->n_mics * sizeof *plan->mics);
+    plan->mics = cpu_place_mics(dev, spec);
     if (!host_steer_spec_copy(dev, &plan->spec, spec) || !plan->scratch || !plan->packed ||
         !plan->mic_powers || !plan->mics) {
         cpu_steer_destroy(plan);
         return NULL;
-    }
-    const airflow air = path_airflow(spec->mach);
-    for (int m = 0; m < spec->n_mics; m++) {
-        const double *at = spec->mics_m + (size_t)3 * m;
-        plan->mics[m] = path_place(&air, at[0], at[1], at[2]);
     }
     return plan;
 }
@@ -84,35 +90,55 @@ static steer_job complete(const steer_plan *plan, steer_job job)
     return job;
 }
 
-static float *find_scratch(const steer_plan *plan)
+static float *find_scratch(const steer_plan *plan, int thread)
 {
-    return plan->scratch + omp_get_thread_num() * plan->scratch_size;
+    return plan->scratch + thread * plan->scratch_size;
+}
+
+typedef struct {
+    const steer_plan *plan;
+    steer_job job;
+    void (*steer)(const steer_job *, int, float *);
+} group_job;
+
+static void steer_group(void *context, int group, int thread)
+{
+    const group_job *all = context;
+    device *dev = all->plan->dev;
+    if (host_goes_on(dev))
+        all->steer(&all->job, group * dev->vector->group_points, find_scratch(all->plan, thread));
 }
 
 static void steer_groups(const steer_plan *plan, steer_job job,
-                         void (*steer_group)(const steer_job *, int, float *))
+                         void (*steer)(const steer_job *, int, float *))
 {
-    if (!host_goes_on(plan->dev))
-        return;
-    job = complete(plan, job);
-    const int group_points = plan->dev->vector->group_points;
-#pragma omp parallel for schedule(dynamic) num_threads(plan->dev->n_threads)
-    for (int point = 0; point < job.n_points; point += group_points)
-        if (host_goes_on(plan->dev))
-            steer_group(&job, point, find_scratch(plan));
+    group_job all = {plan, complete(plan, job), steer};
+    threads_run(plan->dev->threads, divide_up(all.job.n_points, plan->dev->vector->group_points),
+                steer_group, &all);
+}
+
+typedef struct {
+    steer_plan *plan;
+    const buffer *matrices;
+    bin_run bins;
+} pack_job;
+
+static void pack_layer(void *context, int layer, int thread)
+{
+    (void)thread;
+    const pack_job *job = context;
+    cpu_pack(job->plan, job->matrices, job->bins, layer);
 }
 
 void cpu_steer_matrices(steer_plan *plan, const buffer *matrices, bin_run bins, buffer *out)
 {
-#pragma omp parallel for num_threads(plan->dev->n_threads)
-    for (int i = 0; i < bins.count; i++)
-        cpu_pack(plan, matrices, bins, i);
+    threads_run(plan->dev->threads, bins.count, pack_layer, &(pack_job){plan, matrices, bins});
     steer_groups(plan, (steer_job){.bins = bins, .packed = plan->packed, .out = (float *)out},
                  plan->dev->vector->steer_matrices);
 }
 
-void cpu_steer_list(steer_plan *plan, bin_run bins, int layer, const int *points, int n_points,
-                    float *forms)
+void cpu_steer_list(steer_plan *plan, bin_run bins, int layer, int thread, const int *points,
+                    int n_points, float *forms)
 {
     const steer_job job = complete(
         plan, (steer_job){.bins = {bins.first + layer, 1, true, bins.turns_per_m},
@@ -121,7 +147,7 @@ void cpu_steer_list(steer_plan *plan, bin_run bins, int layer, const int *points
                           .packed = plan->packed + layer * vector_packed_size(plan->n_padded_mics),
                           .out = forms});
     for (int point = 0; point < n_points; point += plan->dev->vector->group_points)
-        plan->dev->vector->steer_matrices(&job, point, find_scratch(plan));
+        plan->dev->vector->steer_matrices(&job, point, find_scratch(plan, thread));
 }
 
 static bool is_zero(const float *values, size_t count)

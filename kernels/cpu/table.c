@@ -2,7 +2,6 @@
 #include "kernels/backends.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/cpu/vector.h"
-#include "kernels/threads.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,9 +33,10 @@ static device *open_device(const device_spec *spec, device_facts *facts, char *w
     if (!dev)
         return NULL;
     dev->vector = vector;
-    dev->n_threads = threads_count(spec->n_threads);
-    snprintf(facts->name, sizeof facts->name, "%s, %d thread%s", vector->name, dev->n_threads,
-             dev->n_threads == 1 ? "" : "s");
+    dev->threads = spec->threads;
+    const int n_threads = threads_count(dev->threads);
+    snprintf(facts->name, sizeof facts->name, "%s, %d thread%s", vector->name, n_threads,
+             n_threads == 1 ? "" : "s");
     facts->value_bytes = sizeof(float);
     return dev;
 }
@@ -81,8 +81,12 @@ const backend backend_cpu = {
     .steer_destroy = cpu_steer_destroy,
     .steer_matrices = cpu_steer_matrices,
     .steer_vectors = cpu_steer_vectors,
+    .lookup_create = cpu_lookup_create,
+    .lookup_destroy = cpu_lookup_destroy,
+    .steer_lookup = cpu_steer_lookup,
     .multiply = cpu_multiply,
     .finish = cpu_finish,
+    .survey = cpu_survey,
     .colour = cpu_colour,
     .methods = &cpu_methods,
 };

@@ -1,5 +1,6 @@
 /* One instruction set's table. The Makefile gives the compiler's flags and VECTOR_TABLE. */
 #include "kernels/cpu/vector/accumulate.h"
+#include "kernels/cpu/vector/lookup.h"
 #include "kernels/cpu/vector/pixels.h"
 #include "kernels/cpu/vector/steer.h"
 
@@ -9,9 +10,13 @@ const vector_ops VECTOR_TABLE = {
     .steer_matrices = steer_matrices,
     .steer_vectors = steer_vectors,
     .steer_each = steer_each,
+    .trace_tile = trace_tile,
+    .sample_row = sample_row,
+    .look_up_row = look_up_row,
     .accumulate = accumulate,
     .multiply = multiply,
     .add_layers = add_layers,
     .finish = finish,
+    .survey = survey,
     .colour = colour,
 };

@@ -3,8 +3,12 @@
 #ifndef BEAMCAM_CPU_VECTOR_H
 #define BEAMCAM_CPU_VECTOR_H
 
+#include "kernels/lags.h"
 #include "kernels/method_ops.h"
 #include "kernels/path.h"
+#include "kernels/survey.h"
+
+#include <float.h>
 
 enum {
     VECTOR_ROWS = 4,         /* matrix rows that an inner loop works on at once */
@@ -17,6 +21,13 @@ static inline size_t vector_packed_size(int n_padded_mics)
 {
     return (size_t)n_padded_mics * n_padded_mics +
            (size_t)n_padded_mics * (n_padded_mics + VECTOR_ROWS) / 2;
+}
+
+/* An average that faded into denormal numbers would slow all that follows. */
+static inline float vector_average(float keep, float before, float added)
+{
+    const float sum = keep * before + added;
+    return fabsf(sum) < FLT_MIN / FLT_EPSILON ? 0 : sum;
 }
 
 typedef struct {
@@ -36,6 +47,27 @@ typedef struct {
     float *out;
 } steer_job;
 
+/* A lag within its tile has so many bits below the point, and a window at most so many pieces. */
+enum { LOOKUP_FRACTION_BITS = 19, LOOKUP_MAX_WINDOW = 1 << (31 - LOOKUP_FRACTION_BITS) };
+
+/* What a microphone has at the points of a tile. */
+typedef struct {
+    int32_t lags[LAG_TILE_POINTS]; /* above the low end of its range */
+    float tapers[LAG_TILE_POINTS];
+} lookup_mic;
+
+typedef struct {
+    const steer_spec *spec;
+    airflow air;
+    const place *mics;
+    lag_scale scale;
+    lag_tiling tiling;
+    lag_filter filter;
+    int n_lags;
+    float *basis;
+    float *samples; /* [m (m + 1) / 2 + n][2 n_lags], with lag 0 at n_lags */
+} lookup_tables;
+
 typedef struct vector_ops {
     const char *name;
     int group_points; /* steered together */
@@ -44,6 +76,13 @@ typedef struct vector_ops {
     void (*steer_matrices)(const steer_job *job, int first_point, float *scratch);
     void (*steer_vectors)(const steer_job *job, int first_point, float *scratch);
     void (*steer_each)(const steer_job *job, int first_point, float *scratch);
+    /* Fills ranges [n_mics], and unless they are NULL, mics [n_mics] and each point's gain. */
+    void (*trace_tile)(const lookup_tables *tables, int tile, lag_range *ranges, lookup_mic *mics,
+                       float *gains);
+    /* These two take the pairs of one row m. The second adds to sums [LAG_TILE_POINTS]. */
+    void (*sample_row)(const lookup_tables *tables, const float *matrices, int m);
+    void (*look_up_row)(const lookup_tables *tables, const lag_range *ranges,
+                        const lookup_mic *mics, int m, float *sums);
     /* One bin. */
     void (*accumulate)(const float *spectra, int n_blocks, int n_mics, float keep, float *matrix);
     /* Up to VECTOR_ROWS rows of one layer. */
@@ -54,6 +93,7 @@ typedef struct vector_ops {
     /* A stretch of pixels; returns its largest value. */
     float (*finish)(const float *layers, int n_layers, size_t layer_size, int n_pixels, bool add,
                     float *map);
+    survey_tile (*survey)(const float *map, map_shape shape, int first_col, int first_row);
     void (*colour)(const frame_values *values, float top_power, const float *map, int n_pixels,
                    uint32_t *pixels);
 } vector_ops;

@@ -9,27 +9,6 @@
 
 constexpr int THREADS = CLIMB_POINTS * WARP;
 
-/* Of equal values, the lower index is the better. */
-struct rival {
-    float value;
-    int index;
-};
-
-static __device__ bool beats(rival a, rival b)
-{
-    return a.value > b.value || (a.value == b.value && a.index < b.index);
-}
-
-static __device__ rival warp_best(rival own)
-{
-    for (int distance = WARP / 2; distance > 0; distance /= 2) {
-        const rival other = {__shfl_xor_sync(ALL_LANES, own.value, distance),
-                             __shfl_xor_sync(ALL_LANES, own.index, distance)};
-        own = beats(other, own) ? other : own;
-    }
-    return own;
-}
-
 /* Each warp brings one, and every thread gets the best. NaN counts as the worst. */
 static __device__ rival best_of_warps(rival own)
 {

@@ -20,7 +20,8 @@ struct device {
     bool uses_graphs;
     int n_multiprocessors;
     size_t max_shared_bytes; /* for one block */
-    frame_values *values;    /* pinned; a frame's first kernel copies it to d_values */
+    double memory_bytes;
+    frame_values *values; /* pinned; a frame's first kernel copies it to d_values */
     frame_values *d_values;
     int *has_diverged; /* pinned; set by a kernel whose iteration did not end */
     char failure[BACKEND_TEXT_SIZE];
@@ -33,11 +34,6 @@ void *cuda_alloc(device *dev, size_t n_bytes);
 void *cuda_copy(device *dev, const void *from, size_t n_bytes);
 /* Zeroed host memory, freed by free(). */
 void *cuda_alloc_host(device *dev, size_t n_bytes);
-
-__host__ __device__ constexpr int divide_up(int count, int size)
-{
-    return (count + size - 1) / size;
-}
 
 __device__ inline float warp_max(float value)
 {
@@ -53,6 +49,27 @@ __device__ inline number warp_sum(number value)
     for (int distance = WARP / 2; distance > 0; distance /= 2)
         value += __shfl_xor_sync(ALL_LANES, value, distance);
     return value;
+}
+
+/* Of equal values, the lower index is the better. */
+struct rival {
+    float value;
+    int index;
+};
+
+__device__ inline bool beats(rival a, rival b)
+{
+    return a.value > b.value || (a.value == b.value && a.index < b.index);
+}
+
+__device__ inline rival warp_best(rival own)
+{
+    for (int distance = WARP / 2; distance > 0; distance /= 2) {
+        const rival other = {__shfl_xor_sync(ALL_LANES, own.value, distance),
+                             __shfl_xor_sync(ALL_LANES, own.index, distance)};
+        own = beats(other, own) ? other : own;
+    }
+    return own;
 }
 
 __device__ inline float2 from_lane(float2 value, int lane)
@@ -110,10 +127,15 @@ void cuda_steer_destroy(steer_plan *plan);
 void cuda_steer_matrices(steer_plan *plan, const buffer *matrices, bin_run bins, buffer *out);
 void cuda_steer_vectors(steer_plan *plan, const buffer *spectra, int n_blocks, buffer *out);
 
+lookup_plan *cuda_lookup_create(device *dev, const steer_spec *spec, double *cost);
+void cuda_lookup_destroy(lookup_plan *plan);
+void cuda_steer_lookup(lookup_plan *plan, const buffer *matrices, buffer *out);
+
 void cuda_multiply(device *dev, product_shape shape, const buffer *left, const buffer *right,
                    buffer *out);
 void cuda_finish(device *dev, const buffer *layers, int n_layers, int n_pixels, bool add,
                  buffer *map, buffer *tops);
+void cuda_survey(device *dev, const buffer *map, map_shape shape, buffer *tiles);
 void cuda_colour(device *dev, const buffer *map, const buffer *tops, int n_pixels,
                  uint32_t *pixels);
 

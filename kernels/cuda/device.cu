@@ -1,6 +1,7 @@
 /* The device: its errors, its streams, and the graphs of its frames. */
 #include "kernels/cuda/launch.cuh"
 
+#include <algorithm>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,6 +42,16 @@ void cuda_start(device *dev, cudaStream_t stream, const void *kernel, const work
     cuda_check(dev,
                cudaLaunchKernel(kernel, grid, all.threads, arguments, all.shared_bytes, stream),
                "launching a kernel");
+}
+
+void cuda_allow_shared(device *dev, const void *kernel, size_t n_bytes)
+{
+    n_bytes = std::min(n_bytes, dev->max_shared_bytes);
+    if (n_bytes > PLAIN_SHARED_BYTES)
+        cuda_check(
+            dev,
+            cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)n_bytes),
+            "asking for shared memory");
 }
 
 void cuda_make_wait(device *dev, cudaStream_t waiting, cudaStream_t awaited)
@@ -87,7 +98,7 @@ static void describe_gpu(device *dev, const cudaDeviceProp &gpu, device_facts *f
     dev->max_shared_bytes = stands_in ? PLAIN_SHARED_BYTES : gpu.sharedMemPerBlockOptin;
     dev->pinning_flags = cudaHostAllocMapped | (stands_in ? cudaHostAllocWriteCombined : 0);
     facts->has_uncached_sharing = stands_in || (gpu.integrated && gpu.major < 7);
-    facts->memory_bytes = (double)gpu.totalGlobalMem;
+    facts->memory_bytes = dev->memory_bytes = (double)gpu.totalGlobalMem;
     facts->value_bytes = sizeof(float);
     snprintf(facts->name, sizeof facts->name, "%.128s%s", gpu.name,
              stands_in ? " acting as a Nano" : "");

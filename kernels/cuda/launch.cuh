@@ -55,6 +55,9 @@ void launch_slices(device *dev, const void *kernel, const work &all, void **argu
 void cuda_start(device *dev, cudaStream_t stream, const void *kernel, const work &all, dim3 grid,
                 void **arguments);
 
+/* Lets a kernel have so much dynamic shared memory, or as much as the GPU has. */
+void cuda_allow_shared(device *dev, const void *kernel, size_t n_bytes);
+
 void cuda_make_wait(device *dev, cudaStream_t waiting, cudaStream_t awaited);
 
 template <typename T>

@@ -34,18 +34,18 @@ static __global__ void __launch_bounds__(SUM_WARPS *WARP)
     sum_runs(slice part, const frame_values *values, const float *__restrict__ layers, int n_layers,
              int n_points, float *out)
 {
-    __shared__ float parts[SUM_WARPS][WARP];
-    const int point = block_x(part) * WARP + threadIdx.x;
+    __shared__ float parts[SUM_WARPS * WARP];
+    const int point = block_x(part) * blockDim.x + threadIdx.x;
     const bool stores = threadIdx.y == 0 && point < n_points;
     float sum = stores ? (float)values->sum_keep * out[point] : 0;
     for (int layer = threadIdx.y; layer < n_layers && point < n_points; layer += blockDim.y)
         sum += layers[(size_t)layer * n_points + point];
-    parts[threadIdx.y][threadIdx.x] = sum;
+    parts[threadIdx.y * blockDim.x + threadIdx.x] = sum;
     __syncthreads();
     if (!stores)
         return;
     for (unsigned i = 1; i < blockDim.y; i++)
-        sum += parts[i][threadIdx.x];
+        sum += parts[i * blockDim.x + threadIdx.x];
     out[point] = sum;
 }
 
@@ -70,7 +70,7 @@ static steer_cover matrix_cover(const steer_plan *plan)
     return plan->half ? steer_tensor_cover() : steer_tiled_cover(plan->dev, plan->scene.n_points);
 }
 
-static void copy_geometry(device *dev, const steer_spec *spec, geometry *scene)
+void geometry_create(device *dev, const steer_spec *spec, geometry *scene)
 {
     scene->air = path_airflow(spec->mach);
     scene->turns_per_m = spec->turns_per_m;
@@ -91,6 +91,19 @@ static void copy_geometry(device *dev, const steer_spec *spec, geometry *scene)
     }
     scene->d_mics = (place *)cuda_copy(dev, mics, spec->n_mics * sizeof *mics);
     free(mics);
+    if (!dev->failure[0])
+        launch(dev, find_norms,
+               {divide_up(scene->n_points, NORM_THREADS), NORM_THREADS,
+                WEIGHT_COST * (spec->n_mics + 1)},
+               *scene, path_diagonal_gain(spec), (float2 *)scene->d_norms);
+}
+
+void geometry_destroy(const geometry *scene)
+{
+    cudaFree((void *)scene->d_mics);
+    cudaFree((void *)scene->d_cols);
+    cudaFree((void *)scene->d_rows);
+    cudaFree((void *)scene->d_norms);
 }
 
 steer_plan *cuda_steer_create(device *dev, const steer_spec *spec)
@@ -103,7 +116,7 @@ steer_plan *cuda_steer_create(device *dev, const steer_spec *spec)
     plan->n_bins = spec->n_bins;
     plan->half = spec->half;
     plan->unpadded = spec->unpadded;
-    copy_geometry(dev, spec, &plan->scene);
+    geometry_create(dev, spec, &plan->scene);
     const size_t tile_bytes = spec->half ? steer_tensor_tile_bytes(spec->n_mics, spec->n_bins)
                                          : steer_tiled_tile_bytes(spec->n_mics, spec->n_bins);
     const size_t n_layers =
@@ -115,10 +128,6 @@ steer_plan *cuda_steer_create(device *dev, const steer_spec *spec)
         cuda_steer_destroy(plan);
         return nullptr;
     }
-    launch(dev, find_norms,
-           {divide_up(plan->scene.n_points, NORM_THREADS), NORM_THREADS,
-            WEIGHT_COST * (spec->n_mics + 1)},
-           plan->scene, path_diagonal_gain(spec), (float2 *)plan->scene.d_norms);
     return plan;
 }
 
@@ -126,10 +135,7 @@ void cuda_steer_destroy(steer_plan *plan)
 {
     if (!plan)
         return;
-    cudaFree((void *)plan->scene.d_mics);
-    cudaFree((void *)plan->scene.d_cols);
-    cudaFree((void *)plan->scene.d_rows);
-    cudaFree((void *)plan->scene.d_norms);
+    geometry_destroy(&plan->scene);
     cudaFree(plan->d_tiles);
     cudaFree(plan->d_layers);
     free(plan);
@@ -145,13 +151,18 @@ static steer_launch split(const steer_plan *plan, steer_cover cover, bin_run bin
             bins.layered ? (float *)out : plan->d_layers};
 }
 
-static void launch_sum(const steer_plan *plan, const steer_launch &job, buffer *out)
+void steer_sum_layers(device *dev, const float *d_layers, int n_layers, int n_points, buffer *out)
 {
-    const int n_layers = divide_up(job.n_bins, job.run_length);
-    const dim3 threads(WARP, std::min(SUM_WARPS, divide_up(n_layers, 4)));
-    launch(job.dev, sum_runs,
-           {divide_up(job.scene.n_points, WARP), threads, (double)n_layers + SUM_WARPS},
-           plan->dev->d_values, job.d_layers, n_layers, job.scene.n_points, (float *)out);
+    const int n_warps = std::min(SUM_WARPS, divide_up(n_layers, 4));
+    const dim3 threads(SUM_WARPS / n_warps * WARP, n_warps);
+    launch(dev, sum_runs, {divide_up(n_points, threads.x), threads, (double)n_layers + SUM_WARPS},
+           dev->d_values, d_layers, n_layers, n_points, (float *)out);
+}
+
+static void launch_sum(const steer_launch &job, buffer *out)
+{
+    steer_sum_layers(job.dev, job.d_layers, divide_up(job.n_bins, job.run_length),
+                     job.scene.n_points, out);
 }
 
 void cuda_steer_matrices(steer_plan *plan, const buffer *matrices, bin_run bins, buffer *out)
@@ -164,12 +175,12 @@ void cuda_steer_matrices(steer_plan *plan, const buffer *matrices, bin_run bins,
     else
         steer_tiled_launch(job, d_matrices, plan->d_tiles);
     if (!bins.layered)
-        launch_sum(plan, job, out);
+        launch_sum(job, out);
 }
 
 void cuda_steer_vectors(steer_plan *plan, const buffer *spectra, int n_blocks, buffer *out)
 {
     const steer_launch job = split(plan, steer_vectors_cover(), {0, plan->n_bins, false, 0}, out);
     steer_vectors_launch(job, (const float2 *)spectra, n_blocks);
-    launch_sum(plan, job, out);
+    launch_sum(job, out);
 }

@@ -268,11 +268,7 @@ static void launch_shape(const steer_launch &job, const float2 *d_matrices, void
     /* Making a stretch's weights costs less than one more bin. */
     const double operations = P * (12.0 * SIDE * SIDE + 24 * SIDE) *
                               (job.run_length + divide_up(job.run_length, FRESH_BINS));
-    if (shared_bytes > PLAIN_SHARED_BYTES)
-        cuda_check(job.dev,
-                   cudaFuncSetAttribute(steer_tiled<SIDE, P>,
-                                        cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes),
-                   "asking for shared memory");
+    cuda_allow_shared(job.dev, (const void *)steer_tiled<SIDE, P>, shared_bytes);
     launch(job.dev, pack_tiles<SIDE>, {dim3(job.n_bins, n_passes), SIDE * SIDE, TILE_ENTRY_COST},
            job.scene, job.n_bins, d_matrices, d_tiles);
     launch(

@@ -48,13 +48,17 @@ static constexpr backend list_operations()
     ops.steer_destroy = cuda_steer_destroy;
     ops.steer_matrices = cuda_steer_matrices;
     ops.steer_vectors = cuda_steer_vectors;
+    ops.lookup_create = cuda_lookup_create;
+    ops.lookup_destroy = cuda_lookup_destroy;
+    ops.steer_lookup = cuda_steer_lookup;
     ops.multiply = cuda_multiply;
     ops.finish = cuda_finish;
+    ops.survey = cuda_survey;
     ops.colour = cuda_colour;
     ops.methods = &methods;
     return ops;
 }
 
 /* BACKEND_PLUGIN_SYMBOL */
-extern "C" __attribute__((visibility("default"))) const backend bc_cuda_backend_4 =
+extern "C" __attribute__((visibility("default"))) const backend bc_cuda_backend_5 =
     list_operations();

@@ -10,7 +10,7 @@
 /* The back end's own: Q of one layer's matrix at CLIMB_POINTS pixels. `is_new` says that this
  * thread has not been asked about that matrix yet. */
 static void steer_pattern(steer_plan *plan, const buffer *matrices, bin_run bins, int layer,
-                          bool is_new, const int *pixels, real *forms);
+                          int thread, bool is_new, const int *pixels, real *forms);
 
 static bool is_summit(search_grid grid, const real *q, int point)
 {
@@ -40,37 +40,52 @@ static int choose_starts(const steer_spec *spec, search_grid grid, const real *q
     return count;
 }
 
+typedef struct {
+    steer_plan *pixels;
+    const buffer *matrices;
+    bin_run bins;
+    search_grid grid;
+    search_step step;
+} search_job;
+
+static void search_layer(void *context, int i, int thread)
+{
+    const search_job *job = context;
+    const steer_spec *spec = &job->pixels->spec;
+    const search_grid grid = job->grid;
+    const search_step step = job->step;
+    const int k = job->bins.first + i;
+    real *height = (real *)step.heights + k;
+    if ((step.resumes && !(*height > 0)) || !host_goes_on(job->pixels->dev))
+        return;
+    int starts[CLIMB_STARTS + 1], found = 0;
+    const int n_starts = choose_starts(
+        spec, grid, (const real *)grid.layers + (size_t)i * grid.n_cols * grid.n_rows, starts);
+    *height = -INFINITY;
+    for (int start = 0; start < n_starts; start++) {
+        climber at = climb_start(grid, starts[start], spec->n_cols, spec->n_rows);
+        int pattern[CLIMB_POINTS], best;
+        real forms[CLIMB_POINTS];
+        do {
+            for (int p = 0; p < CLIMB_POINTS; p++)
+                pattern[p] = climb_pixel(&at, p);
+            steer_pattern(job->pixels, job->matrices, job->bins, i, thread,
+                          start + at.n_rounds == 0, pattern, forms);
+            best = 0;
+            for (int p = 1; p < CLIMB_POINTS; p++)
+                best = forms[p] > forms[best] ? p : best;
+        } while (climb_move(&at, best, (float)forms[best], (float)*height));
+        if (forms[best] > *height)
+            *height = forms[best], found = pattern[best];
+    }
+    ((real *)step.finds.pixels)[(size_t)step.row * step.finds.n_bins + k] = (real)found;
+}
+
 static void find_peak(steer_plan *pixels, const buffer *matrices, bin_run bins, search_grid grid,
                       search_step step)
 {
-    const steer_spec *spec = &pixels->spec;
-#pragma omp parallel for schedule(dynamic) num_threads(pixels->dev->n_threads) if (bins.count > 1)
-    for (int i = 0; i < bins.count; i++) {
-        real *height = (real *)step.heights + bins.first + i;
-        if ((step.resumes && !(*height > 0)) || !host_goes_on(pixels->dev))
-            continue;
-        int starts[CLIMB_STARTS + 1], found = 0;
-        const int n_starts = choose_starts(
-            spec, grid, (const real *)grid.layers + (size_t)i * grid.n_cols * grid.n_rows, starts);
-        *height = -INFINITY;
-        for (int start = 0; start < n_starts; start++) {
-            climber at = climb_start(grid, starts[start], spec->n_cols, spec->n_rows);
-            int pattern[CLIMB_POINTS], best;
-            real forms[CLIMB_POINTS];
-            do {
-                for (int p = 0; p < CLIMB_POINTS; p++)
-                    pattern[p] = climb_pixel(&at, p);
-                steer_pattern(pixels, matrices, bins, i, start + at.n_rounds == 0, pattern, forms);
-                best = 0;
-                for (int p = 1; p < CLIMB_POINTS; p++)
-                    best = forms[p] > forms[best] ? p : best;
-            } while (climb_move(&at, best, (float)forms[best], (float)*height));
-            if (forms[best] > *height)
-                *height = forms[best], found = pattern[best];
-        }
-        ((real *)step.finds.pixels)[(size_t)step.row * step.finds.n_bins + bins.first + i] =
-            (real)found;
-    }
+    threads_run(pixels->dev->threads, bins.count, search_layer,
+                &(search_job){pixels, matrices, bins, grid, step});
 }
 
 /* The vector h of the sound that is coherent with the peak, for v = sqrt(g) w, which it gets. */
@@ -96,52 +111,76 @@ static void find_coherent(int n_mics, const buffer *matrices, int k, double heig
     }
 }
 
+typedef struct {
+    const steer_plan *pixels;
+    search_step step;
+    bin_run bins;
+    double damping;
+    buffer *matrices, *vectors;
+} clean_job;
+
+static void clean_layer(void *context, int i, int thread)
+{
+    (void)thread;
+    const clean_job *job = context;
+    const steer_spec *spec = &job->pixels->spec;
+    const search_step step = job->step;
+    const int n_mics = spec->n_mics, k = job->bins.first + i;
+    const size_t n_bins = step.finds.n_bins, at = step.row * n_bins + k;
+    real *height = (real *)step.heights + k, *powers = (real *)step.finds.powers;
+    powers[at] = *height > 0 && host_goes_on(job->pixels->dev) ? (real)(job->damping * *height) : 0;
+    if (powers[at] == 0 ||
+        (step.row > CLEAN_LOOK_BACK && powers[at] > powers[at - CLEAN_LOOK_BACK * n_bins])) {
+        *height = 0;
+        memset((real *)job->vectors + (size_t)2 * i * n_mics, 0, sizeof(real[2]) * n_mics);
+        return;
+    }
+    double complex x[HOST_MAX_MICS];
+    host_steering_vector(spec, job->bins, i, (int)((const real *)step.finds.pixels)[at], x);
+    for (int m = 0; spec->remove_diagonal && m < n_mics; m++)
+        x[m] *= sqrt(n_mics / (n_mics - 1.0));
+    find_coherent(n_mics, job->matrices, k, *height, x);
+    for (int m = 0; m < n_mics; m++) {
+        x[m] *= sqrt((double)powers[at]);
+        store(job->vectors, (size_t)i * n_mics + m, x[m]);
+        for (int n = 0; n <= m; n++)
+            store(job->matrices, entry(n_mics, k, m, n),
+                  load(job->matrices, entry(n_mics, k, m, n)) - x[m] * conj(x[n]));
+    }
+}
+
 static void clean_step(steer_plan *pixels, search_step step, bin_run bins, double damping,
                        buffer *matrices, buffer *vectors)
 {
-    const steer_spec *spec = &pixels->spec;
-    const int n_mics = spec->n_mics;
-    const size_t n_bins = step.finds.n_bins;
-#pragma omp parallel for schedule(dynamic) num_threads(pixels->dev->n_threads) if (bins.count > 1)
-    for (int i = 0; i < bins.count; i++) {
-        const int k = bins.first + i;
-        const size_t at = step.row * n_bins + k;
-        real *height = (real *)step.heights + k, *powers = (real *)step.finds.powers;
-        powers[at] = *height > 0 && host_goes_on(pixels->dev) ? (real)(damping * *height) : 0;
-        if (powers[at] == 0 ||
-            (step.row > CLEAN_LOOK_BACK && powers[at] > powers[at - CLEAN_LOOK_BACK * n_bins])) {
-            *height = 0;
-            memset((real *)vectors + (size_t)2 * i * n_mics, 0, sizeof(real[2]) * n_mics);
-            continue;
-        }
-        double complex x[HOST_MAX_MICS];
-        host_steering_vector(spec, bins, i, (int)((const real *)step.finds.pixels)[at], x);
-        for (int m = 0; spec->remove_diagonal && m < n_mics; m++)
-            x[m] *= sqrt(n_mics / (n_mics - 1.0));
-        find_coherent(n_mics, matrices, k, *height, x);
-        for (int m = 0; m < n_mics; m++) {
-            x[m] *= sqrt((double)powers[at]);
-            store(vectors, (size_t)i * n_mics + m, x[m]);
-            for (int n = 0; n <= m; n++)
-                store(matrices, entry(n_mics, k, m, n),
-                      load(matrices, entry(n_mics, k, m, n)) - x[m] * conj(x[n]));
-        }
+    threads_run(pixels->dev->threads, bins.count, clean_layer,
+                &(clean_job){pixels, step, bins, damping, matrices, vectors});
+}
+
+typedef struct {
+    const steer_spec *spec;
+    bin_run bins;
+    buffer *vectors;
+} transfer_job;
+
+static void transfer_row(void *context, int row, int thread)
+{
+    (void)thread;
+    const transfer_job *job = context;
+    const steer_spec *spec = job->spec;
+    for (int col = 0; col < spec->n_cols; col++) {
+        double complex a[HOST_MAX_MICS];
+        host_transfer(spec, job->bins, row / spec->n_rows, row % spec->n_rows * spec->n_cols + col,
+                      a);
+        for (int m = 0; m < spec->n_mics; m++)
+            store(job->vectors, ((size_t)row * spec->n_cols + col) * spec->n_mics + m, a[m]);
     }
 }
 
 static void transfer(steer_plan *plan, bin_run bins, buffer *vectors)
 {
-    const steer_spec *spec = &plan->spec;
-    const int n_points = spec->n_cols * spec->n_rows;
-    if (!host_goes_on(plan->dev))
-        return;
-#pragma omp parallel for num_threads(plan->dev->n_threads)
-    for (int i = 0; i < bins.count * n_points; i++) {
-        double complex a[HOST_MAX_MICS];
-        host_transfer(spec, bins, i / n_points, i % n_points, a);
-        for (int m = 0; m < spec->n_mics; m++)
-            store(vectors, (size_t)i * spec->n_mics + m, a[m]);
-    }
+    if (host_goes_on(plan->dev))
+        threads_run(plan->dev->threads, bins.count * plan->spec.n_rows, transfer_row,
+                    &(transfer_job){&plan->spec, bins, vectors});
 }
 
 /* rest_t = b_t - the sum over s != t of A_ts x_s, as x_s grows by `change`. */
@@ -155,35 +194,49 @@ static void move_source(const real *spreads, int n_points, int s, double change,
     rest[s] = own;
 }
 
-/* Most points are 0 after a few sweeps and stay so, and then cost nothing. */
+typedef struct {
+    device *dev;
+    sweep_shape shape;
+    bin_run bins;
+    const real *layers, *spreads;
+    find_list finds;
+} sweep_job;
+
+static void sweep_layer(void *context, int i, int thread)
+{
+    (void)thread;
+    const sweep_job *job = context;
+    const sweep_shape shape = job->shape;
+    const int n_points = shape.n_cols * shape.n_rows;
+    const real *b = job->layers + (size_t)i * n_points;
+    const real *a = job->spreads + (size_t)i * n_points * n_points;
+    double rest[DAMAS_MAX_POINTS];
+    real x[DAMAS_MAX_POINTS];
+    for (int t = 0; t < n_points; t++)
+        rest[t] = x[t] = b[t] > 0 ? b[t] : 0;
+    for (int s = 0; s < n_points; s++)
+        if (x[s] > 0)
+            move_source(a, n_points, s, x[s], rest);
+    /* Most points are 0 after a few sweeps and stay so, and then cost nothing. */
+    for (int pass = 0; pass < shape.n_sweeps && host_goes_on(job->dev); pass++)
+        for (int turn = 0; turn < n_points; turn++) {
+            const int t = damas_point(turn, shape.n_cols, shape.n_rows);
+            const real wanted = rest[t] > 0 ? (real)rest[t] : 0;
+            if (wanted != x[t])
+                move_source(a, n_points, t, (double)wanted - x[t], rest);
+            x[t] = wanted;
+        }
+    for (int t = 0; t < n_points; t++)
+        ((real *)job->finds.powers)[(size_t)t * job->finds.n_bins + job->bins.first + i] = x[t];
+}
+
 static void sweep(device *dev, sweep_shape shape, bin_run bins, const buffer *layers,
                   const buffer *spreads, find_list finds)
 {
-    const int n_points = shape.n_cols * shape.n_rows;
-    if (!host_goes_on(dev))
-        return;
-#pragma omp parallel for schedule(dynamic) num_threads(dev->n_threads)
-    for (int i = 0; i < bins.count; i++) {
-        const real *b = (const real *)layers + (size_t)i * n_points;
-        const real *a = (const real *)spreads + (size_t)i * n_points * n_points;
-        double rest[DAMAS_MAX_POINTS];
-        real x[DAMAS_MAX_POINTS];
-        for (int t = 0; t < n_points; t++)
-            rest[t] = x[t] = b[t] > 0 ? b[t] : 0;
-        for (int s = 0; s < n_points; s++)
-            if (x[s] > 0)
-                move_source(a, n_points, s, x[s], rest);
-        for (int pass = 0; pass < shape.n_sweeps && host_goes_on(dev); pass++)
-            for (int turn = 0; turn < n_points; turn++) {
-                const int t = damas_point(turn, shape.n_cols, shape.n_rows);
-                const real wanted = rest[t] > 0 ? (real)rest[t] : 0;
-                if (wanted != x[t])
-                    move_source(a, n_points, t, (double)wanted - x[t], rest);
-                x[t] = wanted;
-            }
-        for (int t = 0; t < n_points; t++)
-            ((real *)finds.powers)[(size_t)t * finds.n_bins + bins.first + i] = x[t];
-    }
+    if (host_goes_on(dev))
+        threads_run(
+            dev->threads, bins.count, sweep_layer,
+            &(sweep_job){dev, shape, bins, (const real *)layers, (const real *)spreads, finds});
 }
 
 static void scatter(device *dev, find_list finds, spot_shape shape, buffer *map)

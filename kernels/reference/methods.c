@@ -45,9 +45,9 @@ static void steer_each(steer_plan *plan, const buffer *vectors, int n_vectors, b
 }
 
 static void steer_pattern(steer_plan *plan, const buffer *matrices, bin_run bins, int layer,
-                          bool is_new, const int *pixels, real *forms)
+                          int thread, bool is_new, const int *pixels, real *forms)
 {
-    (void)is_new;
+    (void)thread, (void)is_new;
     const steer_spec *spec = &plan->spec;
     for (int p = 0; p < CLIMB_POINTS; p++) {
         double complex w[HOST_MAX_MICS];

@@ -1,5 +1,6 @@
 /* From steered values to a map and its colours. */
 #include "kernels/reference/reference.h"
+#include "kernels/survey.h"
 
 #include <math.h>
 #include <string.h>
@@ -35,6 +36,43 @@ void reference_finish(device *dev, const buffer *layers, int n_layers, int n_pix
         power[p] = sum;
         if (sum > *top)
             *top = sum;
+    }
+}
+
+/* Pixels are compared as the floats that a download gives. */
+static bool is_summit(const double *power, map_shape shape, int col, int row)
+{
+    const float own = (float)power[row * shape.width + col];
+    for (int y = row - 1; y <= row + 1; y++)
+        for (int x = col - 1; x <= col + 1; x++) {
+            const int across = shape.wraps ? (x + shape.width) % shape.width : x;
+            if (y >= 0 && y < shape.height && across >= 0 && across < shape.width &&
+                (float)power[y * shape.width + across] > own)
+                return false;
+        }
+    return own > 0;
+}
+
+void reference_survey(device *dev, const buffer *map, map_shape shape, buffer *tiles)
+{
+    (void)dev;
+    enum { TOP, N_SUMMITS, POWER, PIXEL };
+    const map_shape grid = survey_shape(shape);
+    const double *power = (const double *)map;
+    double(*all)[SURVEY_VALUES] = memset(tiles, 0, sizeof *all * grid.width * grid.height);
+    for (int pixel = 0; pixel < shape.width * shape.height; pixel++) {
+        const int col = pixel % shape.width, row = pixel / shape.width;
+        double *tile = all[row / SURVEY_SIDE * grid.width + col / SURVEY_SIDE];
+        const double own = (float)power[pixel];
+        if (own > tile[TOP] || isnan(own))
+            tile[TOP] = own;
+        if (!is_summit(power, shape, col, row))
+            continue;
+        tile[N_SUMMITS]++;
+        if (own > tile[POWER]) {
+            tile[POWER] = own;
+            tile[PIXEL] = pixel;
+        }
     }
 }
 

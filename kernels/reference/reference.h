@@ -28,11 +28,15 @@ double reference_form_of_vector(const steer_spec *spec, const double complex *w,
                                 const double complex *x);
 void reference_steer_matrices(steer_plan *plan, const buffer *matrices, bin_run bins, buffer *out);
 void reference_steer_vectors(steer_plan *plan, const buffer *spectra, int n_blocks, buffer *out);
+lookup_plan *reference_lookup_create(device *dev, const steer_spec *spec, double *cost);
+void reference_lookup_destroy(lookup_plan *plan);
+void reference_steer_lookup(lookup_plan *plan, const buffer *matrices, buffer *out);
 
 void reference_multiply(device *dev, product_shape shape, const buffer *left, const buffer *right,
                         buffer *out);
 void reference_finish(device *dev, const buffer *layers, int n_layers, int n_pixels, bool add,
                       buffer *map, buffer *tops);
+void reference_survey(device *dev, const buffer *map, map_shape shape, buffer *tiles);
 void reference_colour(device *dev, const buffer *map, const buffer *tops, int n_pixels,
                       uint32_t *pixels);
 

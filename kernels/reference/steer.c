@@ -96,3 +96,20 @@ void reference_steer_vectors(steer_plan *plan, const buffer *spectra, int n_bloc
         }
     }
 }
+
+/* The formula is the same, and so this plan is never worth while. */
+lookup_plan *reference_lookup_create(device *dev, const steer_spec *spec, double *cost)
+{
+    return isinf(*cost) ? (lookup_plan *)reference_steer_create(dev, spec) : NULL;
+}
+
+void reference_lookup_destroy(lookup_plan *plan)
+{
+    reference_steer_destroy((steer_plan *)plan);
+}
+
+void reference_steer_lookup(lookup_plan *plan, const buffer *matrices, buffer *out)
+{
+    steer_plan *plain = (steer_plan *)plan;
+    reference_steer_matrices(plain, matrices, (bin_run){0, plain->spec.n_bins}, out);
+}

@@ -56,8 +56,12 @@ const backend backend_reference = {
     .steer_destroy = reference_steer_destroy,
     .steer_matrices = reference_steer_matrices,
     .steer_vectors = reference_steer_vectors,
+    .lookup_create = reference_lookup_create,
+    .lookup_destroy = reference_lookup_destroy,
+    .steer_lookup = reference_steer_lookup,
     .multiply = reference_multiply,
     .finish = reference_finish,
+    .survey = reference_survey,
     .colour = reference_colour,
     .methods = &reference_methods,
 };

@@ -24,6 +24,7 @@ struct bench {
     size_t sizes[MAX_BUFFERS];
     steer_plan *plans[MAX_PLANS];
     stft_plan *stft;
+    lookup_plan *lookup;
     eigen_plan *eigen;
     void *shared;
     struct scrap *scraps;

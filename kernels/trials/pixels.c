@@ -1,4 +1,5 @@
 /* From steered values to colours. */
+#include "kernels/survey.h"
 #include "kernels/trials/bench.h"
 
 static const product_shape pixel_sizes[] = {
@@ -75,10 +76,36 @@ static result try_finish(bench *b)
     return map;
 }
 
+static map_shape shape_map(const product_shape *n)
+{
+    return (map_shape){n->n_cols, n->n_rows, n->n_layers != 1 || n->n_rows == 33};
+}
+
+static void queue_survey(void *context)
+{
+    const bench *b = context;
+    b->ops->survey(b->dev, b->buffers[0], shape_map(b->size), b->buffers[1]);
+}
+
+/* Few levels make plateaus, and half of the pixels are 0. */
+static result try_survey(bench *b)
+{
+    const map_shape shape = shape_map(b->size), grid = survey_shape(shape);
+    const size_t n_pixels = (size_t)shape.width * shape.height;
+    float *map = take_random(b, n_pixels, 40);
+    for (size_t i = 0; i < n_pixels; i++)
+        map[i] = fmaxf(roundf(map[i]), i == 0);
+    put(b, map, n_pixels);
+    put(b, NULL, (size_t)SURVEY_VALUES * grid.width * grid.height);
+    perform(b, queue_survey);
+    return get(b, 1);
+}
+
 /* A short float32 sum is good to about 1e-6, and a colour may be one step of 255 out. */
 const trial pixel_trials[] = {
     {"multiply", try_multiply, SIZES(pixel_sizes, 0, QUICK), 2e-6},
     {"finish", try_finish, SIZES(pixel_sizes, 0, QUICK), 1e-6},
+    {"survey", try_survey, SIZES(pixel_sizes, 0, QUICK), 0},
     {"colour", run_pixels, SIZES(pixel_sizes, 0, QUICK), 1.001 / 255},
     {NULL},
 };

@@ -35,7 +35,7 @@ static result try_accumulate(bench *b)
 }
 
 /* The size chooses the steering form, the diagonal and the flow. */
-static void plan_steering(bench *b, bool half, bool unpadded)
+static steer_spec draw_steering(bench *b, double most_turns_per_m)
 {
     const steer_size *n = b->size;
     const int choice = (int)(n - steer_sizes);
@@ -57,15 +57,12 @@ static void plan_steering(bench *b, bool half, bool unpadded)
         .cols = cols,
         .rows = rows,
         .mach = {choice % 3 ? 0 : 0.3, 0, choice % 3 ? 0 : -0.1},
-        .turns_per_m = 46.875 / 343,
+        .turns_per_m = fmin(46.875 / 343, most_turns_per_m),
         .first_bin = 40,
         .n_bins = n->n_bins,
         .form = (steering_form)(choice % 4),
         .remove_diagonal = choice % 5 != 1,
-        .half = half && b->facts.has_half,
-        .unpadded = unpadded,
     };
-    add_plan(b, &spec);
     b->values.sum_keep = 0.5;
 
     /* Sound from the first point, and noise: the result's peak is then like that of a real map. */
@@ -82,6 +79,7 @@ static void plan_steering(bench *b, bool half, bool unpadded)
             at[0] += (float)(2e-5 * cos(phase)), at[1] += (float)(2e-5 * sin(phase));
         }
     b->state = x;
+    return spec;
 }
 
 /* The upper triangle is NaN, since nothing may read it. */
@@ -129,7 +127,10 @@ static result steer(bench *b, void (*queue)(void *context), bool half, bool unpa
 {
     const steer_size *n = b->size;
     const size_t n_points = (size_t)n->n_cols * n->n_rows;
-    plan_steering(b, half, unpadded);
+    steer_spec spec = draw_steering(b, INFINITY);
+    spec.half = half && b->facts.has_half;
+    spec.unpadded = unpadded;
+    add_plan(b, &spec);
     if (queue == queue_vectors)
         put(b, b->state, (size_t)2 * n->n_bins * n->n_blocks * n->n_mics);
     else
@@ -140,6 +141,25 @@ static result steer(bench *b, void (*queue)(void *context), bool half, bool unpa
         put_random(b, n_points, 1e-10);
     perform(b, queue);
 
+    return get(b, 1);
+}
+
+static void queue_lookup(void *context)
+{
+    const bench *b = context;
+    b->ops->steer_lookup(b->lookup, b->buffers[0], b->buffers[1]);
+}
+
+/* The points lie all over the view, so a small GPU can stage their lags only in a low band. */
+static result try_lookup(bench *b)
+{
+    const steer_size *n = b->size;
+    const steer_spec spec = draw_steering(b, 3.0 / (40 + n->n_bins));
+    double cost = INFINITY;
+    b->lookup = require(b, b->ops->lookup_create(b->dev, &spec, &cost));
+    put_matrices(b);
+    put_random(b, (size_t)n->n_cols * n->n_rows, 1e-10);
+    perform(b, queue_lookup);
     return get(b, 1);
 }
 
@@ -158,6 +178,7 @@ const trial steer_trials[] = {
     {"steer_matrices, summed", try_sum, SIZES(steer_sizes, 0, QUICK), 1e-5},
     {"steer_matrices, layered", try_layers, SIZES(steer_sizes, 0, QUICK), 1e-5},
     {"steer_vectors", try_vectors, SIZES(steer_sizes, 0, QUICK), 1e-5},
+    {"steer_lookup", try_lookup, SIZES(steer_sizes, 0, QUICK), 1e-5},
     {"steer_matrices, half, summed", try_half_sum, SIZES(steer_sizes, N_FEW_MICS, QUICK), 1e-3,
      true},
     {"steer_matrices, half, layered", try_half_layers, SIZES(steer_sizes, N_FEW_MICS, QUICK), 1e-3,

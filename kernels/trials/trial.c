@@ -1,6 +1,7 @@
 #include "kernels/trials/trial.h"
 
 #include "kernels/backends.h"
+#include "kernels/threads.h"
 #include "kernels/trials/bench.h"
 #include "kernels/trials/worst.h"
 
@@ -40,8 +41,8 @@ static verdict judge(const trial *what, int size, const contender *one, result w
 {
     enum { FIRST, AGAIN, CUT, N_RUNS };
     const device_spec specs[N_RUNS] = {
-        [FIRST] = {1, one->instruction_set},
-        [AGAIN] = {3, one->instruction_set},
+        [FIRST] = {NULL, one->instruction_set},
+        [AGAIN] = {threads_create(3), one->instruction_set},
         [CUT] = {.launch_operations = short_launch_operations},
     };
     verdict out = {.error = NAN};
@@ -61,6 +62,7 @@ static verdict judge(const trial *what, int size, const contender *one, result w
     }
     for (int run = 0; run < N_RUNS; run++)
         bench_clear(&benches[run]);
+    threads_destroy(specs[AGAIN].threads);
     return out;
 }
 

@@ -54,6 +54,7 @@ static bool check_choices(const bc_config *c, bc_error *error)
         {"music_weights", c->music_weights, BC_MUSIC_WEIGHTS_EIGENVALUE},
         {"backend", c->backend, BC_BACKEND_REFERENCE},
         {"sampling", c->sampling, BC_SAMPLING_LATTICE},
+        {"kernel", c->kernel, BC_KERNEL_LOOKUP},
         {"precision", c->precision, BC_PRECISION_HALF_UNPADDED},
     };
     for (size_t i = 0; i < sizeof choices / sizeof *choices; i++)

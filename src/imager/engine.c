@@ -19,13 +19,12 @@ static bool ask_caller(void *context)
     return goes_on;
 }
 
-static bool open_backend(engine *e, const backend *ops, const bc_config *config, char *why)
+static bool open_backend(engine *e, const backend *ops, char *why)
 {
     e->ops = ops;
-    e->dev =
-        ops ? ops->open(&(device_spec){.n_threads = config->n_threads, .watch = {ask_caller, e}},
-                        &e->facts, why)
-            : NULL;
+    e->dev = ops ? ops->open(&(device_spec){.threads = e->threads, .watch = {ask_caller, e}},
+                             &e->facts, why)
+                 : NULL;
     return e->dev != NULL;
 }
 
@@ -33,32 +32,41 @@ static bool choose_backend(engine *e, const bc_config *config, bc_error *error)
 {
     char why[BACKEND_TEXT_SIZE] = "";
     if (config->backend == BC_BACKEND_CUDA)
-        return open_backend(e, backend_cuda_load(why), config, why) ||
+        return open_backend(e, backend_cuda_load(why), why) ||
                FAIL(error, BC_ERROR_SYSTEM,
                     "the cuda back end cannot start: %s; --backend cpu needs no GPU", why);
     if (config->backend == BC_BACKEND_AUTO && backend_cuda_has_driver()) {
-        if (open_backend(e, backend_cuda_load(why), config, why))
+        if (open_backend(e, backend_cuda_load(why), why))
             return true;
         memcpy(e->passed_over, why, sizeof why);
     }
     const bool is_reference = config->backend == BC_BACKEND_REFERENCE;
-    return open_backend(e, is_reference ? &backend_reference : &backend_cpu, config, why) ||
+    return open_backend(e, is_reference ? &backend_reference : &backend_cpu, why) ||
            FAIL(error, BC_ERROR_SYSTEM, "%s", why);
 }
 
 engine *engine_create(const bc_config *config, bc_error *error)
 {
     engine *e = allocate(sizeof *e, error);
-    if (e && choose_backend(e, config, error))
+    if (!e)
+        return NULL;
+    e->threads =
+        threads_create(config->n_threads > 0 ? config->n_threads : threads_default_count());
+    if (!e->threads)
+        (void)FAIL_MEMORY(error);
+    else if (choose_backend(e, config, error))
         return e;
+    threads_destroy(e->threads);
     free(e);
     return NULL;
 }
 
 void engine_destroy(engine *e)
 {
-    if (e)
-        e->ops->close(e->dev);
+    if (!e)
+        return;
+    e->ops->close(e->dev);
+    threads_destroy(e->threads);
     free(e);
 }
 

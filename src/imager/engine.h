@@ -3,11 +3,13 @@
 #define BEAMCAM_ENGINE_H
 
 #include "kernels/method_ops.h"
+#include "kernels/threads.h"
 #include "src/imager/setup.h"
 
 typedef struct {
     const backend *ops;
     device *dev;
+    thread_pool *threads;
     device_facts facts;
     bool (*keep_going)(void *context); /* as in bc_config */
     void *keep_going_context;

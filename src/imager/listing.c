@@ -17,20 +17,20 @@ void listing_start(reading *r, const mapper *m, double range_db)
     r->ghosts.has_side_lobes = m->plain == m->chosen;
     ghosts_start(&r->ghosts);
     if (r->stands_out)
-        peaks_start(r->search, r->shown, (float)(r->shown[r->top_pixel] * pow(10, -range_db / 10)));
+        fetched_seek_peaks(r->shown, range_db);
 }
 
 /* The strongest of the pixels that make up a summit's spot. */
-static int find_strongest(const reading *r, const setup *s, int summit)
+static int find_strongest(const reading *r, const setup *s, int middle)
 {
     const int width = s->points.width, radius = r->spot_radius;
-    int strongest = summit;
+    const float *map = fetched_pixels(r->map);
+    int strongest = middle;
     for (int down = -radius; down <= radius; down++)
         for (int across = -radius; across <= radius; across++) {
-            const int col = summit % width + across, row = summit / width + down;
+            const int col = middle % width + across, row = middle / width + down;
             if (col >= 0 && col < width && row >= 0 && row < s->points.height &&
-                spot_share(radius, across, down) > 0 &&
-                r->map[row * width + col] > r->map[strongest])
+                spot_share(radius, across, down) > 0 && map[row * width + col] > map[strongest])
                 strongest = row * width + col;
         }
     return strongest;
@@ -40,12 +40,12 @@ static int find_strongest(const reading *r, const setup *s, int summit)
 bool listing_next(reading *r, const mapper *m, bc_spot *peak, ghost_place *displaced)
 {
     const setup *s = m->chosen->s;
-    for (int summit; r->stands_out && (summit = peaks_next(r->search)) >= 0;) {
-        const int pixel = find_strongest(r, s, summit);
-        if (!peaks_claim(r->search, pixel))
+    for (summit next; r->stands_out && peaks_next(r->shown->search, &next);) {
+        const int pixel = r->spot_radius > 0 ? find_strongest(r, s, next.pixel) : next.pixel;
+        if (r->spot_radius > 0 && !peaks_claim(r->shown->search, pixel))
             continue;
-        *peak = reading_spot(r, s, pixel);
-        peak->power = r->shown[summit];
+        *peak = focus_spot(&s->points, pixel);
+        peak->power = next.power;
         const ghost_place place = locate(s, *peak, ++r->listing.count);
         peak->ghost_of = ghosts_judge(&r->ghosts, &place, displaced);
         return true;
@@ -57,13 +57,13 @@ bool listing_next(reading *r, const mapper *m, bc_spot *peak, ghost_place *displ
 /* Every high lobe of a source is a peak of the delay-and-sum map, so only those need be tried. */
 static void judge_unlisted(reading *r, const setup *plain)
 {
-    peaks_start(r->plain_search, r->plain_map,
-                (float)(r->plain_top * pow(10, -usual_range_db / 10)));
-    const int n_listed = r->plain_map == r->map ? r->listing.count : 0;
-    for (int count = 0, pixel;
-         count < n_listed + UNLISTED_LOBES && (pixel = peaks_next(r->plain_search)) >= 0; count++) {
-        bc_spot lobe = focus_spot(&plain->points, pixel);
-        lobe.power = r->plain_map[pixel];
+    fetched_seek_peaks(r->plain, usual_range_db);
+    const int n_listed = r->plain == r->shown ? r->listing.count : 0;
+    summit next;
+    for (int count = 0; count < n_listed + UNLISTED_LOBES && peaks_next(r->plain->search, &next);
+         count++) {
+        bc_spot lobe = focus_spot(&plain->points, next.pixel);
+        lobe.power = next.power;
         const ghost_place place = locate(plain, lobe, 0);
         if (count >= n_listed)
             ghosts_judge(&r->ghosts, &place, &(ghost_place){0});

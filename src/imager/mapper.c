@@ -132,7 +132,7 @@ bool mapper_run(mapper *m, analysis *a, const bc_scale *scale, bc_error *error)
 {
     const setup *s = m->chosen->s;
     frame_values values = {0};
-    frame f = {m, a, analysis_take(a, &values), scale};
+    frame f = {m, a, analysis_take(a, m->chosen->grid->most_vector_blocks, &values), scale};
     /* A window that is paused, or is faster than the blocks, asks for the same map again. */
     if (m->has_map && !f.pending.has_changed && s->config.average_s > 0)
         f.pending.kind = PENDING_NONE;
@@ -154,6 +154,7 @@ void mapper_describe(const mapper *m, bc_info *info)
     info->sampling =
         grid->n_cols * grid->n_rows < m->chosen->n_pixels ? BC_SAMPLING_LATTICE : BC_SAMPLING_EXACT;
     info->precision = grid->precision;
+    info->kernel = grid->lookup ? BC_KERNEL_LOOKUP : BC_KERNEL_MATRIX;
     info->n_cols = grid->n_cols;
     info->n_rows = grid->n_rows;
 }

@@ -9,27 +9,24 @@ static const double sure_fit = 0.7;
 /* Of a block's power: the most that a float32 transform puts into a wrong bin. */
 static const double rounding = 1e-14;
 
-static peak_search *create_search(const focus *points)
+static fetched_map *fetch_shown(const solver *v)
 {
-    return peaks_create(points->width, points->height, points->kind->is_closed);
+    return fetched_create(v->e, focus_shape(&v->s->points), v->shown, v->survey);
 }
 
 static bool allocate_parts(reading *r, const mapper *m)
 {
     const solver *v = m->chosen;
     const setup *s = v->s;
-    const size_t n_shown = v->shown != v->map ? v->n_pixels : 0;
-    const size_t n_plain = m->plain != v ? m->plain->n_pixels : 0;
     r->spot_radius = v->spot_radius;
-    r->map = malloc(sizeof *r->map * (v->n_pixels + n_shown + n_plain));
+    r->shown = fetch_shown(v);
+    r->map =
+        v->shown == v->map ? r->shown : fetched_create(v->e, focus_shape(&s->points), v->map, NULL);
+    r->plain = m->plain == v ? r->shown : fetch_shown(m->plain);
     r->spectra = calloc((size_t)s->mics.count * s->band.n_all, sizeof *r->spectra);
     r->mean_spectrum = malloc(sizeof *r->mean_spectrum * (s->band.n_all + 2 * s->band.count));
-    r->search = create_search(&s->points);
-    r->plain_search = n_plain > 0 ? create_search(&m->plain->s->points) : r->search;
-    if (!r->map || !r->spectra || !r->mean_spectrum || !r->search || !r->plain_search)
+    if (!r->shown || !r->map || !r->plain || !r->spectra || !r->mean_spectrum)
         return false;
-    r->shown = n_shown > 0 ? r->map + v->n_pixels : r->map;
-    r->plain_map = n_plain > 0 ? r->map + v->n_pixels + n_shown : r->map;
     r->ghosts.bin_powers = r->bin_powers = r->mean_spectrum + s->band.n_all;
     r->ghosts.shares = r->bin_powers + s->band.count;
     return true;
@@ -49,12 +46,13 @@ void reading_destroy(reading *r)
 {
     if (!r)
         return;
-    free(r->map);
+    if (r->map != r->shown)
+        fetched_destroy(r->map);
+    if (r->plain != r->shown)
+        fetched_destroy(r->plain);
+    fetched_destroy(r->shown);
     free(r->spectra);
     free(r->mean_spectrum);
-    if (r->plain_search != r->search)
-        peaks_destroy(r->plain_search);
-    peaks_destroy(r->search);
     free(r);
 }
 
@@ -76,11 +74,12 @@ static void sum_spectra(reading *r, const setup *s)
 {
     const size_t n_all_bins = s->band.n_all;
     const bool is_phat = s->config.weighting == BC_WEIGHTING_PHAT;
+    const double share = 1.0 / s->mics.count;
     for (size_t k = 0; k < n_all_bins; k++)
         r->mean_spectrum[k] = 0;
     for (int m = 0; m < s->mics.count; m++) {
         for (size_t k = 0; k < n_all_bins; k++)
-            r->mean_spectrum[k] += (double)r->spectra[m * n_all_bins + k] / s->mics.count;
+            r->mean_spectrum[k] += share * r->spectra[m * n_all_bins + k];
         r->mic_powers[m] = 0;
     }
     double sum = 0, squares = 0;
@@ -105,19 +104,6 @@ static void sum_spectra(reading *r, const setup *s)
     r->n_looks = (is_phat ? 1 : r->tally.n_looks) * fmax(1, n_loud_bins / r->tally.bins_per_look);
 }
 
-/* The greatest pixel, or the first that is not finite. */
-static int find_top(const float *map, int n_pixels)
-{
-    float top = 0;
-    int top_pixel = 0;
-    for (int pixel = 0; pixel < n_pixels && isfinite(top); pixel++)
-        if (!(map[pixel] <= top)) {
-            top = map[pixel];
-            top_pixel = pixel;
-        }
-    return top_pixel;
-}
-
 void reading_renew(reading *r, const analysis *a)
 {
     r->is_current = r->has_spectra = r->listing.has_begun = false;
@@ -139,7 +125,7 @@ void reading_fetch_spectra(reading *r, const mapper *m, const analysis *a)
  * gamma distribution: it exceeds sqrt(2 rarity / n) + rarity / n deviations only that rarely. */
 static bool passes_noise(const reading *r, const setup *s)
 {
-    const int width = s->points.width, n_mics = s->mics.count, pixel = r->top_pixel;
+    const int width = s->points.width, n_mics = s->mics.count, pixel = r->plain->top.pixel;
     const double n_beams_across =
         2 * s->mics.widest.distance * s->band.edges_hz[1] / s->air.speed_m_s;
     const double rarity = map_rarity + log(1 + n_beams_across * n_beams_across);
@@ -161,41 +147,25 @@ static bool passes_noise(const reading *r, const setup *s)
     ceiling = fmin(ceiling, sure_fit * perfect_fit);
     ceiling = s->config.remove_diagonal ? ceiling * n_mics / (n_mics - 1) : ceiling + diagonal;
     /* Given matrices may have had their diagonal cleared. */
-    return ((variance > 0 && !r->is_silent) || s->band.is_given) && r->plain_top > ceiling;
+    return ((variance > 0 && !r->is_silent) || s->band.is_given) && r->plain->top.power > ceiling;
 }
 
 bool reading_fetch(reading *r, const mapper *m, const analysis *a, bc_error *error)
 {
     if (r->is_current)
         return true;
-    const solver *chosen = m->chosen, *plain = m->plain;
-    const engine *e = chosen->e;
-    const setup *s = chosen->s;
-    e->ops->download(e->dev, r->plain_map, plain->map, plain->n_pixels);
+    fetched_renew(r->shown);
+    if (r->map != r->shown)
+        fetched_renew(r->map);
+    if (r->plain != r->shown)
+        fetched_renew(r->plain);
     reading_fetch_spectra(r, m, a);
-    if (!engine_wait(e, error))
+    if (!engine_wait(m->chosen->e, error))
         return false;
-    sum_spectra(r, s);
-    r->top_pixel = find_top(r->plain_map, plain->n_pixels);
-    r->plain_top = r->plain_map[r->top_pixel];
-    r->stands_out = passes_noise(r, plain->s);
-    if (chosen != plain) {
-        e->ops->download(e->dev, r->map, chosen->map, chosen->n_pixels);
-        if (r->shown != r->map)
-            e->ops->download(e->dev, r->shown, chosen->shown, chosen->n_pixels);
-        if (!engine_wait(e, error))
-            return false;
-        r->top_pixel = find_top(r->shown, chosen->n_pixels);
-    }
-    if (!isfinite(r->plain_top + r->shown[r->top_pixel] + r->band_power))
+    sum_spectra(r, m->chosen->s);
+    r->stands_out = passes_noise(r, m->plain->s);
+    if (!isfinite((double)r->plain->top.power + r->shown->top.power + r->band_power))
         return FAIL(error, BC_ERROR_INPUT, "the sound's power overflows float32; lower --gain");
     r->is_current = true;
     return true;
-}
-
-bc_spot reading_spot(const reading *r, const setup *s, int pixel)
-{
-    bc_spot spot = focus_spot(&s->points, pixel);
-    spot.power = r->map[pixel];
-    return spot;
 }

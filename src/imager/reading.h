@@ -2,7 +2,7 @@
 #ifndef BEAMCAM_READING_H
 #define BEAMCAM_READING_H
 
-#include "src/imager/focus/peaks.h"
+#include "src/imager/fetched.h"
 #include "src/imager/ghosts.h"
 #include "src/imager/mapper.h"
 
@@ -16,8 +16,10 @@ typedef struct {
 typedef struct {
     bool is_current, has_spectra;
     analysis_tally tally;
-    float *map;   /* [height][width] */
-    float *shown; /* the map itself, or its spots */
+    fetched_map *map;
+    fetched_map *shown; /* the map itself, or its spots */
+    fetched_map
+        *plain; /* of delay and sum: the map itself, or a coarse one beside another method's */
     int spot_radius;
     float *spectra;                 /* [n_mics][band.n_all] */
     double *mean_spectrum;          /* over the microphones */
@@ -26,16 +28,9 @@ typedef struct {
     bool is_silent;                 /* the band holds nothing, or only what an offset leaks */
     double mic_powers[BC_MAX_MICS]; /* in the band, weighted */
     double n_looks;                 /* independent ones, over the blocks and the band */
-    int top_pixel;                  /* of `shown` */
+
     /* Whether some pixel is louder than independent noise at the microphones would make any. */
     bool stands_out;
-    peak_search *search;
-
-    /* The map of delay and sum: the map itself, or a coarse one beside another method's. */
-    float *plain_map;
-    double plain_top;
-    peak_search *plain_search;
-
     reading_listing listing;
     ghost_search ghosts;
 } reading;
@@ -49,7 +44,5 @@ void reading_renew(reading *r, const analysis *a);
 /* Each does nothing if it has been done since. With no analysis, the spectra stay as they are. */
 void reading_fetch_spectra(reading *r, const mapper *m, const analysis *a);
 bool reading_fetch(reading *r, const mapper *m, const analysis *a, bc_error *error);
-
-bc_spot reading_spot(const reading *r, const setup *s, int pixel);
 
 #endif

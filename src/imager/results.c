@@ -20,7 +20,8 @@ static reading *fetch(const bc_imager *imager, bc_error *error)
 const float *bc_imager_map(bc_imager *imager, bc_error *error)
 {
     const reading *r = fetch(imager, error);
-    return r ? r->map : NULL;
+    const float *pixels = r ? fetched_pixels(r->map) : NULL;
+    return pixels && engine_wait(r->map->e, error) ? pixels : NULL;
 }
 
 const float *bc_imager_spectrum(bc_imager *imager, bc_error *error)
@@ -163,7 +164,7 @@ int bc_imager_peaks(bc_imager *imager, double range_db, bc_spot *peaks, int max_
         if (displaced.number > 0)
             put_peak(peaks, displaced.number - 1, &displaced.spot);
     }
-    return count;
+    return engine_wait(r->map->e, error) ? count : -1;
 }
 
 bool bc_imager_spot(bc_imager *imager, int col, int row, bc_spot *spot, bc_error *error)
@@ -172,9 +173,11 @@ bool bc_imager_spot(bc_imager *imager, int col, int row, bc_spot *spot, bc_error
     if (col < 0 || col >= points->width || row < 0 || row >= points->height)
         return FAIL(error, BC_ERROR_SETTING, "column %d, row %d lies outside the %dx%d map", col,
                     row, points->width, points->height);
-    if (!check_sized(spot, "bc_spot", error) || !fetch(imager, error))
+    const float *map = check_sized(spot, "bc_spot", error) ? bc_imager_map(imager, error) : NULL;
+    if (!map)
         return false;
-    const bc_spot whole = reading_spot(imager->now.r, imager->now.s, row * points->width + col);
+    bc_spot whole = focus_spot(points, row * points->width + col);
+    whole.power = map[row * points->width + col];
     copy_sized(spot, &whole);
     return true;
 }

@@ -4,7 +4,7 @@
 #include "tests/support/session.h"
 
 #include <dlfcn.h>
-#include <omp.h>
+
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -91,14 +91,14 @@ static void the_hosts_threads_stay_as_they_were(void **state)
     (void)state;
     int (*count_blas)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, "openblas_get_num_threads");
     void (*set_blas)(int) = (void (*)(int))dlsym(RTLD_DEFAULT, "openblas_set_num_threads");
-    if (set_blas)
-        set_blas(2);
-    omp_set_num_threads(2);
+    if (!set_blas)
+        check_skip("LAPACK is not OpenBLAS");
+    set_blas(2);
     for (int n_threads = 1; n_threads <= 3; n_threads += 2) {
         bc_config config = set_up(BC_METHOD_CAPON);
         config.n_threads = n_threads;
         CHECK(maps_source(&config));
-        CHECK(omp_get_max_threads() == 2 && (!count_blas || count_blas() == 2));
+        CHECK(count_blas() == 2);
     }
 }
 

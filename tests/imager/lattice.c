@@ -5,7 +5,12 @@
 #include "tests/groups.h"
 #include "tests/support/program.h"
 
-enum { BLOCK = 256, N_FRAMES = 6 * BLOCK };
+enum { BLOCK = 256, LONG_BLOCK = 4096 };
+
+static int count_frames(const bc_config *config)
+{
+    return config->block + 5 * BLOCK;
+}
 
 typedef enum { FLAT, DEEP, OFF_CENTRE, LINE, N_LAYOUTS } layout;
 
@@ -75,12 +80,12 @@ static float *draw_sound(rng_state *rng, const mic_array *array, const bc_config
             source->from_m[axis] = source->to_m[axis] =
                 config->distance_m * (axis < 2 ? rng_uniform(rng, -1.5, 1.5) : 1);
         source->level_db = rng_uniform(rng, 50, 80);
-        source->tone_hz = rng_pick(rng, 2) ? config->band_hz[1] - 100 : 0;
+        source->tone_hz = rng_pick(rng, 2) ? config->band_hz[1] - 100.0 * BLOCK / config->block : 0;
     }
     bc_error error;
-    float *sound = scratch(sizeof *sound * N_FRAMES * array->n_mics);
+    float *sound = scratch(sizeof *sound * count_frames(config) * array->n_mics);
     scene *sim = scene_create(&spec, array, &error);
-    REQUIRE(sim && scene_render(sim, 0, N_FRAMES, sound, &error), "%s", error.message);
+    REQUIRE(sim && scene_render(sim, 0, count_frames(config), sound, &error), "%s", error.message);
     scene_destroy(sim);
     return sound;
 }
@@ -92,7 +97,7 @@ static float *make_map(bc_config config, bc_sampling sampling, const float *soun
     config.sampling = sampling;
     bc_imager *imager = bc_imager_create(&config, &error);
     REQUIRE(imager, "%s", error.message);
-    bc_imager_push(imager, sound, N_FRAMES);
+    bc_imager_push(imager, sound, count_frames(&config));
     CHECK(bc_imager_update(imager, NULL, &error));
     const float *values = bc_imager_map(imager, &error),
                 *spectra = bc_imager_spectrum(imager, &error);
@@ -101,7 +106,7 @@ static float *make_map(bc_config config, bc_sampling sampling, const float *soun
     *mic_power = 0;
     for (int m = 0; m < info->n_mics; m++)
         for (int k = info->first_bin; k < info->first_bin + info->n_bins; k++)
-            *mic_power += (double)spectra[m * (BLOCK / 2 + 1) + k] / info->n_mics;
+            *mic_power += (double)spectra[m * (config.block / 2 + 1) + k] / info->n_mics;
     const size_t size = sizeof *values * info->width * info->height;
     float *copy = memcpy(scratch(size), values, size);
     bc_imager_destroy(imager);
@@ -148,6 +153,56 @@ static void lattice_stays_within_its_limit(void **state)
     print_message("%d draws: the worst error is %.1e, and %d fell back to every pixel\n", n_draws,
                   worst, n_exact);
     CHECK(n_exact < n_draws / 2);
+}
+
+/* The reference is slow, so the more pairs and bins there are, the fewer pixels it is given. */
+static void draw_lookup_band(rng_state *rng, bc_config *config)
+{
+    const int n_bins = (int)rng_logarithmic(rng, 1, 2001);
+    config->block = n_bins < 100 ? BLOCK : LONG_BLOCK;
+    const int first = 1 + (int)rng_logarithmic(rng, 1, config->block / 2.0 - n_bins - 1);
+    config->band_hz[0] = (first - 0.5) * config->rate_hz / config->block;
+    config->band_hz[1] = (first + n_bins - 0.5) * config->rate_hz / config->block;
+    config->clip = BC_CLIP_BAND;
+    const double step =
+        ceil(sqrt(config->width * config->height * pow(config->n_mics + 8, 2) * n_bins / 2e7));
+    config->width = 2 + (int)(config->width / step);
+    config->height = config->height > 1 ? 2 + (int)(config->height / step) : 1;
+}
+
+static void lookup_stays_within_the_limit_of_every_pixel(void **state)
+{
+    require_backend(*state);
+    const int n_draws = count_draws();
+    double worst = 0;
+    int n_refused = 0;
+    for (int draw = 0; draw < n_draws; draw++) {
+        rng_state rng = {draw + 30001};
+        bc_config config;
+        const mic_array *array = draw_setup(&rng, *state, &config);
+        draw_lookup_band(&rng, &config);
+        const float *sound = draw_sound(&rng, array, &config);
+        bc_info info = {.size = sizeof info};
+        double mic_power;
+        config.kernel = BC_KERNEL_LOOKUP;
+        const float *values = make_map(config, BC_SAMPLING_EXACT, sound, &info, &mic_power);
+        n_refused += info.kernel != BC_KERNEL_LOOKUP;
+        config.kernel = BC_KERNEL_AUTO;
+        config.backend = BC_BACKEND_REFERENCE;
+        const float *wanted = make_map(config, BC_SAMPLING_EXACT, sound, &info, &mic_power);
+        const double error =
+            worst_error(values, wanted, (size_t)info.width * info.height, mic_power);
+        const double of_peak = worst_error(values, wanted, (size_t)info.width * info.height, 0);
+        if (of_peak > 1e-5)
+            print_message("draw %d: %g of the peak, %g, %d mics %d bins\n", draw, of_peak, error,
+                          info.n_mics, info.n_bins);
+        REQUIRE(error <= 1e-5, "draw %d errs by %g", draw, error);
+        worst = error > worst ? error : worst;
+        scratch_release();
+    }
+    print_message("%d draws: look-up's worst error is %.1e, and %d were left to the matrices\n",
+                  n_draws, worst, n_refused);
+    CHECK(n_refused < n_draws / 2);
 }
 
 static void sharp_methods_stay_within_their_limit(void **state)
@@ -222,6 +277,7 @@ int test_lattice(void)
 {
     const struct CMUnitTest tests[] = {
         ON_TUNED_BACKENDS(lattice_stays_within_its_limit),
+        ON_TUNED_BACKENDS(lookup_stays_within_the_limit_of_every_pixel),
         ON_TUNED_BACKENDS(sharp_methods_stay_within_their_limit),
         ON_TUNED_BACKENDS(the_search_finds_the_greatest_pixel),
     };

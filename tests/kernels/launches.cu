@@ -4,6 +4,7 @@
  *     formula needs, the block steps launched over those wanted, and a name. */
 #include "kernels/climb.h"
 #include "kernels/cuda/launch.cuh"
+#include "kernels/lags.h"
 
 #include <algorithm>
 #include <cufft.h>
@@ -48,6 +49,17 @@ void cuda_start(device *, cudaStream_t, const void *, const work &all, dim3 grid
 
 void cuda_make_wait(device *, cudaStream_t, cudaStream_t)
 {
+}
+
+void cuda_allow_shared(device *, const void *, size_t)
+{
+}
+
+/* Only a look-up's ranges are fetched: they become as wide as any GPU can stage. */
+void cuda_download(device *, float *to, const buffer *, size_t n_values)
+{
+    for (size_t i = 0; i < n_values / 2; i++)
+        ((lag_range *)to)[i] = {-48, 48};
 }
 
 bool cuda_check(device *, cudaError_t, const char *)
@@ -131,6 +143,18 @@ void try_steering(device *dev, extent n)
     }
 }
 
+void try_lookup(device *dev, extent n)
+{
+    static const double mics_m[3 * 1024] = {};
+    steer_spec spec = {n.n_mics, mics_m, n.side, n.side};
+    spec.first_bin = 1, spec.n_bins = n.n_bins;
+    double cost = INFINITY;
+    lookup_plan *plan = cuda_lookup_create(dev, &spec, &cost);
+    cuda_steer_lookup(plan, nullptr, nullptr);
+    print("steer_lookup", 4.0 * n.n_mics * n.n_mics * n.side * n.side);
+    free(plan);
+}
+
 void try_matrices(device *dev, extent n)
 {
     const double n_mics = n.n_mics, n_entries = n_mics * n_mics / 2 * n.n_bins;
@@ -174,6 +198,8 @@ void try_pixels(device *dev, extent n)
     print("add_layers", 6 * n_values);
     cuda_finish(dev, nullptr, bins.count, n_pixels, true, nullptr, nullptr);
     print("finish", 2 * n_values);
+    cuda_survey(dev, nullptr, {n.side, n.side, false}, nullptr);
+    print("survey", 9.0 * n_pixels);
     cuda_colour(dev, nullptr, nullptr, n_pixels, nullptr);
     print("colour", 8.0 * n_pixels);
 }
@@ -219,12 +245,14 @@ int main()
     for (const int n_multiprocessors : {1, 132}) {
         device dev = {};
         dev.n_multiprocessors = n_multiprocessors;
+        dev.memory_bytes = INFINITY;
         dev.max_shared_bytes = n_multiprocessors == 1 ? PLAIN_SHARED_BYTES : 4 * PLAIN_SHARED_BYTES;
         dev.launch_operations = launch_limit(n_multiprocessors);
         for (const extent n :
              {extent{1024, 4096, 128}, {1024, 256, 32768}, {16, 4096, 32768}, {32, 640, 128}}) {
             try_steering(&dev, n);
             try_matrices(&dev, n);
+            try_lookup(&dev, n);
             try_pixels(&dev, n);
         }
         try_damas(&dev, 1024, 128, 10000);

@@ -21,8 +21,57 @@
 #define LANES 4
 #endif
 
+#if LANES > 4
+#include <immintrin.h>
+#endif
+
 /* Loads through this type may be unaligned; gcc 7 makes slow code of memcpy for that. */
 typedef float vec __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+
+typedef int32_t whole_vec __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+
+/* The same shuffle in each four lanes: 0 to 3 come from the first vector, and 4 to 7 from the
+ * second. */
+#define QUAD_LANE(quad, i) (4 * (quad) + (i) % 4 + (i) / 4 * LANES)
+#define QUAD(quad, a, b, c, d)                                                                     \
+    QUAD_LANE(quad, a), QUAD_LANE(quad, b), QUAD_LANE(quad, c), QUAD_LANE(quad, d)
+#if LANES == 16
+#define QUADS(...)                                                                                 \
+    QUAD(0, __VA_ARGS__), QUAD(1, __VA_ARGS__), QUAD(2, __VA_ARGS__), QUAD(3, __VA_ARGS__)
+#elif LANES == 8
+#define QUADS(...) QUAD(0, __VA_ARGS__), QUAD(1, __VA_ARGS__)
+#else
+#define QUADS(...) QUAD(0, __VA_ARGS__)
+#endif
+#ifdef __clang__
+#define SHUFFLE(one, other, ...) __builtin_shufflevector(one, other, QUADS(__VA_ARGS__))
+#else
+#define SHUFFLE(one, other, ...) __builtin_shuffle(one, other, (whole_vec){QUADS(__VA_ARGS__)})
+#endif
+
+/* Each four lanes come from a place of their own: that of offsets[0], of offsets[4], and so on. */
+static inline vec load_quads(const float *values, const uint32_t *offsets)
+{
+#if LANES == 16
+    __m512 all = _mm512_castps128_ps512(_mm_loadu_ps(values + offsets[0]));
+    all = _mm512_insertf32x4(all, _mm_loadu_ps(values + offsets[4]), 1);
+    all = _mm512_insertf32x4(all, _mm_loadu_ps(values + offsets[8]), 2);
+    return _mm512_insertf32x4(all, _mm_loadu_ps(values + offsets[12]), 3);
+#elif LANES == 8
+    return _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(values + offsets[0])),
+                                _mm_loadu_ps(values + offsets[4]), 1);
+#else
+    return *(const vec *)(values + offsets[0]);
+#endif
+}
+
+/* Two floats, over and over. */
+static inline vec repeat_pair(const float *pair)
+{
+    typedef int64_t whole_pair __attribute__((aligned(4), may_alias));
+    typedef int64_t pairs __attribute__((vector_size(4 * LANES)));
+    return (vec)((pairs){0} + *(const whole_pair *)pair);
+}
 
 /* VECTOR_ROWS by GROUP_VECS sums and their operands just fill sixteen registers. */
 enum { GROUP_VECS = 3, GROUP_POINTS = GROUP_VECS * LANES };

@@ -65,6 +65,51 @@ static float finish(const float *layers, int n_layers, size_t layer_size, int n_
     return (float_bits){.bits = top}.value;
 }
 
+/* Whether any pixel of a tile's row could be a summit. It also raises `top`, as bits. A tile at the
+ * side of the map is compared only up and down. */
+static inline bool glance_at_row(const float *map, map_shape shape, int first_col, int row,
+                                 int count, int32_t *top)
+{
+    const float *own = map + (size_t)row * shape.width + first_col;
+    const float *above = row > 0 ? own - shape.width : own,
+                *below = row + 1 < shape.height ? own + shape.width : own;
+    const float *left = first_col > 0 ? own - 1 : own,
+                *right = first_col + count < shape.width ? own + 1 : own;
+    int32_t any = 0, most = *top;
+#pragma omp simd reduction(| : any) reduction(max : most)
+    for (int i = 0; i < count; i++) {
+        const int32_t bits = (float_bits){own[i]}.bits & INT32_MAX;
+        most = bits > most ? bits : most;
+        any |= (own[i] > 0) & (own[i] >= above[i]) & (own[i] >= below[i]) & (own[i] >= left[i]) &
+               (own[i] >= right[i]);
+    }
+    *top = most;
+    return any;
+}
+
+static survey_tile survey(const float *map, map_shape shape, int first_col, int first_row)
+{
+    const int count = smaller(SURVEY_SIDE, shape.width - first_col);
+    survey_tile tile = {0};
+    int32_t top = 0;
+    for (int row = first_row; row < smaller(first_row + SURVEY_SIDE, shape.height); row++) {
+        /* With a constant count it becomes whole vectors. */
+        if (!(count == SURVEY_SIDE ? glance_at_row(map, shape, first_col, row, SURVEY_SIDE, &top)
+                                   : glance_at_row(map, shape, first_col, row, count, &top)))
+            continue;
+        for (int col = first_col, pixel = row * shape.width + col; col < first_col + count;
+             col++, pixel++) {
+            if (!survey_is_summit(map, shape, col, row))
+                continue;
+            tile.n_summits++;
+            tile.pixel = map[pixel] > tile.power ? (float)pixel : tile.pixel;
+            tile.power = map[pixel] > tile.power ? map[pixel] : tile.power;
+        }
+    }
+    tile.top = (float_bits){.bits = top}.value;
+    return tile;
+}
+
 /* To 1e-7, by the series of atanh, with the mantissa between the roots of 1/2 and 2. */
 static inline float natural_log(float x)
 {

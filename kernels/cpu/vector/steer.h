@@ -11,7 +11,6 @@
 
 #include "kernels/cpu/vector/lanes.h"
 
-#include <float.h>
 #include <string.h>
 
 /* Each turn adds up to 6e-8 to the error of w. */
@@ -176,11 +175,8 @@ static void store_totals(const steer_job *job, int first_point, const group *g,
                          const double *totals)
 {
     float *out = job->out + first_point;
-    for (int i = 0; i < points_in_group(job, first_point); i++) {
-        const float sum = job->keep * out[i] + (float)(g->gain[i] * totals[i]);
-        /* An average that fades into denormal numbers would slow all that follows. */
-        out[i] = fabsf(sum) < FLT_MIN / FLT_EPSILON ? 0 : sum;
-    }
+    for (int i = 0; i < points_in_group(job, first_point); i++)
+        out[i] = vector_average(job->keep, out[i], (float)(g->gain[i] * totals[i]));
 }
 
 static void steer_matrices(const steer_job *job, int first_point, float *scratch)

@@ -35,7 +35,8 @@ static void check_method(notice_list *out, const solver *v, const reading *r)
         .for_more = v->s->config.average_s > 0 ? "lengthen --average, or shorten --block"
                                                : "give more sound, or shorten --block",
         .has_diagonal = r->band_power != 0 || !r->stands_out,
-        .shortfall_db = r->stands_out ? 10 * log10(r->plain_top / r->shown[r->top_pixel]) : 0,
+        .shortfall_db =
+            r->stands_out ? 10 * log10((double)r->plain->top.power / r->shown->top.power) : 0,
         .bin_powers = r->bin_powers,
     };
     if (v->s->method->advise)

@@ -1,10 +1,9 @@
 #include "src/imager/analysis/analysis.h"
 
-#include "kernels/threads.h"
 #include "src/common/sample.h"
 #include "src/imager/analysis/window.h"
 
-#include <omp.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,7 +21,7 @@ struct analysis {
     buffer *spectra, *power, *matrices;
     bool in_use[BC_MAX_MICS]; /* by channel */
     double rate_hz;
-    int n_all_bins, history_frames, n_copiers;
+    int n_all_bins, history_frames;
     int64_t n_reheard;     /* the end of what it has taken from another's ring */
     int64_t frames_before; /* heard by earlier analyses, and not by this one */
 
@@ -115,8 +114,6 @@ analysis *analysis_create(const engine *e, const setup *s, bool averages_steered
     a->decay = c->average_s > 0 ? exp(-s->hop / (c->rate_hz * c->average_s)) : 1;
     a->averages_steered = averages_steered;
     a->sum_keep = a->blocks_per_look = a->tally.bins_per_look = 1;
-    a->n_copiers = threads_count(
-        (int)fmin(c->n_threads > 0 ? c->n_threads : omp_get_max_threads(), MAX_COPIERS));
     for (int m = 0; m < s->mics.count; m++)
         a->in_use[s->mics.channels[m]] = true;
     choose_sizes(a, s);
@@ -184,11 +181,11 @@ void analysis_queue(analysis *a, const pending_blocks *pending)
                               a->spec.n_mics, a->matrices);
 }
 
-pending_blocks analysis_take(analysis *a, frame_values *values)
+pending_blocks analysis_take(analysis *a, int most_vector_blocks, frame_values *values)
 {
     pending_blocks pending = {PENDING_MATRICES, a->n_waiting, a->spectra, a->matrices,
                               a->n_waiting > 0 || a->has_unseen};
-    if (a->averages_steered && !a->has_unseen && 2 * a->n_waiting < a->spec.n_mics)
+    if (a->averages_steered && !a->has_unseen && a->n_waiting <= most_vector_blocks)
         pending.kind = a->n_waiting > 0 ? PENDING_VECTORS : PENDING_NONE;
     weigh_blocks(a, values);
     values->sum_keep = a->averages_steered ? a->sum_keep : 0;
@@ -239,17 +236,31 @@ static bool copy_samples(const analysis *a, float *to, const float *from, size_t
     return all_fine;
 }
 
+typedef struct {
+    const analysis *a;
+    float *to;
+    const float *from;
+    size_t count;
+    atomic_bool has_bad_sample;
+} copy_job;
+
+static void copy_share(void *context, int share, int thread)
+{
+    (void)thread;
+    copy_job *job = context;
+    const size_t end = job->count * (share + 1) / MAX_COPIERS;
+    for (size_t at = job->count * share / MAX_COPIERS; at < end; at += COPY_SAMPLES)
+        if (!copy_samples(job->a, job->to + at, job->from + at,
+                          end - at < COPY_SAMPLES ? end - at : COPY_SAMPLES))
+            job->has_bad_sample = true;
+}
+
 /* One core would copy a large array's frame more slowly than a GPU images it. */
 static bool share_copying(const analysis *a, float *to, const float *from, size_t count)
 {
-    if (count < SHARED_COPY_SAMPLES)
-        return copy_samples(a, to, from, count);
-    bool all_fine = true;
-#pragma omp parallel for reduction(& : all_fine) num_threads(a->n_copiers)
-    for (size_t at = 0; at < count; at += COPY_SAMPLES)
-        all_fine &= copy_samples(a, to + at, from + at,
-                                 count - at < COPY_SAMPLES ? count - at : COPY_SAMPLES);
-    return all_fine;
+    copy_job job = {a, to, from, count};
+    threads_run(count < SHARED_COPY_SAMPLES ? NULL : a->e->threads, MAX_COPIERS, copy_share, &job);
+    return !job.has_bad_sample;
 }
 
 static void note_bad_samples(analysis *a, const float *frame, bool are_new)

@@ -42,8 +42,8 @@ bool analysis_inherit(analysis *a, analysis *old, const int *mics, bc_error *err
 bool analysis_set_matrices(analysis *a, const float *matrices, int64_t n_blocks, bc_error *error);
 
 /* Hands the waiting blocks to a frame, and sets their weights in `values`. The frame must then
- * call analysis_queue, inside the back end's `run`. */
-pending_blocks analysis_take(analysis *a, frame_values *values);
+ * call analysis_queue, inside the back end's `run`. More blocks than the most become matrices. */
+pending_blocks analysis_take(analysis *a, int most_vector_blocks, frame_values *values);
 void analysis_queue(analysis *a, const pending_blocks *pending);
 
 const buffer *analysis_power(const analysis *a);

@@ -126,6 +126,11 @@ int focus_count(const focus *points)
     return points->width * points->height;
 }
 
+map_shape focus_shape(const focus *points)
+{
+    return (map_shape){points->width, points->height, points->kind->is_closed};
+}
+
 /* A single pixel lies in the middle. */
 static double between(double first, double last, int index, int count)
 {

@@ -35,6 +35,7 @@ bool focus_resolve(focus *points, const bc_config *config, bc_error *error);
 void focus_describe(const focus *points, bc_info *info);
 
 int focus_count(const focus *points);
+map_shape focus_shape(const focus *points);
 focus_point focus_pixel(const focus *points, int col, int row);
 void focus_position(const focus *points, focus_point point, double position_m[3]);
 

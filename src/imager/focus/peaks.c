@@ -1,45 +1,51 @@
-/* Local maxima are taken loudest first, and each floods the pixels above its dip. A flood that
- * meets an earlier one has a path to a louder maximum, so it is no peak. No pixel is flooded twice,
- * and a plateau counts once. */
+/* Summits are taken loudest first, and each floods the pixels above its dip. A flood that meets an
+ * earlier one has a path to a louder summit, so it is no peak. No pixel is flooded twice, and a
+ * plateau counts once.
+ *
+ * A flood of the survey's tiles covers that of the pixels. So while it meets no louder summit, the
+ * pixels are not needed. */
 #include "src/imager/focus/peaks.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const float dip = 0.89125094F; /* 0.5 dB */
 
-typedef struct {
-    float power;
-    int pixel;
-} summit;
-
 struct peak_search {
-    int width, height;
-    bool wraps;
-    const float *map;
+    map_shape shape, grid;
+    surveyed_map map;
     summit *summits;
     int n_summits, next;
-    int *flooded_by; /* for each pixel, from 1; 0 is dry */
+    int n_flooded;                      /* of the summits */
+    int *flooded_by, *tiles_flooded_by; /* for each pixel or tile, from 1; 0 is dry */
     int *stack;
+    bool has_claims;
     bool *is_claimed; /* for each pixel */
 };
 
-peak_search *peaks_create(int width, int height, bool wraps)
+static size_t count_cells(map_shape shape)
+{
+    return (size_t)shape.width * shape.height;
+}
+
+peak_search *peaks_create(map_shape shape)
 {
     peak_search *search = malloc(sizeof *search);
     if (!search)
         return NULL;
-    const size_t n_pixels = (size_t)width * height;
+    const size_t n_pixels = count_cells(shape);
     *search = (peak_search){
-        .width = width,
-        .height = height,
-        .wraps = wraps,
+        .shape = shape,
+        .grid = survey_shape(shape),
         .summits = malloc(n_pixels * sizeof(summit)),
         .flooded_by = malloc(n_pixels * sizeof(int)),
+        .tiles_flooded_by = malloc(count_cells(survey_shape(shape)) * sizeof(int)),
         .stack = malloc(n_pixels * sizeof(int)),
         .is_claimed = malloc(n_pixels * sizeof(bool)),
     };
-    if (search->summits && search->flooded_by && search->stack && search->is_claimed)
+    if (search->summits && search->flooded_by && search->tiles_flooded_by && search->stack &&
+        search->is_claimed)
         return search;
     peaks_destroy(search);
     return NULL;
@@ -51,31 +57,10 @@ void peaks_destroy(peak_search *search)
         return;
     free(search->summits);
     free(search->flooded_by);
+    free(search->tiles_flooded_by);
     free(search->stack);
     free(search->is_claimed);
     free(search);
-}
-
-/* The pixel and those round it; at a border, some come twice. */
-static void find_neighbours(const peak_search *search, int pixel, int neighbours[9])
-{
-    const int width = search->width, row = pixel / width, col = pixel - row * width;
-    const int rows[3] = {row > 0 ? row - 1 : row, row, row + 1 < search->height ? row + 1 : row};
-    const int left_of_first = search->wraps ? width - 1 : 0;
-    const int cols[3] = {col > 0 ? col - 1 : left_of_first, col,
-                         col + 1 < width ? col + 1 : width - 1 - left_of_first};
-    for (int i = 0; i < 9; i++)
-        neighbours[i] = rows[i / 3] * width + cols[i % 3];
-}
-
-static bool is_summit(const peak_search *search, int pixel)
-{
-    int neighbours[9];
-    find_neighbours(search, pixel, neighbours);
-    for (int i = 0; i < 9; i++)
-        if (search->map[neighbours[i]] > search->map[pixel])
-            return false;
-    return true;
 }
 
 static int louder_first(const void *a, const void *b)
@@ -85,61 +70,135 @@ static int louder_first(const void *a, const void *b)
                                 : p->pixel - q->pixel;
 }
 
-void peaks_start(peak_search *search, const float *map, float least_power)
+static summit find_best(const survey_tile *tile)
 {
-    const int width = search->width;
-    search->map = map;
-    search->n_summits = search->next = 0;
-    for (int row = 0, pixel = 0; row < search->height; row++)
-        for (int col = 0; col < width; col++, pixel++) {
-            const float power = map[pixel];
-            /* The neighbours in the row settle nearly every pixel, and are cheap to reach. */
-            if (power >= least_power && power > 0 && (col == 0 || map[pixel - 1] <= power) &&
-                (col == width - 1 || map[pixel + 1] <= power) && is_summit(search, pixel))
-                search->summits[search->n_summits++] = (summit){power, pixel};
+    return (summit){tile->power, (int)tile->pixel};
+}
+
+summit peaks_find_top(const survey_tile *tiles, map_shape shape)
+{
+    summit top = {0};
+    for (size_t i = 0; i < count_cells(survey_shape(shape)); i++) {
+        const summit best = find_best(&tiles[i]);
+        if (!isfinite(tiles[i].top))
+            return (summit){tiles[i].top};
+        top = louder_first(&best, &top) < 0 ? best : top;
+    }
+    return top;
+}
+
+static void search_tile(peak_search *search, int tile, float least_power)
+{
+    const map_shape shape = search->shape;
+    const float *map = search->map.fetch(search->map.context);
+    const int first_col = tile % search->grid.width * SURVEY_SIDE,
+              first_row = tile / search->grid.width * SURVEY_SIDE;
+    for (int row = first_row; row < first_row + SURVEY_SIDE && row < shape.height; row++)
+        for (int col = first_col; col < first_col + SURVEY_SIDE && col < shape.width; col++) {
+            const int pixel = row * shape.width + col;
+            if (map[pixel] >= least_power && survey_is_summit(map, shape, col, row))
+                search->summits[search->n_summits++] = (summit){map[pixel], pixel};
         }
+}
+
+void peaks_start(peak_search *search, surveyed_map map, float least_power)
+{
+    search->map = map;
+    search->n_summits = search->next = search->n_flooded = 0;
+    search->has_claims = false;
+    for (size_t i = 0; i < count_cells(search->grid); i++) {
+        const survey_tile *tile = &map.tiles[i];
+        search->tiles_flooded_by[i] = 0;
+        if (tile->n_summits == 1 && tile->power >= least_power)
+            search->summits[search->n_summits++] = find_best(tile);
+        else if (tile->n_summits > 1 && tile->power >= least_power)
+            search_tile(search, (int)i, least_power);
+    }
     qsort(search->summits, search->n_summits, sizeof(summit), louder_first);
-    memset(search->flooded_by, 0, sizeof(int) * width * search->height);
-    memset(search->is_claimed, 0, sizeof(bool) * width * search->height);
+}
+
+/* Returns whether the flood stayed clear of the tiles of louder summits. */
+static bool flood_tiles(peak_search *search, summit from, int mark)
+{
+    const map_shape grid = search->grid;
+    const int width = search->shape.width;
+    int depth = 1;
+    search->stack[0] =
+        from.pixel / width / SURVEY_SIDE * grid.width + from.pixel % width / SURVEY_SIDE;
+    search->tiles_flooded_by[search->stack[0]] = mark;
+    while (depth > 0) {
+        const int tile = search->stack[--depth];
+        const summit best = find_best(&search->map.tiles[tile]);
+        if (louder_first(&best, &from) < 0)
+            return false;
+        for (int which = 0; which < 9; which++) {
+            const int next = survey_neighbour(grid, tile % grid.width, tile / grid.width, which);
+            if (search->tiles_flooded_by[next] != mark &&
+                search->map.tiles[next].top > dip * from.power) {
+                search->tiles_flooded_by[next] = mark;
+                search->stack[depth++] = next;
+            }
+        }
+    }
+    return true;
 }
 
 /* Returns whether the flood stayed clear of earlier ones. */
-static bool flood(peak_search *search, summit from, int mark)
+static bool flood_pixels(peak_search *search, const float *map, summit from, int mark)
 {
     if (search->flooded_by[from.pixel])
         return false;
+    const map_shape shape = search->shape;
     bool is_apart = true;
     int depth = 0;
     search->flooded_by[from.pixel] = mark;
     search->stack[depth++] = from.pixel;
     while (depth > 0) {
-        int neighbours[9];
-        find_neighbours(search, search->stack[--depth], neighbours);
-        for (int i = 0; i < 9; i++) {
-            int *flooded_by = &search->flooded_by[neighbours[i]];
-            if (*flooded_by) {
-                is_apart &= *flooded_by == mark;
-            } else if (search->map[neighbours[i]] > dip * from.power) {
-                *flooded_by = mark;
-                search->stack[depth++] = neighbours[i];
+        const int pixel = search->stack[--depth], col = pixel % shape.width,
+                  row = pixel / shape.width;
+        for (int which = 0; which < 9; which++) {
+            const int next = survey_neighbour(shape, col, row, which);
+            if (search->flooded_by[next]) {
+                is_apart &= search->flooded_by[next] == mark;
+            } else if (map[next] > dip * from.power) {
+                search->flooded_by[next] = mark;
+                search->stack[depth++] = next;
             }
         }
     }
     return is_apart;
 }
 
-int peaks_next(peak_search *search)
+/* Floods from every summit up to the last one taken, and judges that. */
+static bool catch_up(peak_search *search)
+{
+    const float *map = search->map.fetch(search->map.context);
+    if (search->n_flooded == 0)
+        memset(search->flooded_by, 0, sizeof(int) * count_cells(search->shape));
+    bool is_apart = false;
+    for (; search->n_flooded < search->next; search->n_flooded++)
+        is_apart =
+            flood_pixels(search, map, search->summits[search->n_flooded], search->n_flooded + 1);
+    return is_apart;
+}
+
+bool peaks_next(peak_search *search, summit *peak)
 {
     while (search->next < search->n_summits) {
-        const summit candidate = search->summits[search->next++];
-        if (flood(search, candidate, search->next))
-            return candidate.pixel;
+        *peak = search->summits[search->next++];
+        if (search->next == 1 ||
+            (search->n_flooded == 0 && flood_tiles(search, *peak, search->next)) ||
+            catch_up(search))
+            return true;
     }
-    return -1;
+    return false;
 }
 
 bool peaks_claim(peak_search *search, int pixel)
 {
+    if (!search->has_claims)
+        memset(search->is_claimed, 0, sizeof(bool) * count_cells(search->shape));
+    search->has_claims = true;
     const bool is_new = !search->is_claimed[pixel];
     search->is_claimed[pixel] = true;
     return is_new;

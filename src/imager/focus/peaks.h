@@ -2,21 +2,35 @@
 #ifndef BEAMCAM_PEAKS_H
 #define BEAMCAM_PEAKS_H
 
-#include <stdbool.h>
+#include "kernels/survey.h"
 
 typedef struct peak_search peak_search;
 
-/* With `wraps`, the first and the last column are neighbours. */
-peak_search *peaks_create(int width, int height, bool wraps);
+/* A map's survey, and a way to get its pixels where that does not settle a peak. */
+typedef struct {
+    const survey_tile *tiles;
+    const float *(*fetch)(void *context);
+    void *context;
+} surveyed_map;
+
+typedef struct {
+    float power;
+    int pixel;
+} summit;
+
+peak_search *peaks_create(map_shape shape);
 void peaks_destroy(peak_search *search);
 
 /* Borrows the map for the calls of peaks_next that follow. */
-void peaks_start(peak_search *search, const float *map, float least_power);
+void peaks_start(peak_search *search, surveyed_map map, float least_power);
 
-/* The index of the next quieter peak, or -1. */
-int peaks_next(peak_search *search);
+/* The next quieter peak. Returns false after the last. */
+bool peaks_next(peak_search *search, summit *peak);
 
 /* Marks a pixel as listed. Returns false if it has been since peaks_start. */
 bool peaks_claim(peak_search *search, int pixel);
+
+/* The first of the greatest pixels. Its power is not finite if that of any pixel is not. */
+summit peaks_find_top(const survey_tile *tiles, map_shape shape);
 
 #endif

@@ -28,8 +28,8 @@ static void alloc_buffers(surface *grid, const lattice *points)
     grid->expanded = e->ops->alloc(e->dev, n_layers * height * width);
 }
 
-static steer_plan *make_plan(const engine *e, const setup *s, const lattice *points,
-                             bool remove_diagonal, bc_precision precision)
+static steer_spec describe(const setup *s, const lattice *points, bool remove_diagonal,
+                           bc_precision precision)
 {
     steer_spec spec = {
         .n_cols = points->n_cols,
@@ -44,7 +44,7 @@ static steer_plan *make_plan(const engine *e, const setup *s, const lattice *poi
         .unpadded = precision == BC_PRECISION_HALF_UNPADDED,
     };
     propagation_describe(&s->air, &s->mics, &spec);
-    return e->ops->steer_create(e->dev, &spec);
+    return spec;
 }
 
 steer_plan *surface_plan_pixels(const engine *e, const setup *s, bool remove_diagonal,
@@ -53,7 +53,8 @@ steer_plan *surface_plan_pixels(const engine *e, const setup *s, bool remove_dia
     lattice *points = lattice_create(s, true, error);
     if (!points)
         return NULL;
-    steer_plan *plan = make_plan(e, s, points, remove_diagonal, BC_PRECISION_FLOAT);
+    const steer_spec spec = describe(s, points, remove_diagonal, BC_PRECISION_FLOAT);
+    steer_plan *plan = e->ops->steer_create(e->dev, &spec);
     lattice_destroy(points);
     if (engine_wait(e, error))
         return plan;
@@ -69,12 +70,40 @@ static bc_precision choose_precision(const engine *e, const setup *s, const latt
                                                                           : BC_PRECISION_FLOAT;
 }
 
+static bool may_look_up(const setup *s, const steer_spec *spec)
+{
+    return s->method->is_linear && !setup_clips_bins(s) && !s->band.is_given && !spec->half &&
+           s->config.kernel != BC_KERNEL_MATRIX;
+}
+
+/* Costs are in multiply-adds. A frame's new blocks are steered themselves, or else summed into
+ * matrices first. */
+static void choose_kernels(surface *grid, const setup *s, const steer_spec *spec)
+{
+    const double n_mics = spec->n_mics,
+                 n_weights = n_mics * spec->n_bins * spec->n_cols * spec->n_rows;
+    const bool is_forced = s->config.kernel == BC_KERNEL_LOOKUP;
+    double of_matrices = n_weights * (1.5 * n_mics + 8), cost = is_forced ? INFINITY : of_matrices;
+    if (may_look_up(s, spec))
+        grid->lookup = grid->e->ops->lookup_create(grid->e->dev, spec, &cost);
+    if (grid->lookup)
+        of_matrices = cost;
+    const double n_entries = n_mics * n_mics / 2 * spec->n_bins;
+    for (int n = 1;
+         n <= BACKEND_MAX_BLOCKS && setup_averages_steered(s) && !(is_forced && grid->lookup); n++)
+        if (n_weights * (4 * n + 6) < of_matrices + n_entries * (4 * n + 24))
+            grid->most_vector_blocks = n;
+}
+
 static void prepare(surface *grid, const setup *s, const lattice *points, int n_layers_wanted)
 {
     const int fitting = 1 + MAX_LAYER_PIXELS / focus_count(&s->points);
     grid->n_layers = setup_run(s, 0, (int)fmin(fmin(fitting, MAX_LAYERS), n_layers_wanted)).count;
     grid->precision = choose_precision(grid->e, s, points);
-    grid->plan = make_plan(grid->e, s, points, s->config.remove_diagonal, grid->precision);
+    const steer_spec spec = describe(s, points, s->config.remove_diagonal, grid->precision);
+    choose_kernels(grid, s, &spec);
+    if (!grid->lookup || grid->most_vector_blocks > 0)
+        grid->plan = grid->e->ops->steer_create(grid->e->dev, &spec);
     alloc_buffers(grid, points);
 }
 
@@ -101,6 +130,7 @@ void surface_destroy(surface *grid)
         return;
     const backend *ops = grid->e->ops;
     ops->steer_destroy(grid->plan);
+    ops->lookup_destroy(grid->lookup);
     buffer *buffers[] = {grid->steered, grid->col_weights, grid->row_weights, grid->widened,
                          grid->expanded};
     for (size_t i = 0; i < sizeof buffers / sizeof(buffer *); i++)
@@ -122,6 +152,9 @@ buffer *surface_expand(const surface *grid, buffer *steered, int n_layers)
 
 buffer *surface_steer(const surface *grid, const buffer *matrices, bin_run bins)
 {
-    grid->e->ops->steer_matrices(grid->plan, matrices, bins, grid->steered);
+    if (grid->lookup)
+        grid->e->ops->steer_lookup(grid->lookup, matrices, grid->steered);
+    else
+        grid->e->ops->steer_matrices(grid->plan, matrices, bins, grid->steered);
     return surface_expand(grid, grid->steered, bins.layered ? bins.count : 1);
 }

@@ -9,8 +9,10 @@ typedef struct {
     int n_cols, n_rows, width, height;
     int n_layers; /* that fit at once */
     bc_precision precision;
-    steer_plan *plan;
-    buffer *steered;                   /* [n_layers][n_rows][n_cols] */
+    steer_plan *plan;       /* NULL where look-up does everything */
+    lookup_plan *lookup;    /* for the sum of the band; or NULL */
+    int most_vector_blocks; /* so many new blocks are cheaper to steer than their matrices */
+    buffer *steered;        /* [n_layers][n_rows][n_cols] */
     buffer *col_weights, *row_weights; /* these four only with a lattice */
     buffer *widened, *expanded;        /* [n_layers][n_rows or height][width] */
 } surface;
@@ -23,7 +25,7 @@ void surface_destroy(surface *grid);
  * [n_layers][height][width]. */
 buffer *surface_expand(const surface *grid, buffer *steered, int n_layers);
 
-/* Queues both steps for a run of bins. */
+/* Queues both steps for a run of bins. With look-up, that must be the sum of the whole band. */
 buffer *surface_steer(const surface *grid, const buffer *matrices, bin_run bins);
 
 /* Whether a setup asks for every pixel to be steered on this engine. */

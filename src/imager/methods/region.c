@@ -21,6 +21,7 @@ static bool plan_part(region_meter *meter, bc_error *error)
     if (!s)
         return false;
     focus_crop(&s->points, &meter->region);
+    s->config.kernel = BC_KERNEL_MATRIX;
     if (s->method->is_linear && !surface_wants_exact(whole->e, s))
         subgrid_coarsen(s, linear_pitch_rad, whole->n_pixels);
     meter->part = solver_create(whole->e, s, error);

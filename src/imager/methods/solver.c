@@ -1,5 +1,6 @@
 #include "src/imager/methods/solver.h"
 
+#include "kernels/survey.h"
 #include "src/imager/focus/subgrid.h"
 
 #include <assert.h>
@@ -51,6 +52,8 @@ static bool prepare(solver *v, bc_error *error)
     const method *chosen = v->s->method;
     v->shown = v->map = solver_alloc(v, NULL, v->n_pixels);
     v->tops = solver_alloc(v, NULL, BACKEND_N_TOPS);
+    const map_shape tiles = survey_shape(focus_shape(&v->s->points));
+    v->survey = solver_alloc(v, NULL, (size_t)SURVEY_VALUES * tiles.width * tiles.height);
     v->state = allocate(chosen->state_size, error);
     if (!v->state || !chosen->prepare(v, error))
         return false;
@@ -85,16 +88,21 @@ void solver_destroy(solver *v)
     free(v);
 }
 
-void solver_queue(const solver *v, const pending_blocks *pending)
+static void draw_finds(const solver *v)
 {
-    v->s->method->queue(v, pending);
-    if (!v->finds.powers)
-        return;
     const int width = v->s->points.width, height = v->s->points.height;
     v->ops->scatter(v->e->dev, v->finds, (spot_shape){width, height, 0}, v->map);
     if (v->shown != v->map)
         v->ops->scatter(v->e->dev, v->finds, (spot_shape){width, height, v->spot_radius}, v->shown);
     v->e->ops->finish(v->e->dev, v->shown, 1, v->n_pixels, false, v->shown, v->tops);
+}
+
+void solver_queue(const solver *v, const pending_blocks *pending)
+{
+    v->s->method->queue(v, pending);
+    if (v->finds.powers)
+        draw_finds(v);
+    v->e->ops->survey(v->e->dev, v->shown, focus_shape(&v->s->points), v->survey);
 }
 
 int solver_fetch_layer(region_bin *job, void (*queue)(void *job), const buffer *from, float *to)

@@ -13,8 +13,9 @@ struct solver {
     const setup *s;
     int n_pixels;
     buffer *map;
-    buffer *shown; /* the map itself, or its finds drawn as spots */
-    buffer *tops;  /* of that */
+    buffer *shown;  /* the map itself, or its finds drawn as spots */
+    buffer *tops;   /* of that */
+    buffer *survey; /* likewise */
 
     /* The method sets these. */
     surface *grid;

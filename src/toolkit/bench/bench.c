@@ -15,12 +15,13 @@ static bool is_chosen(int choice, int index)
     return choice < 0 || choice == index;
 }
 
-/* A frame steers its few new blocks in float32 whatever the precision is. Replanning is for the
- * lattice, and so are the methods other than das. Other pairs run only when both are named. */
+/* A frame steers its few new blocks in float32 whatever the precision is. Replanning and
+ * tracking are for the lattice, and so are the methods other than das. Other pairs run only when
+ * both are named. */
 static bool is_wanted(const settings *set, bench_stage stage, bench_variant variant)
 {
     const bool is_usual = set->config.method != BC_METHOD_DAS
-                              ? variant == VARIANT_LATTICE && stage != STAGE_REPLAN
+                              ? variant == VARIANT_LATTICE && stage <= STAGE_FRAME
                               : stage == STAGE_STEER || variant == VARIANT_LATTICE ||
                                     (stage == STAGE_FRAME && variant == VARIANT_EXACT);
     return is_chosen(set->stage, stage) && is_chosen(set->variant, variant) &&

@@ -4,6 +4,7 @@
 #include "src/common/clock.h"
 #include "src/common/sort.h"
 #include "src/toolkit/bench/agreement.h"
+#include "src/toolkit/session.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,6 +33,7 @@ typedef struct {
 
 struct workload {
     int index;
+    const settings *set;
     mic_array array;
     bc_config config;
     bc_scale scale;
@@ -41,6 +43,15 @@ struct workload {
     double pitch_m;
     float *truths[N_STAGES]; /* at the probes; or whole maps, for the methods other than das */
 };
+
+/* What one row times. */
+typedef struct {
+    const workload *load;
+    bench_stage stage;
+    bc_config config;
+    bc_imager *imager;
+    bc_session *session; /* in its place, for a track; the reference needs none */
+} subject;
 
 static probe_axis space_probes(int n_pixels, int count)
 {
@@ -91,6 +102,7 @@ static bool set_up(workload *load, int index, const settings *set, bc_error *err
     if (!array_load(&array, &load->array, error))
         return false;
     load->index = index;
+    load->set = set;
     bc_config *config = &load->config;
     *config = settings_config(set);
     config->n_mics = config->n_channels = load->array.n_mics;
@@ -134,38 +146,65 @@ void workload_destroy(workload *load)
     free(load);
 }
 
-/* What is timed. New samples come from two buffers in turn, as they do from a sound card.
- * A replan changes the band and the distance, and shows the next frame. */
-static bool take_step(const workload *load, bench_stage stage, int step, bc_config config,
-                      bc_imager *imager, bc_error *error)
+/* The session gets the workload as `beamcam track` would, with its sound in memory. */
+static bool open_track(subject *it, bc_error *error)
 {
-    if (stage == STAGE_STEER)
-        return bc_imager_update(imager, NULL, error);
-    const size_t first = (size_t)(step % 2) * load->step_frames;
-    config.band_hz[0] *= step % 2 ? 1.1 : 1;
-    config.distance_m *= step % 2 ? 1.1 : 1;
-    if (stage == STAGE_REPLAN && !bc_imager_configure(imager, &config, error))
+    const workload *load = it->load;
+    const bc_config *config = &it->config;
+    it->session = bc_session_create(NULL, error);
+    if (!it->session)
         return false;
-    bc_imager_push(imager, load->sound + first * config.n_channels, load->step_frames);
-    return bc_imager_update(imager, &load->scale, error);
+    settings *set = &it->session->wanted;
+    const settings defaults = *set;
+    *set = *load->set;
+    set->commands = defaults.commands;
+    set->array = set->array ? set->array : definitions[load->index].array;
+    set->config = *config;
+    set->band = (band_choice){BAND_RANGE, {config->band_hz[0], config->band_hz[1]}};
+    set->distance.m = config->distance_m;
+    set->fps = config->rate_hz / load->step_frames;
+    return bc_session_set_samples(it->session, load->sound, load->n_frames, config->n_channels,
+                                  config->rate_hz, error) &&
+           bc_session_track(it->session, error);
 }
 
-/* Brings a new imager to the state in which it is checked, and returns its map. */
-static const float *prepare(const workload *load, bench_stage stage, const bc_config *config,
-                            bc_imager *imager, bc_error *error)
+/* What is timed. New samples come from two buffers in turn, as they do from a sound card; a track
+ * goes through the whole sound. A replan changes the band and the distance, and shows the next
+ * frame. */
+static bool take_step(const subject *it, int step, bc_error *error)
 {
-    if (stage != STAGE_FRAME)
-        bc_imager_push(imager, load->sound, load->n_frames);
-    for (int step = 0; step < (stage == STAGE_FRAME ? CHECKED_STEPS : 1); step++)
-        if (!take_step(load, stage, step, *config, imager, error))
+    const workload *load = it->load;
+    if (it->session)
+        return bc_track_next(it->session, error) != NULL;
+    if (it->stage == STAGE_STEER)
+        return bc_imager_update(it->imager, NULL, error);
+    const size_t first = (size_t)(it->stage == STAGE_TRACK ? step : step % 2) * load->step_frames;
+    bc_config config = it->config;
+    config.band_hz[0] *= step % 2 ? 1.1 : 1;
+    config.distance_m *= step % 2 ? 1.1 : 1;
+    if (it->stage == STAGE_REPLAN && !bc_imager_configure(it->imager, &config, error))
+        return false;
+    bc_imager_push(it->imager, load->sound + first * config.n_channels, load->step_frames);
+    return bc_imager_update(it->imager, &load->scale, error);
+}
+
+/* Brings a new subject to the state in which it is checked, and returns its map. */
+static const float *prepare(const subject *it, bc_error *error)
+{
+    const bool moves = it->stage == STAGE_FRAME || it->stage == STAGE_TRACK;
+    if (!moves)
+        bc_imager_push(it->imager, it->load->sound, it->load->n_frames);
+    for (int step = 0; step < (moves ? CHECKED_STEPS : 1); step++)
+        if (!take_step(it, step, error))
             return NULL;
-    return bc_imager_map(imager, error);
+    return it->session ? bc_session_power(it->session, error) : bc_imager_map(it->imager, error);
 }
 
 /* The other methods need the whole view. Every pixel of that would take the reference hours. */
 static bool find_truth(workload *load, bench_stage stage, bc_config config, bc_error *error)
 {
     config.backend = BC_BACKEND_REFERENCE;
+    config.kernel = BC_KERNEL_AUTO;
     config.sampling = BC_SAMPLING_LATTICE;
     if (config.method == BC_METHOD_DAS) {
         config.sampling = BC_SAMPLING_EXACT;
@@ -178,7 +217,7 @@ static bool find_truth(workload *load, bench_stage stage, bc_config config, bc_e
         config.y_m[0] = probe_y_m(load, config.height - 1);
     }
     bc_imager *imager = bc_imager_create(&config, error);
-    const float *map = imager ? prepare(load, stage, &config, imager, error) : NULL;
+    const float *map = imager ? prepare(&(subject){load, stage, config, imager}, error) : NULL;
     const size_t size = sizeof *map * config.width * config.height;
     load->truths[stage] = map ? allocate(size, error) : NULL;
     if (load->truths[stage])
@@ -201,8 +240,15 @@ static double find_error(const workload *load, bench_stage stage, const float *m
                            load->rows.count);
 }
 
-static bool time_steps(const workload *load, bench_stage stage, const bc_config *config,
-                       bc_imager *imager, bench_result *result, bc_error *error)
+/* A track that has used its sound up begins again, which is not timed. */
+static bool keep_track_going(const subject *it, int step, bc_error *error)
+{
+    const int n_timed = it->load->n_frames / it->load->step_frames - CHECKED_STEPS;
+    return !it->session || step % n_timed != 0 ||
+           (bc_session_track(it->session, error) && prepare(it, error));
+}
+
+static bool time_steps(const subject *it, bench_result *result, bc_error *error)
 {
     double times_s[MAX_RUNS];
     const double start_s = clock_now_s();
@@ -211,8 +257,10 @@ static bool time_steps(const workload *load, bench_stage stage, const bc_config 
     for (int step = 1;
          count < MAX_RUNS && (count < 3 || clock_now_s() < start_s + warm_up_s + timing_s);
          step++) {
+        if (!keep_track_going(it, step, error))
+            return false;
         const double before_s = clock_now_s();
-        if (!take_step(load, stage, step, *config, imager, error))
+        if (!take_step(it, step, error))
             return false;
         const double after_s = clock_now_s();
         if (after_s > start_s + warm_up_s)
@@ -220,17 +268,18 @@ static bool time_steps(const workload *load, bench_stage stage, const bc_config 
     }
     sort_ascending(times_s, count);
     result->row.n_runs = count;
-    result->row.sound_ms = 1e3 * load->step_frames / config->rate_hz;
+    result->row.sound_ms = 1e3 * it->load->step_frames / it->config.rate_hz;
     result->row.median_ms = 1e3 * times_s[count / 2];
     result->row.p99_ms = 1e3 * times_s[count * 99 / 100];
     return true;
 }
 
-static bool measure(workload *load, bench_stage stage, const bc_config *config, bc_imager *imager,
-                    bench_result *result, bc_error *error)
+static bool measure(workload *load, subject *it, bench_result *result, bc_error *error)
 {
+    const bench_stage stage = it->stage;
+    const bc_config *config = &it->config;
     bc_info info = {.size = sizeof info};
-    bc_imager_info(imager, &info);
+    bc_imager_info(it->imager, &info);
     result->can_run = info.precision == config->precision;
     result->row.backend = info.backend;
     result->row.device = result->device;
@@ -241,11 +290,13 @@ static bool measure(workload *load, bench_stage stage, const bc_config *config, 
     result->row.n_rows = info.n_rows;
     if (!result->can_run)
         return true;
-    const float *map = prepare(load, stage, config, imager, error);
+    if (stage == STAGE_TRACK && !open_track(it, error))
+        return false;
+    const float *map = prepare(it, error);
     if (!map || (!load->truths[stage] && !find_truth(load, stage, *config, error)))
         return false;
     result->row.error = find_error(load, stage, map);
-    return time_steps(load, stage, config, imager, result, error);
+    return time_steps(it, result, error);
 }
 
 bool workload_measure(workload *load, bench_stage stage, bench_variant variant,
@@ -255,16 +306,19 @@ bool workload_measure(workload *load, bench_stage stage, bench_variant variant,
         bc_sampling sampling;
         bc_precision precision;
         double error_limit;
+        bc_kernel kernel;
     } variants[N_VARIANTS] = {
         [VARIANT_LATTICE] = {BC_SAMPLING_LATTICE, BC_PRECISION_FLOAT, 1e-4},
         [VARIANT_EXACT] = {BC_SAMPLING_EXACT, BC_PRECISION_FLOAT, 1e-5},
         [VARIANT_HALF] = {BC_SAMPLING_EXACT, BC_PRECISION_HALF, 1e-3},
         [VARIANT_UNPADDED] = {BC_SAMPLING_EXACT, BC_PRECISION_HALF_UNPADDED, 1e-3},
+        [VARIANT_MATRIX] = {BC_SAMPLING_EXACT, BC_PRECISION_FLOAT, 1e-5, BC_KERNEL_MATRIX},
     };
     bc_config config = load->config;
     config.average_s = stage == STAGE_STEER ? 0 : 0.125;
     config.sampling = variants[variant].sampling;
     config.precision = variants[variant].precision;
+    config.kernel = variants[variant].kernel;
     result->row = (bc_bench_row){sizeof result->row,
                                  text_choice(WORKLOAD_NAMES, load->index, result->names[0]),
                                  text_choice(STAGE_NAMES, stage, result->names[1]),
@@ -273,8 +327,9 @@ bool workload_measure(workload *load, bench_stage stage, bench_variant variant,
                                  .error_limit = config.method == BC_METHOD_DAS
                                                     ? variants[variant].error_limit
                                                     : agreement_limit(config.method)};
-    bc_imager *imager = bc_imager_create(&config, error);
-    const bool is_measured = imager && measure(load, stage, &config, imager, result, error);
-    bc_imager_destroy(imager);
+    subject it = {load, stage, config, bc_imager_create(&config, error)};
+    const bool is_measured = it.imager && measure(load, &it, result, error);
+    bc_session_destroy(it.session);
+    bc_imager_destroy(it.imager);
     return is_measured;
 }

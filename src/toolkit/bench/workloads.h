@@ -1,5 +1,5 @@
 /* The benchmark's workloads: how one row is timed, and how its error is found.
- * docs/speed.md defines them. Only the public functions of libbeamcam are timed. */
+ * docs/speed.md defines them. Only the public functions of the libraries are timed. */
 #ifndef BEAMCAM_WORKLOADS_H
 #define BEAMCAM_WORKLOADS_H
 
@@ -8,13 +8,14 @@
 
 /* In the order of their names in settings.h. */
 enum { N_WORKLOADS = 4 };
-typedef enum { STAGE_STEER, STAGE_FRAME, STAGE_REPLAN, N_STAGES } bench_stage;
+typedef enum { STAGE_STEER, STAGE_FRAME, STAGE_REPLAN, STAGE_TRACK, N_STAGES } bench_stage;
 
 typedef enum {
     VARIANT_LATTICE,
     VARIANT_EXACT,
     VARIANT_HALF,
     VARIANT_UNPADDED,
+    VARIANT_MATRIX,
     N_VARIANTS
 } bench_variant;
 
@@ -26,7 +27,8 @@ typedef struct {
     char device[256], names[3][TEXT_CHOICE_SIZE]; /* the row points to these */
 } bench_result;
 
-/* The settings may change its array and size, and choose the back end and the threads. */
+/* The settings may change its array and size, and choose the back end and the threads. They are
+ * borrowed until it is destroyed. */
 workload *workload_create(int index, const settings *set, bc_error *error);
 void workload_destroy(workload *load);
 

@@ -17,6 +17,7 @@ typedef struct {
 static bool run(void *state, bc_session *session, bc_error *error)
 {
     imaging *job = state;
+    job->map.is_unseen = true;
     job->frame_s = 1 / (session->used.fps > 0 ? session->used.fps : default_fps);
     return imaging_open(job, session, error) && imaging_start(job, error) &&
            player_go_live(job->place, history_s, true, error);

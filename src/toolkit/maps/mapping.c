@@ -16,8 +16,9 @@ static bool update_in_unit(mapping *map, const settings *set, bc_error *error)
         .top_power = level_to_power(map->unit, set->max_db),
         .floor_power = level_to_power(map->unit, set->floor_db),
     };
-    colormap_fill(set->colormap, map->is_see_through, map->scale.palette);
-    if (!bc_imager_update(map->imager, &map->scale, error))
+    if (!map->is_unseen)
+        colormap_fill(set->colormap, map->is_see_through, map->scale.palette);
+    if (!bc_imager_update(map->imager, map->is_unseen ? NULL : &map->scale, error))
         return false;
     map->info.size = sizeof map->info;
     bc_imager_info(map->imager, &map->info);
@@ -35,11 +36,11 @@ static bool update_in_unit(mapping *map, const settings *set, bc_error *error)
 /* A map of ratios has its peak at 0 dB, so --max and --floor can follow only once it is made. */
 static bool make_relative(mapping *map, const settings *set, bc_error *error)
 {
-    const float *power = bc_imager_map(map->imager, error);
-    if (!power)
+    const float *power = map->peak_power == 0 ? bc_imager_map(map->imager, error) : NULL;
+    if (map->peak_power == 0 && !power)
         return false;
     double top = map->peak_power;
-    for (int pixel = 0; map->peak_power == 0 && pixel < map->info.width * map->info.height; pixel++)
+    for (int pixel = 0; power && pixel < map->info.width * map->info.height; pixel++)
         top = power[pixel] > top ? power[pixel] : top;
     map->unit = LEVEL_RELATIVE(top > 0 ? top : 1);
     return (isinf(set->max_db) && isinf(set->floor_db)) || update_in_unit(map, set, error);

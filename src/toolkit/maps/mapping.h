@@ -11,6 +11,7 @@ enum { CAPTION_SIZE = 256 };
 typedef struct {
     bc_config config;
     bc_imager *imager;
+    bool is_unseen;      /* so it needs no colours */
     bool is_see_through; /* the layer, where it is quiet */
 
     /* As of the last update. */

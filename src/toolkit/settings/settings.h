@@ -21,8 +21,8 @@ enum {
 #define BACKEND_NAMES "auto|cuda|cpu|reference"
 #define WEIGHTING_NAMES "none|a|c|phat"
 #define WORKLOAD_NAMES "spiral32|uma16|tunnel64|ultra128"
-#define STAGE_NAMES "steer|frame|replan"
-#define VARIANT_NAMES "lattice|exact|exact-half|exact-half-unpadded"
+#define STAGE_NAMES "steer|frame|replan|track"
+#define VARIANT_NAMES "lattice|exact|exact-half|exact-half-unpadded|exact-matrix"
 
 /* Each command has the bit of its place in this list. */
 #define COMMAND_NAMES                                                                              \

@@ -1,0 +1,179 @@
+/* Steering by look-up (kernels/lags.h): the sum over pairs of |w_m| |w_n| R_mn(lag_m - lag_n).
+ * In:    the samples of each R, and each microphone's range of lags in each tile
+ * Out:   a layer [n_points] for each LOOKUP_COLUMNS columns n
+ * Work:  a thread block has a tile and those columns, and a thread has two pixels, whose lags to
+ * the columns stay in registers. For a few rows m at a time, the block makes the cubics of each
+ *        pair's window in shared memory, as [row][piece][column], padded to whole columns.
+ *        A column so keeps to its own banks, and the eight lanes that load together each take
+ * another column. No lags at all can then make a bank conflict. Limit: shared memory, which gives a
+ * warp its cubics in four cycles */
+#include "kernels/cuda/lookup.cuh"
+
+constexpr int THREADS = 256, POINTS = LAG_TILE_POINTS / THREADS;
+/* So many lanes load 16 bytes each in one cycle. */
+constexpr int TEAM = 8;
+/* Adding this to a lag leaves it in the double's low word, with its bits below the point. */
+constexpr double LAG_SHIFTER = 1.5 * (1 << (52 - LOOKUP_FRACTION_BITS));
+
+struct pixel {
+    place at;
+    double shifter; /* LAG_SHIFTER, less the lag of the path to the array's middle */
+    float scale;
+};
+
+/* A lag in fixed point, which wraps round. */
+struct arrival {
+    uint32_t lag;
+    float taper;
+};
+
+static __device__ __forceinline__ arrival trace(const lookup_tables &tables, const pixel &from,
+                                                place mic)
+{
+    const double path_m = path_length_m(from.at, mic);
+    return {(uint32_t)__double2loint(path_m * tables.scale.pieces_per_m + from.shifter),
+            path_taper(tables.scene.form, (float)path_m) * from.scale};
+}
+
+/* The most pieces that some microphones' lags span. */
+static __device__ int find_widest(const lag_range *ranges, int first, int end)
+{
+    int widest = 0;
+    for (int m = first + threadIdx.x % WARP; m < end; m += WARP)
+        widest = max(widest, ranges[m].high - ranges[m].low);
+    for (int distance = WARP / 2; distance > 0; distance /= 2)
+        widest = max(widest, __shfl_xor_sync(ALL_LANES, widest, distance));
+    return widest;
+}
+
+/* A thread makes the cubics that follow one sample of its column's pair. A column past the diagonal
+ * gets zeros, for the lags of the microphone that stands in for it. */
+static __device__ __forceinline__ void stage_rows(const lookup_tables &tables,
+                                                  const lag_range *ranges, int first_col,
+                                                  int first_row, int n_rows, int window,
+                                                  float4 (*pieces)[LOOKUP_COLUMNS])
+{
+    const int column = threadIdx.x % LOOKUP_COLUMNS, n = first_col + column;
+    const lag_range of_col = ranges[min(n, tables.scene.n_mics - 1)];
+    const int n_samples = divide_up(window - 1, LAG_PIECES) + 1;
+    for (int task = threadIdx.x / LOOKUP_COLUMNS; task < n_rows * n_samples;
+         task += THREADS / LOOKUP_COLUMNS) {
+        const int row = task / n_samples, m = first_row + row;
+        const lag_range of_row = ranges[m];
+        const int first = of_row.low - of_col.high, count = of_row.high - of_col.low - first;
+        const int sample = (first >> 2) + task % n_samples, start = sample * LAG_PIECES - first;
+        static_assert(LAG_PIECES == 4, "the shift above rounds down");
+        if (start >= count)
+            continue;
+        const float *samples = find_samples(tables, m, min(n, m)) + sample - (LAG_TAPS / 2 - 1);
+        float values[LAG_TAPS];
+#pragma unroll
+        for (int tap = 0; tap < LAG_TAPS; tap++)
+            values[tap] = n <= m ? __ldg(samples + tap) : 0;
+#pragma unroll
+        for (int piece = 0; piece < LAG_PIECES; piece++) {
+            float cubic[LAG_TERMS] = {};
+#pragma unroll
+            for (int i = 0; i < LAG_TAPS * LAG_TERMS; i++)
+                cubic[i % LAG_TERMS] +=
+                    values[i / LAG_TERMS] * tables.filter.taps[i / LAG_TERMS][piece][i % LAG_TERMS];
+            if (start + piece >= 0 && start + piece < count)
+                pieces[row * window + start + piece][column] =
+                    make_float4(cubic[0], cubic[1], cubic[2], cubic[3]);
+        }
+    }
+}
+
+/* The sum over TEAM columns, which this lane takes in its own order. */
+static __device__ __forceinline__ float look_up(const float4 (*pieces)[LOOKUP_COLUMNS], int first,
+                                                uint32_t lag_of_row,
+                                                const arrival (&columns)[LOOKUP_COLUMNS])
+{
+    constexpr uint32_t FRACTION = (1U << LOOKUP_FRACTION_BITS) - 1, FLOAT_ONE = 0x3f800000;
+    float sum = 0;
+#pragma unroll
+    for (int i = 0; i < TEAM; i++) {
+        const uint32_t lag = lag_of_row - columns[first + i].lag;
+        const float4 cubic = pieces[lag >> LOOKUP_FRACTION_BITS][first + (i ^ threadIdx.x % TEAM)];
+        const float f = __uint_as_float((lag & FRACTION) | FLOAT_ONE) - 1.5F;
+        sum += columns[first + i].taper * (((cubic.w * f + cubic.z) * f + cubic.y) * f + cubic.x);
+    }
+    return sum;
+}
+
+static __global__ void __launch_bounds__(THREADS, 2) steer_lookup(slice part, lookup_tables tables)
+{
+    extern __shared__ float4 pieces[][LOOKUP_COLUMNS];
+    const geometry &scene = tables.scene;
+    const int tile = block_x(part), first_col = block_y(part) * LOOKUP_COLUMNS;
+    const lag_range *ranges = tables.d_ranges + (size_t)tile * scene.n_mics;
+    pixel pixels[POINTS];
+    arrival columns[POINTS][LOOKUP_COLUMNS];
+    float sums[POINTS] = {};
+#pragma unroll
+    for (int p = 0; p < POINTS; p++) {
+        bool is_spare;
+        const int point = lag_point(&tables.tiling, tile, p * THREADS + threadIdx.x, &is_spare);
+        const place at = place_of_point(scene, point);
+        pixels[p] = {
+            at, LAG_SHIFTER - path_length_m(at, tables.scale.middle) * tables.scale.pieces_per_m,
+            scene.d_norms[point].x};
+    }
+#pragma unroll
+    for (int i = 0; i < LOOKUP_COLUMNS; i++) {
+        const int n = min(first_col + (int)(i ^ threadIdx.x % TEAM), scene.n_mics - 1);
+#pragma unroll
+        for (int p = 0; p < POINTS; p++) {
+            columns[p][i] = trace(tables, pixels[p], scene.d_mics[n]);
+            columns[p][i].lag -= (uint32_t)ranges[n].high << LOOKUP_FRACTION_BITS;
+        }
+    }
+
+    const int window =
+        find_widest(ranges, first_col, scene.n_mics) +
+        find_widest(ranges, first_col, min(first_col + LOOKUP_COLUMNS, scene.n_mics));
+    const int rows_at_once = tables.n_staged / window;
+    for (int first_row = first_col + scene.remove_diagonal; first_row < scene.n_mics;
+         first_row += rows_at_once) {
+        const int n_rows = min(rows_at_once, scene.n_mics - first_row);
+        __syncthreads();
+        stage_rows(tables, ranges, first_col, first_row, n_rows, window, pieces);
+        __syncthreads();
+        for (int row = 0, m = first_row; row < n_rows; row++, m++) {
+            const uint32_t start = (uint32_t)(row * window - ranges[m].low) << LOOKUP_FRACTION_BITS;
+#pragma unroll
+            for (int p = 0; p < POINTS; p++) {
+                const arrival of_row = trace(tables, pixels[p], scene.d_mics[m]);
+                float sum = look_up(pieces, 0, of_row.lag + start, columns[p]);
+                if (m - scene.remove_diagonal >= first_col + TEAM)
+                    sum += look_up(pieces, TEAM, of_row.lag + start, columns[p]);
+                sums[p] += of_row.taper * sum;
+            }
+        }
+    }
+#pragma unroll
+    for (int p = 0; p < POINTS; p++) {
+        bool is_spare;
+        const int point = lag_point(&tables.tiling, tile, p * THREADS + threadIdx.x, &is_spare);
+        if (!is_spare)
+            tables.d_layers[(size_t)block_y(part) * scene.n_points + point] =
+                scene.d_norms[point].y * sums[p];
+    }
+}
+
+void steer_lookup_allow(device *dev)
+{
+    cuda_allow_shared(dev, (const void *)steer_lookup, LOOKUP_MAX_PIECES * LOOKUP_PIECE_BYTES);
+}
+
+void steer_lookup_launch(device *dev, const lookup_tables &tables, int widest)
+{
+    const int n_mics = tables.scene.n_mics;
+    const double of_row =
+        POINTS * (16 * LOOKUP_COLUMNS + WEIGHT_COST) +
+        2.0 * LAG_TAPS * LAG_TERMS * LOOKUP_COLUMNS * (widest + 2 * LAG_PIECES) / THREADS;
+    launch(dev, steer_lookup,
+           {dim3(tables.tiling.n_tiles, divide_up(n_mics, LOOKUP_COLUMNS)), THREADS,
+            of_row * (n_mics + LOOKUP_COLUMNS), 1, 2, tables.n_staged * LOOKUP_PIECE_BYTES},
+           tables);
+}
