@@ -59,7 +59,7 @@ KERNELS := $(VECTORS) $(filter-out %/vector.c.o, \
 	$(call objects,kernels/*.c kernels/cpu/*.c kernels/reference/*.c))
 LIBRARY := $(COMMON) $(KERNELS) $(call objects,src/imager/*.c src/imager/*/*.c kernels/trials/*.c)
 TOOLKIT := $(COMMON) $(call objects,src/io/*.c src/io/*/*.c src/toolkit/*.c src/toolkit/*/*.c \
-	src/live/*.c display/draw/*.c)
+	src/live/*.c display/draw/*.c kernels/threads.c)
 PROGRAM := $(call objects,src/common/error.c src/cli/*.c display/window/*.c)
 PLUGIN := $(call objects,kernels/cuda/*.cu)
 

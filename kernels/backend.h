@@ -116,6 +116,7 @@ typedef struct {
     double mach[3];
     double turns_per_m; /* at bin 1: the bin spacing over the speed of sound */
     int first_bin, n_bins;
+    int longest_run; /* of bins that are steered at once; 0 is the whole band */
     steering_form form;
     bool remove_diagonal;
     bool half;     /* matrices go through tensor cores; needs device_facts.has_half */
@@ -138,6 +139,30 @@ typedef struct {
     int n_layers, n_rows, n_inner, n_cols;
 } product_shape;
 
+/* Layers that are steered at the nodes of a lattice, and interpolated from there. */
+typedef struct {
+    int n_cols, n_rows, width, height;
+    buffer *steered;                   /* [n_layers][n_rows][n_cols] */
+    buffer *col_weights, *row_weights; /* these four are NULL where the nodes are the pixels */
+    buffer *widened, *expanded;        /* [n_layers][n_rows or height][width] */
+} lattice_layers;
+
+typedef void product_op(device *dev, product_shape shape, const buffer *left, const buffer *right,
+                        buffer *out);
+
+/* Returns where the layers then lie, [n_layers][height][width]. */
+static inline buffer *lattice_expand(device *dev, product_op *multiply, const lattice_layers *grid,
+                                     int n_layers)
+{
+    if (!grid->col_weights)
+        return grid->steered;
+    const product_shape across = {1, n_layers * grid->n_rows, grid->n_cols, grid->width};
+    const product_shape down = {n_layers, grid->height, grid->n_rows, grid->width};
+    multiply(dev, across, grid->steered, grid->col_weights, grid->widened);
+    multiply(dev, down, grid->row_weights, grid->widened, grid->expanded);
+    return grid->expanded;
+}
+
 typedef struct {
     int width, height;
     bool wraps; /* the first and the last column are neighbours */
@@ -157,12 +182,12 @@ typedef struct {
 
     /* Buffers start as zeros. Transfers are done when they return. */
     buffer *(*alloc)(device *dev, size_t n_values);
-    void (*free)(buffer *values);
+    void (*free)(device *dev, buffer *values);
     void (*upload)(device *dev, buffer *to, const float *from, size_t n_values);
     void (*download)(device *dev, float *to, const buffer *from, size_t n_values);
     /* Host memory that operations reach too, for what they touch once: samples and pixels. */
     void *(*alloc_shared)(device *dev, size_t n_bytes);
-    void (*free_shared)(void *memory);
+    void (*free_shared)(device *dev, void *memory);
     /* memcpy, in the way that suits such memory. Several threads may call it at once. */
     void *(*write_shared)(void *to, const void *from, size_t n_bytes);
 
@@ -204,8 +229,7 @@ typedef struct {
 
     /* out [n_layers][n_rows][n_cols] = left [n_rows][n_inner] * right [n_layers][n_inner][n_cols]
      */
-    void (*multiply)(device *dev, product_shape shape, const buffer *left, const buffer *right,
-                     buffer *out);
+    product_op *multiply;
 
     /* map = (add ? map : 0) + sum over layers of max(layer, 0); `layers` may be `map` itself.
      * The largest of tops [BACKEND_N_TOPS] becomes the largest of the map. */

@@ -14,4 +14,7 @@ bool backend_cuda_has_driver(void);
  * reason in `why` (BACKEND_TEXT_SIZE), where that cannot be done. */
 const backend *backend_cuda_load(char *why);
 
+/* Of the vectors that the cpu back end would use. */
+int backend_cpu_count_lanes(void);
+
 #endif

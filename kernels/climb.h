@@ -58,8 +58,9 @@ SHARED_FUNCTION climber climb_start(search_grid grid, int point, int width, int 
 
 SHARED_FUNCTION int climb_pixel(const climber *at, int index)
 {
-    const int across = "213221313042204041313"[index] - '2';
-    const int down = "222131133220411330044"[index] - '2';
+    /* An octal digit for each pixel, from the right, is 2 more than its place. */
+    const int across = (int)(0313140402240313122312ULL >> 3 * index & 7) - 2;
+    const int down = (int)(0440033114022331131222ULL >> 3 * index & 7) - 2;
     return climb_clamp(at->row + down * at->step_down, at->height) * at->width +
            climb_clamp(at->col + across * at->step_across, at->width);
 }

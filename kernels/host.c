@@ -64,9 +64,15 @@ void *host_copy(device *dev, const void *from, size_t n_bytes)
     return copy ? memcpy(copy, from, n_bytes) : NULL;
 }
 
-void host_free_buffer(buffer *values)
+void host_free_buffer(device *dev, buffer *values)
 {
-    free(values);
+    host_free(dev, values);
+}
+
+void host_free(device *dev, void *memory)
+{
+    (void)dev;
+    free(memory);
 }
 
 void host_run(device *dev, const frame_values *values, graph **slot, void (*queue)(void *context),

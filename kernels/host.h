@@ -32,7 +32,8 @@ bool host_goes_on(device *dev);
 /* Zeroed, and aligned for any vector. Freed by free(). */
 void *host_alloc(device *dev, size_t n_bytes);
 void *host_copy(device *dev, const void *from, size_t n_bytes);
-void host_free_buffer(buffer *values);
+void host_free_buffer(device *dev, buffer *values);
+void host_free(device *dev, void *memory);
 
 void host_run(device *dev, const frame_values *values, graph **slot, void (*queue)(void *context),
               void *context);

@@ -15,6 +15,8 @@
 #define MEND_LEAST 1e-14
 
 enum { DAMAS_MAX_POINTS = 5000, CLEAN_ROUNDS = 20 };
+/* A search grid is small up to so many points times microphones. */
+enum { SMALL_GRID_WEIGHTS = 1 << 16 };
 
 typedef struct eigen_plan eigen_plan;
 
@@ -100,6 +102,20 @@ typedef struct {
     bool resumes;    /* bins whose height is not above 0 are done, and are passed over */
 } search_step;
 
+/* All the steps of CLEAN-SC, for a run of bins. */
+typedef struct {
+    steer_plan *pixels, *nodes; /* of the map, and of the search grid's lattice */
+    lattice_layers grid;        /* `steered` holds Q of the matrices */
+    bin_run bins;
+    double damping;
+    find_list finds;
+    buffer *matrices;
+    /* Room to work in. */
+    buffer *heights; /* [n_bins] */
+    buffer *vectors; /* [count][m], complex */
+    buffer *weights; /* [count][m][point], complex, for a small grid with no lattice; else NULL */
+} clean_job;
+
 typedef struct {
     int width, height;
     int radius; /* in pixels; 0 leaves each find in its own */
@@ -157,20 +173,18 @@ typedef struct method_ops {
     /* vectors [count][n_points][m], complex = the transfer a. */
     void (*transfer)(steer_plan *plan, bin_run bins, buffer *vectors);
 
-    /* out [count][n_vectors][n_points] = Q(x x^H), or what it was less that, for each x of
+    /* out [count][n_vectors][n_points] = Q(x x^H), for each x of
      * vectors [count][n_vectors][m]. */
     void (*steer_each)(steer_plan *plan, const buffer *vectors, int n_vectors, bin_run bins,
-                       bool subtract, buffer *out);
+                       buffer *out);
 
     /* Finds the pixel at which Q(matrices) is greatest, and its height, as climb.h says. */
     void (*find_peak)(steer_plan *pixels, const buffer *matrices, bin_run bins, search_grid grid,
                       search_step step);
 
-    /* The rest of a step of CLEAN-SC (docs/methods.md). It sets the find's power, takes G = x x^H
-     * out of the matrices, and leaves x in vectors [count][m]. A bin that is done gets x = 0 and a
-     * height of 0. */
-    void (*clean_step)(steer_plan *pixels, search_step step, bin_run bins, double damping,
-                       buffer *matrices, buffer *vectors);
+    /* CLEAN-SC (docs/methods.md). Each step finds the peak as above, and takes the sound that is
+     * coherent with it, G = x x^H, out of the matrices and the grid. */
+    void (*clean)(const clean_job *job);
 
     /* DAMAS, for b = max(layers, 0) and spreads [count][s][t] = A_ts. Row s of the powers gets x_s.
      */

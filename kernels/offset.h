@@ -17,11 +17,13 @@ typedef struct {
 } offset_mean;
 
 /* Takes in a block, and returns the offset's part of its bin 0. A block that has all but faded is
- * passed over, since float32 has lost it. */
+ * passed over, since float32 has lost it. One that makes up the whole average begins anew. */
 SHARED_FUNCTION double offset_follow(offset_mean *offset, double bin_0, double block_gain)
 {
     if (block_gain < 1e-15)
         return 0;
+    if (block_gain > 0.999)
+        offset->n_blocks = 0;
     offset->n_blocks += offset->n_blocks < OFFSET_MEMORY_BLOCKS;
     offset->mean += (bin_0 / block_gain - offset->mean) / offset->n_blocks;
     return offset->mean * block_gain;

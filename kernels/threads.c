@@ -149,20 +149,30 @@ int threads_count(const thread_pool *pool)
     return pool ? pool->n_threads : 1;
 }
 
-void threads_run(thread_pool *pool, int n_items, thread_work *work, void *context)
+void threads_start(thread_pool *pool, int n_items, thread_work *work, void *context)
 {
-    if (threads_count(pool) == 1 || n_items <= 1) {
-        for (int item = 0; item < n_items; item++)
-            work(context, item, 0);
-        return;
-    }
     pool->work = work;
     pool->context = context;
     pool->n_items = n_items;
     pool->n_unfinished.value = n_items;
     pool->n_unclaimed.value = n_items;
-    wake(&pool->n_unclaimed, n_items - 1);
+    wake(&pool->n_unclaimed, n_items);
+}
+
+void threads_finish(thread_pool *pool)
+{
     take_items(pool, 0);
     for (int n_left; (n_left = pool->n_unfinished.value) > 0;)
         await_change(&pool->n_unfinished, n_left);
+}
+
+void threads_run(thread_pool *pool, int n_items, thread_work *work, void *context)
+{
+    if (threads_count(pool) > 1 && n_items > 1) {
+        threads_start(pool, n_items, work, context);
+        threads_finish(pool);
+        return;
+    }
+    for (int item = 0; item < n_items; item++)
+        work(context, item, 0);
 }

@@ -179,7 +179,7 @@ typedef struct {
     int n_sources;          /* of MUSIC and orthogonal [1] */
     int n_iterations;       /* [0: twice the microphones for CLEAN-SC, and 100 for DAMAS] */
 
-    bc_backend backend;     /* [auto: CUDA where it works, else the CPU] */
+    bc_backend backend;     /* [auto: CUDA where it works and pays] */
     bc_sampling sampling;   /* [auto] */
     bc_precision precision; /* [float] */
     int n_threads;          /* on the CPU [0: every core] */
@@ -193,6 +193,9 @@ typedef struct {
      * context is kept until the next configure. [NULL] */
     bool (*keep_going)(void *context);
     void *keep_going_context;
+    /* Starting CUDA takes longer than a short job does on the CPU. So BC_BACKEND_AUTO weighs the
+     * frames that will be pushed, and the updates that will be made. [0: not known, so many] */
+    int64_t n_expected_frames, n_expected_updates;
 } bc_config;
 
 /* How a map becomes colours. Powers are mean squares, in the units of sample times gain. */

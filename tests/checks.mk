@@ -6,6 +6,7 @@ TESTS := $(call objects,tests/*.c $(ROOMS:%=tests/%/*.c) tests/support/*.c tests
 FUZZER := $(call objects,tests/fuzz/*.c)
 FAILING := $(call objects,tests/support/failing/*.c)
 LAUNCHES := $(call objects,tests/kernels/*.cu)
+VOLUME := $(call objects,tests/bench/volume.c)
 STAND_INS := $(call objects,tests/support/standin/*.c)
 TEST_PROGRAMS = $(addprefix $(BUILD)/,beamcam-tests beamcam-failing paced-card.so \
 	standin/libcuda.so.1 standin/libbeamcam-cuda.so gpu-arch $(if $(NVCC),beamcam-launches))
@@ -22,7 +23,7 @@ fuzz: ## run libFuzzer on each parser; ONLY=name runs some, SECONDS=600 each (ne
 		CFLAGS='-O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all'
 	tests/fuzz/run $(BUILD)/fuzz $(or $(SECONDS),600) $(ONLY)
 
-bench: all $(BUILD)/paced-card.so $(BUILD)/venv/ready ## time beamcam beside its peers; ONLY=part runs some
+bench: all $(BUILD)/paced-card.so $(BUILD)/beamcam-volume $(BUILD)/venv/ready ## time beamcam beside its peers; ONLY=part runs some
 	$(BUILD)/venv/bin/python tests/bench/compare.py $(BUILD)/beamcam $(ONLY)
 
 profile: all $(BUILD)/gpu-arch ## print each CUDA kernel's time, occupancy and bank conflicts (needs ncu or nvprof)
@@ -76,6 +77,10 @@ $(BUILD)/beamcam-failing: $(FAILING) $(sort $(PROGRAM) $(TOOLKIT) $(LIBRARY))
 	@$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) $(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ $(TOOLKIT_LIBS) \
 		$(LIBRARY_LIBS)
 
+$(BUILD)/beamcam-volume: $(VOLUME) $(KERNELS)
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
+
 $(BUILD)/paced-card.so: $(CARD)
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $^ -lasound -lm
@@ -100,4 +105,4 @@ $(BUILD)/venv/ready: tests/bench/requirements.txt
 
 $(TESTS) $(CARD) $(FAILING) $(STAND_INS) $(TIDIED) $(BUILD)/venv/ready: | $(filter deps,$(MAKECMDGOALS))
 
--include $(patsubst %.o,%.d,$(TESTS) $(FAILING) $(CARD) $(STAND_INS))
+-include $(patsubst %.o,%.d,$(TESTS) $(FAILING) $(CARD) $(STAND_INS) $(VOLUME))

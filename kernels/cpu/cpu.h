@@ -33,7 +33,8 @@ void cpu_steer_destroy(steer_plan *plan);
 void cpu_steer_matrices(steer_plan *plan, const buffer *matrices, bin_run bins, buffer *out);
 void cpu_steer_vectors(steer_plan *plan, const buffer *spectra, int n_blocks, buffer *out);
 void cpu_steer_each(steer_plan *plan, const buffer *vectors, int n_vectors, bin_run bins,
-                    bool subtract, buffer *out);
+                    buffer *out);
+void cpu_subtract_each(steer_plan *plan, const buffer *vectors, bin_run bins, buffer *out);
 /* On the calling thread alone: packs one layer's matrix, and then steers it at a list of points. */
 void cpu_pack(steer_plan *plan, const buffer *matrices, bin_run bins, int layer);
 void cpu_steer_list(steer_plan *plan, bin_run bins, int layer, int thread, const int *points,

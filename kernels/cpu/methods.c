@@ -6,6 +6,17 @@ typedef float real;
 #include "kernels/plain/finds.h"
 #include "kernels/plain/modes.h"
 
+static void multiply(device *dev, product_shape shape, const buffer *left, const buffer *right,
+                     buffer *out)
+{
+    cpu_multiply(dev, shape, left, right, out);
+}
+
+static void subtract_each(steer_plan *plan, const buffer *vectors, bin_run bins, buffer *out)
+{
+    cpu_subtract_each(plan, vectors, bins, out);
+}
+
 static void steer_pattern(steer_plan *plan, const buffer *matrices, bin_run bins, int layer,
                           int thread, bool is_new, const int *pixels, real *forms)
 {
@@ -26,7 +37,7 @@ const method_ops cpu_methods = {
     .transfer = transfer,
     .steer_each = cpu_steer_each,
     .find_peak = find_peak,
-    .clean_step = clean_step,
+    .clean = clean,
     .sweep = sweep,
     .scatter = scatter,
 };

@@ -26,8 +26,8 @@ steer_plan *cpu_steer_create(device *dev, const steer_spec *spec)
         (size_t)VECTOR_STEER_ARRAYS * plan->n_padded_mics * dev->vector->group_points;
     plan->scratch =
         host_alloc(dev, threads_count(dev->threads) * plan->scratch_size * sizeof(float));
-    plan->packed =
-        host_alloc(dev, spec->n_bins * vector_packed_size(plan->n_padded_mics) * sizeof(float));
+    plan->packed = host_alloc(dev, (spec->longest_run > 0 ? spec->longest_run : spec->n_bins) *
+                                       vector_packed_size(plan->n_padded_mics) * sizeof(float));
     plan->mic_powers = host_alloc(dev, spec->n_mics * sizeof *plan->mic_powers);
     plan->mics = cpu_place_mics(dev, spec);
     if (!host_steer_spec_copy(dev, &plan->spec, spec) || !plan->scratch || !plan->packed ||
@@ -150,31 +150,33 @@ void cpu_steer_list(steer_plan *plan, bin_run bins, int layer, int thread, const
         plan->dev->vector->steer_matrices(&job, point, find_scratch(plan, thread));
 }
 
-static bool is_zero(const float *values, size_t count)
+void cpu_steer_each(steer_plan *plan, const buffer *vectors, int n_vectors, bin_run bins,
+                    buffer *out)
 {
-    for (size_t i = 0; i < count; i++)
-        if (values[i] != 0)
-            return false;
-    return true;
+    steer_groups(plan,
+                 (steer_job){.bins = bins,
+                             .spectra = (const float *)vectors,
+                             .n_blocks = n_vectors,
+                             .out = (float *)out},
+                 plan->dev->vector->steer_each);
 }
 
 /* Bins at either end that have nothing to subtract are left out. */
-void cpu_steer_each(steer_plan *plan, const buffer *vectors, int n_vectors, bin_run bins,
-                    bool subtract, buffer *out)
+void cpu_subtract_each(steer_plan *plan, const buffer *vectors, bin_run bins, buffer *out)
 {
-    const size_t bin_size = (size_t)2 * n_vectors * plan->spec.n_mics;
+    const size_t bin_size = (size_t)2 * plan->spec.n_mics;
     steer_job job = {.bins = bins,
                      .spectra = (const float *)vectors,
-                     .n_blocks = n_vectors,
-                     .subtracts = subtract,
+                     .n_blocks = 1,
+                     .subtracts = true,
                      .out = (float *)out};
-    while (subtract && job.bins.count > 0 &&
-           is_zero(job.spectra + (job.bins.count - 1) * bin_size, bin_size))
+    while (job.bins.count > 0 &&
+           vector_is_zero(job.spectra + (job.bins.count - 1) * bin_size, bin_size))
         job.bins.count--;
-    for (; subtract && job.bins.count > 0 && is_zero(job.spectra, bin_size); job.bins.count--) {
+    for (; job.bins.count > 0 && vector_is_zero(job.spectra, bin_size); job.bins.count--) {
         job.bins.first++;
         job.spectra += bin_size;
-        job.out += (size_t)n_vectors * plan->spec.n_cols * plan->spec.n_rows;
+        job.out += (size_t)plan->spec.n_cols * plan->spec.n_rows;
     }
     if (job.bins.count > 0)
         steer_groups(plan, job, plan->dev->vector->steer_each);

@@ -22,6 +22,11 @@ static const vector_ops *find_vector_ops(const char *name)
     return NULL;
 }
 
+int backend_cpu_count_lanes(void)
+{
+    return find_vector_ops(NULL)->n_lanes;
+}
+
 static device *open_device(const device_spec *spec, device_facts *facts, char *why)
 {
     const vector_ops *vector = find_vector_ops(spec->instruction_set);
@@ -69,7 +74,7 @@ const backend backend_cpu = {
     .upload = upload,
     .download = download,
     .alloc_shared = host_alloc,
-    .free_shared = free,
+    .free_shared = host_free,
     .write_shared = memcpy,
     .run = host_run,
     .free_graph = host_free_graph,

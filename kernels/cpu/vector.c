@@ -6,6 +6,7 @@
 
 const vector_ops VECTOR_TABLE = {
     .name = VECTOR_NAME,
+    .n_lanes = LANES,
     .group_points = GROUP_POINTS,
     .steer_matrices = steer_matrices,
     .steer_vectors = steer_vectors,

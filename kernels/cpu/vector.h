@@ -23,6 +23,14 @@ static inline size_t vector_packed_size(int n_padded_mics)
            (size_t)n_padded_mics * (n_padded_mics + VECTOR_ROWS) / 2;
 }
 
+static inline bool vector_is_zero(const float *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (values[i] != 0)
+            return false;
+    return true;
+}
+
 /* An average that faded into denormal numbers would slow all that follows. */
 static inline float vector_average(float keep, float before, float added)
 {
@@ -70,6 +78,7 @@ typedef struct {
 
 typedef struct vector_ops {
     const char *name;
+    int n_lanes;
     int group_points; /* steered together */
 
     /* The group of points that starts at `first_point`. */

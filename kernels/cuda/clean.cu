@@ -1,15 +1,31 @@
-/* One step of CLEAN-SC: the sound that is coherent with a bin's peak is taken out of its matrix.
- * Work:  a block for each bin; a warp for each row of y = C v, and one warp for the rounds on h
+/* CLEAN-SC: the sound that is coherent with a bin's peak is taken out of its matrix, step by step.
+ * Work:  a block for each bin; a warp for each row of y = C v, and one warp for the rounds on h.
+ *        With a small grid and array, the block also searches and updates its grid, and so goes
+ *        through many steps in one launch. Else each step is a few launches, which fill the GPU
  * Limit: latency */
-#include "kernels/cuda/steer.cuh"
+#include "kernels/cuda/climb.cuh"
 
-constexpr int THREADS = 256, MAX_MICS = 1024;
+constexpr int MAX_MICS = 1024, SMALL_MICS = 64;
+
+template <int MICS>
+struct step_room {
+    float2 v[MICS], y[MICS], h[MICS];
+};
+
+/* The pointers are those of the run's first bin. */
+struct clean_run {
+    geometry pixels;
+    int first_bin, n_bins; /* an FFT bin, and the length of a row of finds */
+    float damping;
+    float2 *matrices;
+    float *heights, *found, *powers;
+};
 
 /* y = (C - diag C) v / height */
 static __device__ void multiply_off_diagonal(const float2 *matrix, int n_mics, const float2 *v,
                                              float height, float2 *y)
 {
-    for (int m = threadIdx.x / WARP; m < n_mics; m += THREADS / WARP) {
+    for (int m = threadIdx.x / WARP; m < n_mics; m += SEARCH_THREADS / WARP) {
         float2 sum = make_float2(0, 0);
         for (int n = threadIdx.x % WARP; n < n_mics; n += WARP) {
             const float2 lower = matrix[max(m, n) * n_mics + min(m, n)];
@@ -38,53 +54,151 @@ static __device__ void find_coherent(int n_mics, const float2 *v, const float2 *
     }
 }
 
-static __global__ void __launch_bounds__(THREADS)
-    clean_step(slice part, geometry scene, int first_bin, search_step step, int first,
-               float damping, float2 *matrices, float2 *vectors)
+/* Takes a row's find out of the matrix, and leaves x in room.h. Returns false if the bin is done.
+ */
+template <int MICS>
+static __device__ bool take_find(const clean_run &run, int layer, int row, rival peak,
+                                 step_room<MICS> &room)
 {
-    __shared__ float2 v[MAX_MICS], y[MAX_MICS], h[MAX_MICS];
-    const int n_mics = scene.n_mics, k = first + block_x(part);
-    const size_t n_bins = step.finds.n_bins, at = step.row * n_bins + k;
-    float *heights = (float *)step.heights, *powers = (float *)step.finds.powers;
-    float2 *matrix = matrices + (size_t)k * n_mics * n_mics;
-    const float height = heights[k], power = height > 0 ? damping * height : 0;
+    const int n_mics = run.pixels.n_mics;
+    const size_t at = (size_t)row * run.n_bins + layer;
+    const float power = peak.value > 0 ? run.damping * peak.value : 0;
     const bool is_done =
-        power == 0 || (step.row > CLEAN_LOOK_BACK && power > powers[at - CLEAN_LOOK_BACK * n_bins]);
-    vectors += (size_t)block_x(part) * n_mics;
+        power == 0 ||
+        (row > CLEAN_LOOK_BACK && power > run.powers[at - (size_t)CLEAN_LOOK_BACK * run.n_bins]);
     __syncthreads();
     if (threadIdx.x == 0)
-        powers[at] = power, heights[k] = is_done ? 0 : height;
-    for (int m = threadIdx.x; is_done && m < n_mics; m += THREADS)
-        vectors[m] = make_float2(0, 0);
+        run.found[at] = (float)peak.index, run.powers[at] = power,
+        run.heights[layer] = is_done ? 0 : peak.value;
     if (is_done)
-        return;
-    const focus point = make_focus(scene, (int)((const float *)step.finds.pixels)[at]);
-    for (int m = threadIdx.x; m < n_mics; m += THREADS) {
-        weight w = make_weight(scene, point, m);
+        return false;
+    float2 *matrix = run.matrices + (size_t)layer * n_mics * n_mics;
+    for (int m = threadIdx.x; m < n_mics; m += SEARCH_THREADS) {
+        const focus point = make_focus(run.pixels, peak.index);
+        weight w = make_weight(run.pixels, point, m);
         w.amplitude *= sqrtf(point.norm.y);
-        h[m] = v[m] = weight_at_bin(w, first_bin + k);
+        room.h[m] = room.v[m] = weight_at_bin(w, run.first_bin + layer);
     }
     __syncthreads();
-    multiply_off_diagonal(matrix, n_mics, v, height, y);
+    multiply_off_diagonal(matrix, n_mics, room.v, peak.value, room.y);
     __syncthreads();
-    if (threadIdx.x < WARP)
-        find_coherent(n_mics, v, y, h);
+    if (threadIdx.x < WARP) {
+        find_coherent(n_mics, room.v, room.y, room.h);
+        for (int m = threadIdx.x; m < n_mics; m += WARP)
+            room.h[m] = make_float2(sqrtf(power) * room.h[m].x, sqrtf(power) * room.h[m].y);
+    }
     __syncthreads();
-    for (int m = threadIdx.x; m < n_mics; m += THREADS)
-        vectors[m] = make_float2(sqrtf(power) * h[m].x, sqrtf(power) * h[m].y);
-    for (int m = threadIdx.x / WARP; m < n_mics; m += THREADS / WARP)
+    for (int m = threadIdx.x / WARP; m < n_mics; m += SEARCH_WARPS)
         for (int n = threadIdx.x % WARP; n <= m; n += WARP)
-            matrix[m * n_mics + n] = add_conjugate_product(
-                matrix[m * n_mics + n], h[n], make_float2(-power * h[m].x, -power * h[m].y));
+            matrix[m * n_mics + n] = add_conjugate_product(matrix[m * n_mics + n], room.h[n],
+                                                           make_float2(-room.h[m].x, -room.h[m].y));
+    return true;
 }
 
-void cuda_clean_step(steer_plan *pixels, search_step step, bin_run bins, double damping,
-                     buffer *matrices, buffer *vectors)
+static __global__ void __launch_bounds__(SEARCH_THREADS, 2)
+    clean_step(slice part, clean_run run, int row, float2 *vectors)
 {
-    const double n_mics = pixels->scene.n_mics;
-    const double operations =
-        n_mics * (16 * (n_mics + WARP) + WEIGHT_COST + 16 * CLEAN_ROUNDS) / THREADS + WEIGHT_COST;
-    launch(pixels->dev, clean_step, {bins.count, THREADS, operations}, scene_of_run(pixels, bins),
-           pixels->first_bin, step, bins.first, (float)damping, (float2 *)matrices,
-           (float2 *)vectors);
+    __shared__ step_room<MAX_MICS> room;
+    const int layer = block_x(part), n_mics = run.pixels.n_mics;
+    const rival peak = {run.heights[layer], (int)run.found[(size_t)row * run.n_bins + layer]};
+    const bool goes_on = take_find(run, layer, row, peak, room);
+    for (int m = threadIdx.x; m < n_mics; m += SEARCH_THREADS)
+        vectors[(size_t)layer * n_mics + m] = goes_on ? room.h[m] : make_float2(0, 0);
+}
+
+/* Each thread keeps to its own points, here and below. */
+static __device__ void store_weights(const geometry &nodes, int bin, float2 *weights)
+{
+    for (int point = threadIdx.x; point < nodes.n_points; point += SEARCH_THREADS) {
+        const focus here = make_focus(nodes, point);
+        for (int m = 0; m < nodes.n_mics; m++) {
+            weight w = make_weight(nodes, here, m);
+            w.amplitude *= sqrtf(here.norm.y);
+            weights[m * nodes.n_points + point] = weight_at_bin(w, bin);
+        }
+    }
+}
+
+static __device__ void subtract_form(const geometry &nodes, const float2 *weights, const float2 *x,
+                                     float *layer)
+{
+    for (int point = threadIdx.x; point < nodes.n_points; point += SEARCH_THREADS) {
+        float2 beam = {};
+        float diagonal = 0;
+#pragma unroll 16
+        for (int m = 0; m < nodes.n_mics; m++) {
+            const float2 term =
+                add_conjugate_product({}, __ldcg(weights + m * nodes.n_points + point), x[m]);
+            beam.x += term.x, beam.y += term.y;
+            diagonal += squared(term);
+        }
+        layer[point] -= squared(beam) - (nodes.remove_diagonal ? diagonal : 0);
+    }
+}
+
+static __global__ void __launch_bounds__(SEARCH_THREADS, 2)
+    clean_small(slice part, clean_run run, geometry nodes, float *layers, float2 *weights)
+{
+    __shared__ search_room of_search;
+    __shared__ step_room<SMALL_MICS> of_step;
+    const int layer = block_x(part), n_mics = nodes.n_mics;
+    layers += (size_t)layer * nodes.n_points;
+    weights += (size_t)layer * nodes.n_points * n_mics;
+    const search_bin at = {run.first_bin + layer,
+                           run.matrices + (size_t)layer * n_mics * n_mics,
+                           {nodes.n_cols, nodes.n_points / nodes.n_cols},
+                           layers};
+    if (part.first_step == 0)
+        store_weights(nodes, at.bin, weights);
+    bool goes_on = part.first_step == 0 || run.heights[layer] > 0;
+    int row = part.first_step;
+    for (; row < part.end_step && goes_on; row++) {
+        const rival peak = search(run.pixels, at, 0, CLIMB_STARTS, {-INFINITY, 0}, of_search);
+        goes_on = take_find(run, layer, row, peak, of_step);
+        if (goes_on)
+            subtract_form(nodes, weights, of_step.h, layers);
+        __syncthreads();
+    }
+    for (row += threadIdx.x; row < part.end_step; row += SEARCH_THREADS)
+        run.powers[(size_t)row * run.n_bins + layer] = 0;
+}
+
+void cuda_clean(const clean_job *job)
+{
+    device *dev = job->pixels->dev;
+    const bin_run bins = job->bins;
+    const size_t n_mics = job->pixels->scene.n_mics;
+    const clean_run run = {scene_of_run(job->pixels, bins),
+                           job->pixels->first_bin + bins.first,
+                           job->finds.n_bins,
+                           (float)job->damping,
+                           (float2 *)job->matrices + bins.first * n_mics * n_mics,
+                           (float *)job->heights + bins.first,
+                           (float *)job->finds.pixels + bins.first,
+                           (float *)job->finds.powers + bins.first};
+    const double of_step =
+        (double)n_mics * (16.0 * (double)(n_mics + WARP) + 2 * WEIGHT_COST + 16 * CLEAN_ROUNDS) /
+            SEARCH_THREADS +
+        WEIGHT_COST;
+    search_grid grid = {job->grid.width, job->grid.height};
+    if (job->weights && n_mics <= SMALL_MICS) {
+        const double of_grid = (WEIGHT_COST + 12) * (double)n_mics *
+                               divide_up(grid.n_cols * grid.n_rows, SEARCH_THREADS);
+        launch(dev, clean_small,
+               {bins.count, SEARCH_THREADS,
+                CLIMB_STARTS * count_climb_operations((int)n_mics, grid) + of_step + of_grid,
+                job->finds.n_rows},
+               run, scene_of_run(job->nodes, bins), (float *)job->grid.steered,
+               (float2 *)job->weights);
+        return;
+    }
+    for (int row = 0; row < job->finds.n_rows; row++) {
+        if (row > 0)
+            cuda_subtract_each(job->nodes, job->vectors, bins, job->grid.steered);
+        grid.layers = lattice_expand(dev, cuda_multiply, &job->grid, bins.count);
+        cuda_find_peak(job->pixels, job->matrices, bins, grid,
+                       {job->finds, row, job->heights, row > 0});
+        launch(dev, clean_step, {bins.count, SEARCH_THREADS, of_step}, run, row,
+               (float2 *)job->vectors);
+    }
 }

@@ -12,6 +12,18 @@ constexpr unsigned ALL_LANES = 0xffffffffU;
 /* A block gets this much shared memory on any GPU, without asking. */
 constexpr size_t PLAIN_SHARED_BYTES = 48 << 10;
 
+/* The driver is slow to give and take memory, and a new plan mostly needs what the last but one
+ * did. So the device keeps some of what is freed. */
+struct memory_block {
+    memory_block *next;
+    void *memory;
+    size_t n_bytes;
+    bool is_shared;
+};
+
+/* cuFFT is slow to plan, so those who need the same transforms share them. */
+struct shared_transform;
+
 struct device {
     cudaStream_t stream, side_stream;
     cudaEvent_t meeting; /* of those two */
@@ -23,15 +35,20 @@ struct device {
     double memory_bytes;
     frame_values *values; /* pinned; a frame's first kernel copies it to d_values */
     frame_values *d_values;
-    int *has_diverged; /* pinned; set by a kernel whose iteration did not end */
+    int *has_diverged;          /* pinned; set by a kernel whose iteration did not end */
+    memory_block *used, *spare; /* newest first */
+    shared_transform *transforms;
     char failure[BACKEND_TEXT_SIZE];
 };
 
 /* Keeps the first failure. Returns whether this call succeeded. */
 bool cuda_check(device *dev, cudaError_t status, const char *doing);
-/* Zeroed device memory, and a device copy of host memory. Both are freed by cudaFree. */
+/* Zeroed device memory, and a device copy of host memory. Both are freed by cuda_free. */
 void *cuda_alloc(device *dev, size_t n_bytes);
 void *cuda_copy(device *dev, const void *from, size_t n_bytes);
+void cuda_free(device *dev, const void *d_memory);
+/* Gives back all the memory that was freed. */
+void cuda_trim(device *dev);
 /* Zeroed host memory, freed by free(). */
 void *cuda_alloc_host(device *dev, size_t n_bytes);
 
@@ -106,11 +123,11 @@ void cuda_close(device *dev);
 const char *cuda_wait(device *dev);
 void cuda_clear_error(device *dev);
 buffer *cuda_alloc_buffer(device *dev, size_t n_values);
-void cuda_free_buffer(buffer *values);
+void cuda_free_buffer(device *dev, buffer *values);
 void cuda_upload(device *dev, buffer *to, const float *from, size_t n_values);
 void cuda_download(device *dev, float *to, const buffer *from, size_t n_values);
 void *cuda_alloc_shared(device *dev, size_t n_bytes);
-void cuda_free_shared(void *memory);
+void cuda_free_shared(device *dev, void *memory);
 void *cuda_write_shared(void *to, const void *from, size_t n_bytes);
 void cuda_run(device *dev, const frame_values *values, graph **slot, void (*queue)(void *context),
               void *context);
@@ -155,11 +172,12 @@ void cuda_add_layers(device *dev, layer_curve curve, bin_run bins, const buffer 
 
 void cuda_transfer(steer_plan *plan, bin_run bins, buffer *vectors);
 void cuda_steer_each(steer_plan *plan, const buffer *vectors, int n_vectors, bin_run bins,
-                     bool subtract, buffer *out);
+                     buffer *out);
+void cuda_subtract_each(steer_plan *plan, const buffer *vectors, bin_run bins, buffer *out);
 void cuda_find_peak(steer_plan *pixels, const buffer *matrices, bin_run bins, search_grid grid,
                     search_step step);
-void cuda_clean_step(steer_plan *pixels, search_step step, bin_run bins, double damping,
-                     buffer *matrices, buffer *vectors);
+void cuda_clean(const clean_job *job);
+
 void cuda_sweep(device *dev, sweep_shape shape, bin_run bins, const buffer *layers,
                 const buffer *spreads, find_list finds);
 void cuda_scatter(device *dev, find_list finds, spot_shape shape, buffer *map);

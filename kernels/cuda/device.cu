@@ -73,15 +73,16 @@ void cuda_close(device *dev)
 {
     if (!dev)
         return;
+    cuda_free_shared(dev, dev->has_diverged);
+    cuda_free_shared(dev, dev->values);
+    cuda_free(dev, dev->d_values);
+    cuda_trim(dev);
     if (dev->stream)
         cudaStreamDestroy(dev->stream);
     if (dev->side_stream)
         cudaStreamDestroy(dev->side_stream);
     if (dev->meeting)
         cudaEventDestroy(dev->meeting);
-    cuda_free_shared(dev->has_diverged);
-    cuda_free_shared(dev->values);
-    cudaFree(dev->d_values);
     free(dev);
 }
 

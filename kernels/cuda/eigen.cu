@@ -167,10 +167,10 @@ void cuda_eigen_destroy(eigen_plan *plan)
 {
     if (!plan)
         return;
-    cudaFree(plan->state.d_columns);
-    cudaFree(plan->state.d_lengths);
-    cudaFree(plan->state.d_norms);
-    cudaFree(plan->state.d_quiet_rounds);
+    cuda_free(plan->dev, plan->state.d_columns);
+    cuda_free(plan->dev, plan->state.d_lengths);
+    cuda_free(plan->dev, plan->state.d_norms);
+    cuda_free(plan->dev, plan->state.d_quiet_rounds);
     free(plan);
 }
 

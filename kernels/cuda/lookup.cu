@@ -183,11 +183,11 @@ void cuda_lookup_destroy(lookup_plan *plan)
 {
     if (!plan)
         return;
-    geometry_destroy(&plan->tables.scene);
-    cudaFree(plan->tables.d_ranges);
-    cudaFree(plan->tables.d_samples);
-    cudaFree(plan->tables.d_layers);
-    cudaFree(plan->d_basis);
+    geometry_destroy(plan->dev, &plan->tables.scene);
+    cuda_free(plan->dev, plan->tables.d_ranges);
+    cuda_free(plan->dev, plan->tables.d_samples);
+    cuda_free(plan->dev, plan->tables.d_layers);
+    cuda_free(plan->dev, plan->d_basis);
     free(plan);
 }
 

@@ -8,12 +8,97 @@
 #include <emmintrin.h>
 #endif
 
+constexpr size_t MOST_SPARE_BYTES = 128 << 20;
+constexpr double MOST_SPARE_SHARE = 1.0 / 64; /* of the GPU's memory */
+
+static void release(memory_block **list)
+{
+    while (*list) {
+        memory_block *block = *list;
+        *list = block->next;
+        if (block->is_shared)
+            cudaFreeHost(block->memory);
+        else
+            cudaFree(block->memory);
+        free(block);
+    }
+}
+
+void cuda_trim(device *dev)
+{
+    release(&dev->spare);
+}
+
+static memory_block *take_spare(device *dev, size_t n_bytes, bool is_shared)
+{
+    memory_block **best = nullptr;
+    for (memory_block **at = &dev->spare; *at; at = &(*at)->next)
+        if ((*at)->is_shared == is_shared && (*at)->n_bytes >= n_bytes &&
+            (*at)->n_bytes <= 2 * n_bytes + 4096 && (!best || (*at)->n_bytes < (*best)->n_bytes))
+            best = at;
+    memory_block *block = best ? *best : nullptr;
+    if (block)
+        *best = block->next;
+    return block;
+}
+
+static cudaError_t ask_driver(const device *dev, memory_block *block)
+{
+    return block->is_shared ? cudaHostAlloc(&block->memory, block->n_bytes, dev->pinning_flags)
+                            : cudaMalloc(&block->memory, block->n_bytes);
+}
+
+static memory_block *make_block(device *dev, size_t n_bytes, bool is_shared)
+{
+    memory_block *block = (memory_block *)cuda_alloc_host(dev, sizeof *block);
+    if (!block)
+        return nullptr;
+    *block = {nullptr, nullptr, std::max(n_bytes, sizeof(float)), is_shared};
+    if (ask_driver(dev, block) == cudaSuccess)
+        return block;
+    (void)cudaGetLastError();
+    cuda_trim(dev);
+    if (cuda_check(dev, ask_driver(dev, block),
+                   is_shared ? "pinning memory" : "allocating GPU memory"))
+        return block;
+    free(block);
+    return nullptr;
+}
+
+static void *take_memory(device *dev, size_t n_bytes, bool is_shared)
+{
+    memory_block *block = take_spare(dev, n_bytes, is_shared);
+    block = block ? block : make_block(dev, n_bytes, is_shared);
+    if (!block)
+        return nullptr;
+    block->next = dev->used;
+    dev->used = block;
+    return block->memory;
+}
+
+/* All work is in the order of one stream, so a block's next user comes after its last. */
+void cuda_free(device *dev, const void *d_memory)
+{
+    if (!d_memory)
+        return;
+    memory_block **at = &dev->used;
+    while ((*at)->memory != d_memory)
+        at = &(*at)->next;
+    memory_block *block = *at;
+    *at = block->next;
+    block->next = dev->spare;
+    dev->spare = block;
+    double room = std::min((double)MOST_SPARE_BYTES, MOST_SPARE_SHARE * dev->memory_bytes);
+    for (at = &dev->spare; *at && (room -= (double)(*at)->n_bytes + 65536) >= 0;)
+        at = &(*at)->next;
+    release(at);
+}
+
 void *cuda_alloc(device *dev, size_t n_bytes)
 {
-    void *d_memory = nullptr;
-    if (!cuda_check(dev, cudaMalloc(&d_memory, n_bytes), "allocating GPU memory"))
-        return nullptr;
-    cuda_check(dev, cudaMemsetAsync(d_memory, 0, n_bytes, dev->stream), "clearing GPU memory");
+    void *d_memory = take_memory(dev, n_bytes, false);
+    if (d_memory)
+        cuda_check(dev, cudaMemsetAsync(d_memory, 0, n_bytes, dev->stream), "clearing GPU memory");
     return d_memory;
 }
 
@@ -25,7 +110,7 @@ static void transfer(device *dev, void *to, const void *from, size_t n_bytes, cu
 
 void *cuda_copy(device *dev, const void *from, size_t n_bytes)
 {
-    void *d_memory = cuda_alloc(dev, n_bytes);
+    void *d_memory = take_memory(dev, n_bytes, false);
     if (d_memory)
         transfer(dev, d_memory, from, n_bytes, cudaMemcpyHostToDevice);
     return d_memory;
@@ -43,9 +128,9 @@ buffer *cuda_alloc_buffer(device *dev, size_t n_values)
     return (buffer *)cuda_alloc(dev, n_values * sizeof(float));
 }
 
-void cuda_free_buffer(buffer *values)
+void cuda_free_buffer(device *dev, buffer *values)
 {
-    cudaFree(values);
+    cuda_free(dev, values);
 }
 
 void cuda_upload(device *dev, buffer *to, const float *from, size_t n_values)
@@ -61,16 +146,15 @@ void cuda_download(device *dev, float *to, const buffer *from, size_t n_values)
 /* On 64-bit Linux the host and the GPU share one address space, so one pointer serves both. */
 void *cuda_alloc_shared(device *dev, size_t n_bytes)
 {
-    void *memory = nullptr;
-    if (!cuda_check(dev, cudaHostAlloc(&memory, n_bytes, dev->pinning_flags), "pinning memory"))
-        return nullptr;
-    return memset(memory, 0, n_bytes);
+    void *memory = take_memory(dev, n_bytes, true);
+    return memory ? memset(memory, 0, n_bytes) : nullptr;
 }
 
-void cuda_free_shared(void *memory)
+void cuda_free_shared(device *dev, void *memory)
 {
     if (memory)
-        cudaFreeHost(memory);
+        cudaStreamSynchronize(dev->stream);
+    cuda_free(dev, memory);
 }
 
 /* The GPU is next to read these bytes. Stores that pass the cache by need not fetch the lines

@@ -98,12 +98,12 @@ void geometry_create(device *dev, const steer_spec *spec, geometry *scene)
                *scene, path_diagonal_gain(spec), (float2 *)scene->d_norms);
 }
 
-void geometry_destroy(const geometry *scene)
+void geometry_destroy(device *dev, const geometry *scene)
 {
-    cudaFree((void *)scene->d_mics);
-    cudaFree((void *)scene->d_cols);
-    cudaFree((void *)scene->d_rows);
-    cudaFree((void *)scene->d_norms);
+    cuda_free(dev, scene->d_mics);
+    cuda_free(dev, scene->d_cols);
+    cuda_free(dev, scene->d_rows);
+    cuda_free(dev, scene->d_norms);
 }
 
 steer_plan *cuda_steer_create(device *dev, const steer_spec *spec)
@@ -117,8 +117,9 @@ steer_plan *cuda_steer_create(device *dev, const steer_spec *spec)
     plan->half = spec->half;
     plan->unpadded = spec->unpadded;
     geometry_create(dev, spec, &plan->scene);
-    const size_t tile_bytes = spec->half ? steer_tensor_tile_bytes(spec->n_mics, spec->n_bins)
-                                         : steer_tiled_tile_bytes(spec->n_mics, spec->n_bins);
+    const int longest = spec->longest_run > 0 ? spec->longest_run : spec->n_bins;
+    const size_t tile_bytes = spec->half ? steer_tensor_tile_bytes(spec->n_mics, longest)
+                                         : steer_tiled_tile_bytes(spec->n_mics, longest);
     const size_t n_layers =
         divide_up(spec->n_bins, std::min(choose_run_length(plan, matrix_cover(plan)),
                                          choose_run_length(plan, steer_vectors_cover())));
@@ -135,9 +136,9 @@ void cuda_steer_destroy(steer_plan *plan)
 {
     if (!plan)
         return;
-    geometry_destroy(&plan->scene);
-    cudaFree(plan->d_tiles);
-    cudaFree(plan->d_layers);
+    geometry_destroy(plan->dev, &plan->scene);
+    cuda_free(plan->dev, plan->d_tiles);
+    cuda_free(plan->dev, plan->d_layers);
     free(plan);
 }
 

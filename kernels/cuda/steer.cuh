@@ -24,7 +24,7 @@ struct geometry {
 
 /* A failure sticks to the device, and leaves a geometry that can be destroyed. */
 void geometry_create(device *dev, const steer_spec *spec, geometry *scene);
-void geometry_destroy(const geometry *scene);
+void geometry_destroy(device *dev, const geometry *scene);
 
 /* out = sum_keep * out + the sum of layers [n_layers][n_points] */
 void steer_sum_layers(device *dev, const float *d_layers, int n_layers, int n_points, buffer *out);

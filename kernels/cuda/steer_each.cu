@@ -1,11 +1,10 @@
 /* Q(x x^H) for each of some vectors: CLEAN-SC's update of its map, and DAMAS's point spreads, whose
  * vectors are the transfers.
- * Work:  a thread is a point, and takes a few vectors of one bin through the microphones. For one
- *        vector that would leave the GPU idle, so several lanes share a point's microphones
+ * Work:  a thread is a point, and takes a few vectors of one bin through the microphones
  * Limit: making the weights */
 #include "kernels/cuda/steer.cuh"
 
-constexpr int THREADS = 128, MANY_VECTORS = 16, SHARING_LANES = 8;
+constexpr int THREADS = 128, MANY_VECTORS = 16;
 
 /* A thread is one microphone of one point. */
 static __global__ void __launch_bounds__(THREADS)
@@ -21,19 +20,18 @@ static __global__ void __launch_bounds__(THREADS)
         weight_at_bin(a, first_bin + block_y(part));
 }
 
-template <int VECTORS, int LANES>
+template <int VECTORS>
 static __global__ void __launch_bounds__(THREADS)
     steer_each(slice part, geometry scene, int first_bin, const float2 *__restrict__ vectors,
                int n_vectors, bool subtract, float *out)
 {
-    const int point = (block_x(part) * THREADS + threadIdx.x) / LANES,
-              first = block_y(part) * VECTORS;
+    const int point = block_x(part) * THREADS + threadIdx.x, first = block_y(part) * VECTORS;
     const focus here = make_focus(scene, point);
     vectors += (size_t)block_z(part) * n_vectors * scene.n_mics;
     float2 beams[VECTORS] = {};
     float diagonals[VECTORS] = {};
-#pragma unroll 2
-    for (int m = threadIdx.x % LANES; m < scene.n_mics; m += LANES) {
+#pragma unroll 4
+    for (int m = 0; m < scene.n_mics; m++) {
         const weight plain = make_weight(scene, here, m);
         const float2 w = weight_at_bin(plain, first_bin + block_z(part));
         const float removed = scene.remove_diagonal ? plain.amplitude * plain.amplitude : 0;
@@ -46,14 +44,9 @@ static __global__ void __launch_bounds__(THREADS)
     }
 #pragma unroll
     for (int v = 0; v < VECTORS; v++) {
-        for (int distance = LANES / 2; distance > 0; distance /= 2) {
-            beams[v].x += __shfl_xor_sync(ALL_LANES, beams[v].x, distance);
-            beams[v].y += __shfl_xor_sync(ALL_LANES, beams[v].y, distance);
-            diagonals[v] += __shfl_xor_sync(ALL_LANES, diagonals[v], distance);
-        }
         const size_t at = ((size_t)block_z(part) * n_vectors + first + v) * scene.n_points + point;
         const float form = here.norm.y * (squared(beams[v]) - diagonals[v]);
-        if (first + v < n_vectors && point < scene.n_points && threadIdx.x % LANES == 0)
+        if (first + v < n_vectors && point < scene.n_points)
             out[at] = subtract ? out[at] - form : form;
     }
 }
@@ -67,16 +60,26 @@ void cuda_transfer(steer_plan *plan, bin_run bins, buffer *vectors)
            scene, plan->first_bin + bins.first, (float2 *)vectors);
 }
 
-void cuda_steer_each(steer_plan *plan, const buffer *vectors, int n_vectors, bin_run bins,
-                     bool subtract, buffer *out)
+template <int VECTORS>
+static void launch_each(steer_plan *plan, const buffer *vectors, int n_vectors, bin_run bins,
+                        bool subtract, buffer *out)
 {
     const geometry scene = scene_of_run(plan, bins);
-    const auto kernel = n_vectors == 1 ? steer_each<1, SHARING_LANES> : steer_each<MANY_VECTORS, 1>;
-    const int n_lanes = n_vectors == 1 ? SHARING_LANES : 1;
-    const dim3 grid(divide_up(scene.n_points * n_lanes, THREADS),
-                    divide_up(n_vectors, MANY_VECTORS), bins.count);
-    const double of_mic = WEIGHT_COST + 13 * (n_vectors == 1 ? 1 : MANY_VECTORS);
-    launch(plan->dev, kernel, {grid, THREADS, of_mic * (divide_up(scene.n_mics, n_lanes) + 1)},
-           scene, plan->first_bin + bins.first, (const float2 *)vectors, n_vectors, subtract,
+    const dim3 grid(divide_up(scene.n_points, THREADS), divide_up(n_vectors, VECTORS), bins.count);
+    launch(plan->dev, steer_each<VECTORS>,
+           {grid, THREADS, (WEIGHT_COST + 13 * VECTORS) * (scene.n_mics + 1)}, scene,
+           plan->first_bin + bins.first, (const float2 *)vectors, n_vectors, subtract,
            (float *)out);
+}
+
+void cuda_steer_each(steer_plan *plan, const buffer *vectors, int n_vectors, bin_run bins,
+                     buffer *out)
+{
+    (n_vectors == 1 ? launch_each<1> : launch_each<MANY_VECTORS>)(plan, vectors, n_vectors, bins,
+                                                                  false, out);
+}
+
+void cuda_subtract_each(steer_plan *plan, const buffer *vectors, bin_run bins, buffer *out)
+{
+    launch_each<1>(plan, vectors, 1, bins, true, out);
 }

@@ -17,6 +17,12 @@
 constexpr int MAX_PLANS = 6;
 static_assert(1 << (MAX_PLANS - 1) == BACKEND_MAX_BLOCKS, "the last plan takes the most blocks");
 
+struct shared_transform {
+    shared_transform *next;
+    int block, n_rows, n_users;
+    cufftHandle handle;
+};
+
 struct stft_plan {
     device *dev;
     stft_spec spec; /* its arrays are on the device */
@@ -24,7 +30,7 @@ struct stft_plan {
     float2 *d_transforms;
     offset_mean *d_offsets;
     int n_plans, max_rows; /* in one call of cuFFT */
-    cufftHandle plans[MAX_PLANS];
+    shared_transform *plans[MAX_PLANS];
 };
 
 static __global__ void __launch_bounds__(WARP *WARP)
@@ -107,6 +113,35 @@ static bool check_cufft(device *dev, cufftResult status)
     return status == CUFFT_SUCCESS;
 }
 
+static shared_transform *share_transform(device *dev, int block, int n_rows)
+{
+    for (shared_transform *known = dev->transforms; known; known = known->next)
+        if (known->block == block && known->n_rows == n_rows) {
+            known->n_users++;
+            return known;
+        }
+    shared_transform *made = (shared_transform *)cuda_alloc_host(dev, sizeof *made);
+    if (!made || !check_cufft(dev, cufftPlan1d(&made->handle, block, CUFFT_R2C, n_rows))) {
+        free(made);
+        return nullptr;
+    }
+    check_cufft(dev, cufftSetStream(made->handle, dev->stream));
+    *made = {dev->transforms, block, n_rows, 1, made->handle};
+    return dev->transforms = made;
+}
+
+static void drop_transform(device *dev, shared_transform *dropped)
+{
+    if (!dropped || --dropped->n_users > 0)
+        return;
+    shared_transform **at = &dev->transforms;
+    while (*at != dropped)
+        at = &(*at)->next;
+    *at = dropped->next;
+    cufftDestroy(dropped->handle);
+    free(dropped);
+}
+
 static int plan_index(int n_blocks)
 {
     int index = 0;
@@ -144,9 +179,8 @@ stft_plan *cuda_stft_create(device *dev, const stft_spec *spec)
     plan->d_offsets = (offset_mean *)cuda_alloc(dev, spec->n_mics * sizeof(offset_mean));
     plan->d_transforms = (float2 *)cuda_alloc(dev, n_rows * (spec->block / 2 + 1) * sizeof(float2));
     for (int i = 0; i <= last && !dev->failure[0]; i++)
-        if (check_cufft(dev, cufftPlan1d(&plan->plans[i], spec->block, CUFFT_R2C,
-                                         std::min(spec->n_mics << i, plan->max_rows))))
-            check_cufft(dev, cufftSetStream(plan->plans[plan->n_plans++], dev->stream));
+        plan->plans[plan->n_plans++] =
+            share_transform(dev, spec->block, std::min(spec->n_mics << i, plan->max_rows));
     if (!dev->failure[0])
         return plan;
     cuda_stft_destroy(plan);
@@ -158,14 +192,14 @@ void cuda_stft_destroy(stft_plan *plan)
     if (!plan)
         return;
     for (int i = 0; i < plan->n_plans; i++)
-        cufftDestroy(plan->plans[i]);
-    cudaFree((void *)plan->spec.channels);
-    cudaFree((void *)plan->spec.gains);
-    cudaFree((void *)plan->spec.window);
-    cudaFree(plan->d_blocks);
-    cudaFree((void *)plan->spec.offset_bins);
-    cudaFree(plan->d_offsets);
-    cudaFree(plan->d_transforms);
+        drop_transform(plan->dev, plan->plans[i]);
+    cuda_free(plan->dev, plan->spec.channels);
+    cuda_free(plan->dev, plan->spec.gains);
+    cuda_free(plan->dev, plan->spec.window);
+    cuda_free(plan->dev, plan->d_blocks);
+    cuda_free(plan->dev, plan->spec.offset_bins);
+    cuda_free(plan->dev, plan->d_offsets);
+    cuda_free(plan->dev, plan->d_transforms);
     free(plan);
 }
 
@@ -180,7 +214,7 @@ void cuda_stft(stft_plan *plan, const float *ring, int n_blocks, buffer *spectra
            {dim3(divide_up(n_frames, WARP), mic_tiles), threads, 3 * FLOAT64_COST * n_blocks}, spec,
            dev->d_values, ring, n_blocks, plan->d_blocks);
     for (size_t row = 0; row < (size_t)n_blocks * spec.n_mics; row += plan->max_rows)
-        check_cufft(dev, cufftExecR2C(plan->plans[plan_index(n_blocks)],
+        check_cufft(dev, cufftExecR2C(plan->plans[plan_index(n_blocks)]->handle,
                                       plan->d_blocks + row * spec.block,
                                       plan->d_transforms + row * (spec.block / 2 + 1)));
     if (spec.n_offset_bins > 0)

@@ -15,7 +15,7 @@ static constexpr method_ops list_methods()
     ops.transfer = cuda_transfer;
     ops.steer_each = cuda_steer_each;
     ops.find_peak = cuda_find_peak;
-    ops.clean_step = cuda_clean_step;
+    ops.clean = cuda_clean;
     ops.sweep = cuda_sweep;
     ops.scatter = cuda_scatter;
     return ops;

@@ -12,6 +12,10 @@
 static void steer_pattern(steer_plan *plan, const buffer *matrices, bin_run bins, int layer,
                           int thread, bool is_new, const int *pixels, real *forms);
 
+/* Likewise: the grid's layers, less Q(x x^H) of the vectors that are not 0; and its product. */
+static void subtract_each(steer_plan *plan, const buffer *vectors, bin_run bins, buffer *out);
+static product_op multiply;
+
 static bool is_summit(search_grid grid, const real *q, int point)
 {
     for (int which = 0; which < 9; which++)
@@ -117,12 +121,12 @@ typedef struct {
     bin_run bins;
     double damping;
     buffer *matrices, *vectors;
-} clean_job;
+} step_job;
 
 static void clean_layer(void *context, int i, int thread)
 {
     (void)thread;
-    const clean_job *job = context;
+    const step_job *job = context;
     const steer_spec *spec = &job->pixels->spec;
     const search_step step = job->step;
     const int n_mics = spec->n_mics, k = job->bins.first + i;
@@ -149,11 +153,47 @@ static void clean_layer(void *context, int i, int thread)
     }
 }
 
-static void clean_step(steer_plan *pixels, search_step step, bin_run bins, double damping,
-                       buffer *matrices, buffer *vectors)
+static buffer *find_layer(buffer *layers, int layer, int size)
 {
-    threads_run(pixels->dev->threads, bins.count, clean_layer,
-                &(clean_job){pixels, step, bins, damping, matrices, vectors});
+    return (buffer *)((real *)layers + (size_t)layer * size);
+}
+
+/* Interpolates the layers of the bins that go on, and returns whether there are any. */
+static bool expand_unfinished(const clean_job *job, int row)
+{
+    const lattice_layers *all = &job->grid;
+    bool goes_on = false;
+    for (int i = 0; i < job->bins.count; i++) {
+        if (row > 0 && !(((const real *)job->heights)[job->bins.first + i] > 0))
+            continue;
+        goes_on = true;
+        if (!all->col_weights)
+            continue;
+        lattice_layers one = *all;
+        one.steered = find_layer(all->steered, i, all->n_cols * all->n_rows);
+        one.expanded = find_layer(all->expanded, i, all->width * all->height);
+        lattice_expand(job->pixels->dev, multiply, &one, 1);
+    }
+    return goes_on;
+}
+
+static void clean(const clean_job *job)
+{
+    const bin_run bins = job->bins;
+    const search_grid grid = {job->grid.width, job->grid.height,
+                              job->grid.col_weights ? job->grid.expanded : job->grid.steered};
+    int row = 0;
+    for (; row < job->finds.n_rows && expand_unfinished(job, row); row++) {
+        const search_step step = {job->finds, row, job->heights, row > 0};
+        find_peak(job->pixels, job->matrices, bins, grid, step);
+        threads_run(
+            job->pixels->dev->threads, bins.count, clean_layer,
+            &(step_job){job->pixels, step, bins, job->damping, job->matrices, job->vectors});
+        subtract_each(job->nodes, job->vectors, bins, job->grid.steered);
+    }
+    for (; row < job->finds.n_rows; row++)
+        memset((real *)find_layer(job->finds.powers, row, job->finds.n_bins) + bins.first, 0,
+               bins.count * sizeof(real));
 }
 
 typedef struct {

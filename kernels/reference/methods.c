@@ -26,8 +26,8 @@ static void add_layers(device *dev, layer_curve curve, bin_run bins, const buffe
     }
 }
 
-static void steer_each(steer_plan *plan, const buffer *vectors, int n_vectors, bin_run bins,
-                       bool subtract, buffer *out)
+static void form_each(steer_plan *plan, const buffer *vectors, int n_vectors, bin_run bins,
+                      bool subtract, buffer *out)
 {
     const steer_spec *spec = &plan->spec;
     const int n_points = spec->n_cols * spec->n_rows;
@@ -42,6 +42,23 @@ static void steer_each(steer_plan *plan, const buffer *vectors, int n_vectors, b
                 q[i][v][p] = subtract ? q[i][v][p] - form : form;
             }
         }
+}
+
+static void steer_each(steer_plan *plan, const buffer *vectors, int n_vectors, bin_run bins,
+                       buffer *out)
+{
+    form_each(plan, vectors, n_vectors, bins, false, out);
+}
+
+static void multiply(device *dev, product_shape shape, const buffer *left, const buffer *right,
+                     buffer *out)
+{
+    reference_multiply(dev, shape, left, right, out);
+}
+
+static void subtract_each(steer_plan *plan, const buffer *vectors, bin_run bins, buffer *out)
+{
+    form_each(plan, vectors, 1, bins, true, out);
 }
 
 static void steer_pattern(steer_plan *plan, const buffer *matrices, bin_run bins, int layer,
@@ -70,7 +87,7 @@ const method_ops reference_methods = {
     .transfer = transfer,
     .steer_each = steer_each,
     .find_peak = find_peak,
-    .clean_step = clean_step,
+    .clean = clean,
     .sweep = sweep,
     .scatter = scatter,
 };

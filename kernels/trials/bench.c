@@ -27,13 +27,13 @@ void bench_clear(bench *b)
     if (!b->dev)
         return;
     for (int i = 0; i < b->n_buffers; i++)
-        b->ops->free(b->buffers[i]);
+        b->ops->free(b->dev, b->buffers[i]);
     for (int i = 0; i < b->n_plans; i++)
         b->ops->steer_destroy(b->plans[i]);
     b->ops->lookup_destroy(b->lookup);
     b->ops->stft_destroy(b->stft);
     b->ops->methods->eigen_destroy(b->eigen);
-    b->ops->free_shared(b->shared);
+    b->ops->free_shared(b->dev, b->shared);
     b->ops->close(b->dev);
 }
 

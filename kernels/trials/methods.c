@@ -28,7 +28,8 @@ typedef struct {
     mode_set modes;
 
     mode_filter filter;
-    buffer *matrices, *composed, *scales, *layers, *norms, *map, *vectors, *spreads, *heights;
+    buffer *matrices, *composed, *scales, *layers, *norms, *map, *vectors, *spreads, *heights,
+        *weights;
     find_list finds;
 } stage;
 
@@ -259,16 +260,21 @@ static void queue_clean(void *context)
     const stage *s = b->state;
     const method_ops *ops = b->ops->methods;
     b->ops->steer_matrices(s->coarse, s->matrices, s->bins, s->layers);
-    for (int row = 0; row < s->finds.n_rows; row++) {
-        const search_step step = {s->finds, row, s->heights, row > 0};
-        ops->find_peak(s->plan, s->matrices, s->bins, s->grid, step);
-        ops->clean_step(s->plan, step, s->bins, 0.6, s->matrices, s->vectors);
-        ops->steer_each(s->coarse, s->vectors, 1, s->bins, true, s->layers);
-    }
+    ops->clean(
+        &(clean_job){s->plan,
+                     s->coarse,
+                     {s->grid.n_cols, s->grid.n_rows, s->grid.n_cols, s->grid.n_rows, s->layers},
+                     s->bins,
+                     0.6,
+                     s->finds,
+                     s->matrices,
+                     s->heights,
+                     s->vectors,
+                     s->weights});
     ops->scatter(b->dev, s->finds, (spot_shape){s->n.n_cols, s->n.n_rows, s->n.n_mics % 5}, s->map);
 }
 
-static result try_clean(bench *b)
+static stage *set_clean(bench *b)
 {
     stage *s = set_stage(b, true);
     s->grid.layers = s->layers =
@@ -276,6 +282,21 @@ static result try_clean(bench *b)
     s->heights = put(b, NULL, s->shape.n_bins);
     s->vectors = put(b, NULL, (size_t)2 * s->n.n_bins * s->n.n_mics);
     put_finds(b, s, 8);
+    return s;
+}
+
+static result try_clean(bench *b)
+{
+    stage *s = set_clean(b);
+    s->map = put(b, NULL, s->n_points);
+    return finish(b, queue_clean);
+}
+
+static result try_small_clean(bench *b)
+{
+    stage *s = set_clean(b);
+    s->weights =
+        put(b, NULL, (size_t)2 * s->n.n_bins * s->n.n_mics * s->grid.n_cols * s->grid.n_rows);
     s->map = put(b, NULL, s->n_points);
     return finish(b, queue_clean);
 }
@@ -285,7 +306,7 @@ static void queue_spreads(void *context)
     const bench *b = context;
     const stage *s = b->state;
     b->ops->methods->transfer(s->plan, s->bins, s->vectors);
-    b->ops->methods->steer_each(s->plan, s->vectors, s->n_points, s->bins, false, s->spreads);
+    b->ops->methods->steer_each(s->plan, s->vectors, s->n_points, s->bins, s->spreads);
 }
 
 static stage *set_spreads(bench *b, bool may_remove_diagonal)
@@ -356,7 +377,8 @@ const trial method_trials[] = {
     {"mend and add_layers, functional", try_functional, SIZES(sizes, 0, QUICK), 8e-5},
     {"mend, least and add_layers, MUSIC", try_music, SIZES(sizes, 0, QUICK), 1e-3},
     {"add_layers, plain", try_plain_sum, SIZES(sizes, 0, QUICK), 1e-6},
-    {"find_peak, clean_step and scatter", try_clean, SIZES(sizes, 0, QUICK), 1e-4},
+    {"clean and scatter", try_clean, SIZES(sizes, 0, QUICK), 1e-4},
+    {"clean, small grid", try_small_clean, SIZES(sizes, 0, QUICK), 1e-4},
     {"scatter", try_scatter, SIZES(sizes, 0, QUICK), 1e-5},
     {"transfer and steer_each", try_spreads, damas_sizes, sizeof *damas_sizes,
      sizeof damas_sizes / sizeof *damas_sizes - 1, QUICK_DAMAS, 1e-5},

@@ -148,7 +148,7 @@ static bool resolve_all(setup *s, bc_error *error)
 }
 
 /* A later field must change the size, so the struct may not end in padding. */
-_Static_assert(sizeof(bc_config) == offsetof(bc_config, keep_going_context) + sizeof(void *),
+_Static_assert(sizeof(bc_config) == offsetof(bc_config, n_expected_updates) + sizeof(int64_t),
                "no padding");
 
 static setup *create(const bc_config *config, bool (*resolve)(setup *s, bc_error *error),

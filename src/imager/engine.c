@@ -2,6 +2,7 @@
 
 #include "kernels/backends.h"
 #include "src/common/clock.h"
+#include "src/imager/effort.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,14 +29,15 @@ static bool open_backend(engine *e, const backend *ops, char *why)
     return e->dev != NULL;
 }
 
-static bool choose_backend(engine *e, const bc_config *config, bc_error *error)
+static bool choose_backend(engine *e, const bc_config *config, const setup *s, bc_error *error)
 {
     char why[BACKEND_TEXT_SIZE] = "";
     if (config->backend == BC_BACKEND_CUDA)
         return open_backend(e, backend_cuda_load(why), why) ||
                FAIL(error, BC_ERROR_SYSTEM,
                     "the cuda back end cannot start: %s; --backend cpu needs no GPU", why);
-    if (config->backend == BC_BACKEND_AUTO && backend_cuda_has_driver()) {
+    if (config->backend == BC_BACKEND_AUTO &&
+        !(s && effort_is_short(s, threads_count(e->threads))) && backend_cuda_has_driver()) {
         if (open_backend(e, backend_cuda_load(why), why))
             return true;
         memcpy(e->passed_over, why, sizeof why);
@@ -45,7 +47,7 @@ static bool choose_backend(engine *e, const bc_config *config, bc_error *error)
            FAIL(error, BC_ERROR_SYSTEM, "%s", why);
 }
 
-engine *engine_create(const bc_config *config, bc_error *error)
+engine *engine_create(const bc_config *config, const setup *s, bc_error *error)
 {
     engine *e = allocate(sizeof *e, error);
     if (!e)
@@ -54,7 +56,7 @@ engine *engine_create(const bc_config *config, bc_error *error)
         threads_create(config->n_threads > 0 ? config->n_threads : threads_default_count());
     if (!e->threads)
         (void)FAIL_MEMORY(error);
-    else if (choose_backend(e, config, error))
+    else if (choose_backend(e, config, s, error))
         return e;
     threads_destroy(e->threads);
     free(e);

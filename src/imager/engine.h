@@ -17,7 +17,8 @@ typedef struct {
     char passed_over[BACKEND_TEXT_SIZE]; /* why a GPU that seems to be there is not used, or "" */
 } engine;
 
-engine *engine_create(const bc_config *config, bc_error *error);
+/* With a setup, and not NULL, BC_BACKEND_AUTO leaves a short job to the CPU. */
+engine *engine_create(const bc_config *config, const setup *s, bc_error *error);
 void engine_destroy(engine *e);
 
 /* Begins work that a configuration's keep_going may cancel. */

@@ -25,7 +25,7 @@ bool hearing_build(hearing *next, const hearing *old, bc_error *error)
     int places[BC_MAX_MICS];
     const bool is_part = old && next->e && hears_part(s, old->s, places);
     if (!next->e)
-        next->e = engine_create(&s->config, error);
+        next->e = engine_create(&s->config, s, error);
     if (!next->e || !engine_check_memory(next->e, s, error))
         return false;
     if (is_part && s->mics.count == old->s->mics.count && !setup_averages_steered(s) &&
@@ -33,13 +33,15 @@ bool hearing_build(hearing *next, const hearing *old, bc_error *error)
         next->a = old->a;
         return true;
     }
-    next->a = analysis_create(next->e, s, setup_averages_steered(s), error);
+    const bool rehears = old && !s->band.is_given && s->config.rate_hz == old->s->config.rate_hz &&
+                         s->config.n_channels == old->s->config.n_channels;
+    next->a =
+        analysis_create(next->e, s, setup_averages_steered(s), rehears ? old->a : NULL, error);
     if (!next->a)
         return false;
     if (is_part && s->config.average_s == 0)
         return analysis_inherit(next->a, old->a, places, error);
-    if (old && !s->band.is_given && s->config.rate_hz == old->s->config.rate_hz &&
-        s->config.n_channels == old->s->config.n_channels)
+    if (rehears)
         analysis_rehear(next->a, old->a);
     return true;
 }
@@ -84,7 +86,7 @@ const analysis *hearing_settle(hearing *heard, bc_error *error)
         heard->side = NULL;
     }
     if (!heard->side) {
-        heard->side = analysis_create(heard->e, heard->s, false, error);
+        heard->side = analysis_create(heard->e, heard->s, false, NULL, error);
         if (!heard->side)
             return NULL;
         analysis_rehear(heard->side, heard->a);

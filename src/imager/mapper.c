@@ -75,7 +75,7 @@ void mapper_destroy(mapper *m)
             }
         if (m->layer != m->shared_layer)
             free(m->layer);
-        ops->free_shared(m->shared_layer);
+        ops->free_shared(m->chosen->e->dev, m->shared_layer);
         if (m->plain != m->chosen)
             solver_destroy(m->plain);
         solver_destroy(m->chosen);

@@ -15,6 +15,8 @@ typedef struct {
     const method *method;
     int hop;
     frequency_band band;
+    bool is_region; /* of a map: each bin is read by itself, and may be far below the loudest sound
+                     */
 } setup;
 
 /* The kernels steer bin k at k times one spacing. They take given frequencies as bins 1, 2, 3 and

@@ -30,7 +30,7 @@ bool bc_backend_test(const bc_config *config, bc_verdict_reader *read, void *con
     if ((unsigned)whole.backend > BC_BACKEND_CPU)
         return FAIL(error, BC_ERROR_SETTING, "back end %d cannot be compared with the reference",
                     whole.backend);
-    engine *e = engine_create(&whole, error);
+    engine *e = engine_create(&whole, NULL, error);
     if (!e)
         return false;
     if (e->passed_over[0])

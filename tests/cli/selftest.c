@@ -63,8 +63,8 @@ static void a_driver_that_does_not_load_is_not_taken_for_none(void **state)
 {
     (void)state;
     run_well("mkdir broken && head -c 100 \"$BUILT/standin/libcuda.so.1\" >broken/libcuda.so.1");
-    const outcome result =
-        run("LD_LIBRARY_PATH=\"$PWD/broken:$LD_LIBRARY_PATH\" beamcam map " TAKE);
+    const outcome result = run("LD_LIBRARY_PATH=\"$PWD/broken:$LD_LIBRARY_PATH\" beamcam map - "
+                               "--array uma16 --size 64x48 <\"$RECORDINGS/two-sources.wav\"");
     CHECK(result.status == 0);
     CHECK_HOLDS(result.err, "the GPU is not used: NVIDIA's driver does not load");
 }
@@ -88,6 +88,20 @@ static void an_option_forces_a_nanos_path(void **state)
     CHECK_HOLDS(run_well("%s", bench), "nano=unset");
 }
 
+static void only_long_work_starts_the_gpu(void **state)
+{
+    (void)state;
+    const char *program = stand_in("none");
+    CHECK_HOLDS(run_well("%s map " TAKE, program), "; cpu, ");
+    CHECK_HOLDS(run_well("%s map " TAKE " --backend cuda", program), "; cuda, ");
+    CHECK_HOLDS(
+        run_well("%s map - --array uma16 --size 64x48 <\"$RECORDINGS/two-sources.wav\"", program),
+        "; cuda, ");
+    CHECK_HOLDS(
+        run_well("%s map " TAKE " --threads 1 --method damas --iterations 1 --size 8x6", program),
+        "; cuda, ");
+}
+
 int test_selftest(void)
 {
     const struct CMUnitTest tests[] = {
@@ -97,6 +111,7 @@ int test_selftest(void)
         cmocka_unit_test(a_driver_that_does_not_load_is_not_taken_for_none),
         cmocka_unit_test(pixels_from_uncached_memory_are_the_same),
         cmocka_unit_test(an_option_forces_a_nanos_path),
+        cmocka_unit_test(only_long_work_starts_the_gpu),
     };
     return cmocka_run_group_tests_name("selftest", tests, NULL, NULL);
 }

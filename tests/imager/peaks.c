@@ -41,8 +41,8 @@ static const char *list_surveyed(const backend *ops, const float *map, map_shape
     ops->run(dev, &(frame_values){0}, NULL, queue_survey, &call);
     ops->download(dev, (float *)tiles, call.tiles, n_values);
     CHECK(!ops->wait(dev));
-    ops->free(call.map);
-    ops->free(call.tiles);
+    ops->free(dev, call.map);
+    ops->free(dev, call.tiles);
     ops->close(dev);
     peak_search *search = peaks_create(shape);
     CHECK(search);

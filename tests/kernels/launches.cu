@@ -77,6 +77,10 @@ void *cuda_copy(device *, const void *, size_t)
     return &anywhere;
 }
 
+void cuda_free(device *, const void *)
+{
+}
+
 void *cuda_alloc_host(device *, size_t n_bytes)
 {
     return calloc(1, n_bytes);
@@ -181,13 +185,18 @@ void try_pixels(device *dev, extent n)
     tally = {};
     cuda_mend(plan, {{n.n_bins, n.n_mics}}, bins, nullptr, 1, nullptr);
     print("mend", 8 * n_mics * n_mics * n_values);
-    cuda_steer_each(plan, nullptr, 1, bins, true, nullptr);
+    cuda_subtract_each(plan, nullptr, bins, nullptr);
     print("steer_each", 8 * n_mics * n_values);
     cuda_find_peak(plan, nullptr, bins, {n.side, n.side, nullptr}, {});
     print("find_peak",
           CLIMB_STARTS * CLIMB_ROUNDS * CLIMB_POINTS * 4 * n_mics * n_mics * bins.count);
-    cuda_clean_step(plan, {}, bins, 1, nullptr, nullptr);
-    print("clean_step", 12 * n_mics * n_mics * bins.count);
+    clean_job job = {plan, plan, {32, 32, 32, 32}, bins, 1, {3, n.n_bins}};
+    for (buffer *weights : {(buffer *)nullptr, (buffer *)&anywhere}) {
+        job.weights = weights;
+        cuda_clean(&job);
+        print("clean", 3 * (CLIMB_STARTS * CLIMB_ROUNDS * CLIMB_POINTS * 4 + 12) * n_mics * n_mics *
+                           bins.count);
+    }
     free(plan);
     cuda_multiply(dev, {bins.count, n.side, n.side, n.side}, nullptr, nullptr, nullptr);
     print("multiply", 2 * n_values * n.side);
@@ -212,7 +221,7 @@ void try_damas(device *dev, int n_mics, int n_bins, int n_sweeps)
     const double n_pairs = (double)n_points * n_points * n_bins;
     steer_plan *plan = plan_steering(dev, n, false);
     cuda_transfer(plan, bins, nullptr);
-    cuda_steer_each(plan, nullptr, n_points, bins, false, nullptr);
+    cuda_steer_each(plan, nullptr, n_points, bins, nullptr);
     print("transfer and steer_each", 8 * n_pairs * n_mics);
     free(plan);
     cuda_sweep(dev, {n.side, n.side, n_sweeps}, bins, nullptr, nullptr, {});

@@ -240,6 +240,8 @@ static void steer_each(const steer_job *job, int first_point, float *scratch)
     for (int i = 0; i < job->bins.count; i++) {
         step_group(job, i, false, &g);
         for (int b = 0; b < job->n_blocks; b++, x += (size_t)2 * n_mics, out += job->n_points) {
+            if (job->subtracts && vector_is_zero(x, (size_t)2 * n_mics))
+                continue;
             vec form[GROUP_VECS] = {{0}};
             add_beam(x, n_mics, &g, form);
             if (job->spec->remove_diagonal)

@@ -1,6 +1,7 @@
 #include "src/imager/analysis/analysis.h"
 
 #include "src/common/sample.h"
+#include "src/common/wide.h"
 #include "src/imager/analysis/window.h"
 
 #include <stdatomic.h>
@@ -18,6 +19,7 @@ struct analysis {
     stft_plan *plan;
     graph *full_batch;
     float *ring;
+    int *n_ring_users; /* a new analysis may take over the ring of the old, which then soon ends */
     buffer *spectra, *power, *matrices;
     bool in_use[BC_MAX_MICS]; /* by channel */
     double rate_hz;
@@ -72,8 +74,14 @@ static void choose_sizes(analysis *a, const setup *s)
 static bool prepare_transform(analysis *a, const setup *s, bc_error *error)
 {
     const engine *e = a->e;
-    a->ring =
-        e->ops->alloc_shared(e->dev, sizeof(float) * a->spec.ring_frames * a->spec.n_channels);
+    if (!a->ring) {
+        a->n_ring_users = allocate(sizeof *a->n_ring_users, error);
+        if (!a->n_ring_users)
+            return false;
+        *a->n_ring_users = 1;
+        a->ring =
+            e->ops->alloc_shared(e->dev, sizeof(float) * a->spec.ring_frames * a->spec.n_channels);
+    }
     a->spectra =
         e->ops->alloc(e->dev, (size_t)2 * s->band.count * s->mics.count * a->spec.max_blocks);
     double *window = allocate(a->spec.block * sizeof *window, error);
@@ -102,7 +110,28 @@ static size_t power_size(const analysis *a)
     return (size_t)a->spec.n_mics * a->n_all_bins;
 }
 
-analysis *analysis_create(const engine *e, const setup *s, bool averages_steered, bc_error *error)
+/* The frames of an old ring that a running average is rebuilt from. */
+static int64_t count_reheard(const analysis *a, const analysis *old)
+{
+    return (int64_t)fmin(fmin(a->history_frames, old->spec.ring_frames), (double)old->n_frames);
+}
+
+/* The old sound can stay where it is if it has been checked for these microphones, and was fine. */
+static void share_ring(analysis *a, const analysis *old)
+{
+    if (!old || !old->ring || old->e != a->e || old->spec.ring_frames != a->spec.ring_frames ||
+        a->history_frames == 0 || old->last_bad_frame >= old->n_frames - count_reheard(a, old))
+        return;
+    for (int channel = 0; channel < a->spec.n_channels; channel++)
+        if (a->in_use[channel] && !old->in_use[channel])
+            return;
+    a->ring = old->ring;
+    a->n_ring_users = old->n_ring_users;
+    ++*a->n_ring_users;
+}
+
+analysis *analysis_create(const engine *e, const setup *s, bool averages_steered,
+                          const analysis *replaced, bc_error *error)
 {
     analysis *a = allocate(sizeof *a, error);
     if (!a)
@@ -117,6 +146,7 @@ analysis *analysis_create(const engine *e, const setup *s, bool averages_steered
     for (int m = 0; m < s->mics.count; m++)
         a->in_use[s->mics.channels[m]] = true;
     choose_sizes(a, s);
+    share_ring(a, replaced);
     a->matrices = e->ops->alloc(e->dev, (size_t)2 * s->band.count * s->mics.count * s->mics.count);
     a->power = e->ops->alloc(e->dev, power_size(a));
     if ((s->band.is_given || prepare_transform(a, s, error)) && engine_wait(e, error))
@@ -133,10 +163,13 @@ void analysis_destroy(analysis *a)
     ops->wait(a->e->dev);
     ops->free_graph(a->full_batch);
     ops->stft_destroy(a->plan);
-    ops->free_shared(a->ring);
-    ops->free(a->spectra);
-    ops->free(a->matrices);
-    ops->free(a->power);
+    if (a->n_ring_users && --*a->n_ring_users == 0) {
+        ops->free_shared(a->e->dev, a->ring);
+        free(a->n_ring_users);
+    }
+    ops->free(a->e->dev, a->spectra);
+    ops->free(a->e->dev, a->matrices);
+    ops->free(a->e->dev, a->power);
     free(a);
 }
 
@@ -226,7 +259,7 @@ void analysis_flush(analysis *a)
 }
 
 /* Returns whether every sample can be used. */
-static bool copy_samples(const analysis *a, float *to, const float *from, size_t count)
+WIDE_VECTORS static bool copy_samples(const analysis *a, float *to, const float *from, size_t count)
 {
     int all_fine = -1;
 #pragma omp simd reduction(& : all_fine) simdlen(16)
@@ -292,16 +325,22 @@ static void advance(analysis *a, size_t n_frames)
     }
 }
 
-/* A full batch waits for one more frame of samples: an update may come first and take it. */
+/* Returns how many of some frames the batch takes. A full batch waits for one more frame of
+ * samples: an update may come first and take it. */
+static size_t make_room(analysis *a, size_t n_frames)
+{
+    if (a->n_waiting == a->spec.max_blocks)
+        run_batch(a);
+    const size_t room = block_start(a, a->spec.max_blocks - 1) + a->spec.block - a->n_frames;
+    return room < n_frames ? room : n_frames;
+}
+
 static void write_frames(analysis *a, const float *samples, size_t n_frames, bool are_new)
 {
     const stft_spec *spec = &a->spec;
     while (n_frames > 0) {
-        if (a->n_waiting == spec->max_blocks)
-            run_batch(a);
         const size_t at = a->n_frames % spec->ring_frames, n_channels = spec->n_channels;
-        size_t count = block_start(a, spec->max_blocks - 1) + spec->block - a->n_frames;
-        count = count < n_frames ? count : n_frames;
+        size_t count = make_room(a, n_frames);
         count = count < spec->ring_frames - at ? count : spec->ring_frames - at;
         if (share_copying(a, a->ring + at * n_channels, samples, count * n_channels))
             advance(a, count);
@@ -354,18 +393,27 @@ bool analysis_catch_up(analysis *a, const analysis *old)
     return true;
 }
 
+static void hear_in_place(analysis *a, const analysis *old, int64_t count)
+{
+    a->frames_before = old->frames_before;
+    a->first_waiting = a->n_frames = old->n_frames - count;
+    while (a->n_frames < old->n_frames)
+        advance(a, make_room(a, old->n_frames - a->n_frames));
+}
+
 void analysis_rehear(analysis *a, const analysis *old)
 {
-    const int64_t ring_frames = old->spec.ring_frames;
-    int64_t count = a->history_frames < ring_frames ? a->history_frames : ring_frames;
-    count = count < old->n_frames ? count : old->n_frames;
+    const int64_t count = count_reheard(a, old);
     a->frames_before = old->frames_before + old->n_frames - count;
     if (old->tally.n_bad_samples > 0 && a->in_use[old->tally.first_bad_channel] && count > 0) {
         a->tally.n_bad_samples = old->tally.n_bad_samples;
         a->tally.first_bad_channel = old->tally.first_bad_channel;
         a->tally.first_bad_s = old->tally.first_bad_s;
     }
-    hear_last(a, old, count);
+    if (a->ring == old->ring)
+        hear_in_place(a, old, count);
+    else
+        hear_last(a, old, count);
 }
 
 /* What is kept lies no later than it did, so both can be thinned in place. */

@@ -22,8 +22,9 @@ typedef struct {
 } analysis_tally;
 
 /* Borrows the engine until destroyed. With `averages_steered`, the matrices hold only what no frame
- * has steered yet. */
-analysis *analysis_create(const engine *e, const setup *s, bool averages_steered, bc_error *error);
+ * has steered yet. `replaced` is NULL, or will be reheard and then destroyed. */
+analysis *analysis_create(const engine *e, const setup *s, bool averages_steered,
+                          const analysis *replaced, bc_error *error);
 void analysis_destroy(analysis *a);
 
 void analysis_push(analysis *a, const float *samples, size_t n_frames);

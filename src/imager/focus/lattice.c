@@ -6,14 +6,16 @@
  * It is measured at the band's top bin, midway between nodes, along several lines of each axis,
  * and an axis gets the fewest nodes that hold the limit on all its lines. */
 #include "src/imager/focus/lattice.h"
+#include "src/common/wide.h"
 
 #include <assert.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 enum { MIN_NODES = 4, MAX_NODES = 512, MAX_PROBES = 48, N_EVEN_LINES = 7, N_NEAR_MICS = 3 };
 
-/* Two axes, and float32's rounding, together stay below 1e-4. A form that is bent by a curve is
- * made as exact as that rounding. */
+/* Two axes, and float32's rounding, together stay below 1e-4. A form that is bent by a curve, or
+ * that gives a region's level, is made as exact as that rounding. */
 static const double das_axis_limit = 3.5e-5, sharp_axis_limit = 5e-7;
 
 /* On a plane, nodes are Chebyshev points in the angle atan((x - centre) / depth) rather than in
@@ -28,6 +30,7 @@ typedef struct {
 
 typedef struct {
     const setup *s;
+    double turns_per_m;
     double *vectors;  /* [n_nodes + 1][re, im][n_mics]: the nodes' and then one probe's */
     double *overlaps; /* [i][j < i]: |w_i^H w_j|^2 */
 } prover;
@@ -88,7 +91,7 @@ static void interpolation_weights(const node_set *nodes, double t, double *weigh
         weights[j] /= sum;
 }
 
-static double overlap(const double *a, const double *b, int n_mics)
+WIDE_VECTORS static double overlap(const double *a, const double *b, int n_mics)
 {
     double re = 0, im = 0;
 #pragma omp simd reduction(+ : re, im)
@@ -99,19 +102,39 @@ static double overlap(const double *a, const double *b, int n_mics)
     return re * re + im * im;
 }
 
+/* To 1e-13, as vector code: the series at a quarter of the angle, which is then doubled twice. */
+static inline void turn(double turns, double *cosine, double *sine)
+{
+    static const double rounder = 0x1.8p52;
+    const double x = (turns - ((turns + rounder) - rounder)) * (M_PI / 2), y = x * x;
+    double c = 1, s = 1;
+    for (int n = 14; n > 0; n -= 2) {
+        c = 1 - c * y * (1.0 / (n * (n - 1)));
+        s = 1 - s * y * (1.0 / (n * (n + 1)));
+    }
+    s *= x;
+    const double twice_c = c * c - s * s, twice_s = 2 * c * s;
+    *cosine = twice_c * twice_c - twice_s * twice_s;
+    *sine = 2 * twice_c * twice_s;
+}
+
 /* Makes vector i, and its overlaps with those before. Returns |w|^2. */
-static double add_vector(const prover *p, const axis *a, double line, double t, int i)
+WIDE_VECTORS static double add_vector(const prover *p, const axis *a, double line, double t, int i)
 {
     const setup *s = p->s;
-    const double kappa = 2 * M_PI * band_top_hz(&s->band) / s->air.speed_m_s;
     const double along = to_coordinate(a, t);
     const size_t size = (size_t)2 * s->mics.count;
     double *re = p->vectors + i * size, *im = re + s->mics.count, squared = 0;
     setup_weights(s, a->is_up ? (focus_point){line, along} : (focus_point){along, line}, re, im);
-    for (int m = 0; m < s->mics.count; m++) {
-        const double amplitude = re[m], phase = kappa * im[m];
-        re[m] = amplitude * cos(phase);
-        im[m] = amplitude * sin(phase);
+    const int n_mics = s->mics.count;
+    const double turns_per_m = p->turns_per_m;
+#pragma omp simd reduction(+ : squared)
+    for (int m = 0; m < n_mics; m++) {
+        const double amplitude = re[m];
+        double cosine, sine;
+        turn(turns_per_m * im[m], &cosine, &sine);
+        re[m] = amplitude * cosine;
+        im[m] = amplitude * sine;
         squared += amplitude * amplitude;
     }
     for (int j = 0; j < i; j++)
@@ -131,8 +154,9 @@ static bool line_holds(const prover *p, const axis *a, double line, int n_nodes)
         loudest = n_mics * squared[j] > loudest ? n_mics * squared[j] : loudest;
     }
     /* Where steering can only give less than the microphones hear, the limit shrinks with it. */
-    const double limit = (p->s->method->bends_bins ? sharp_axis_limit : das_axis_limit) *
-                         fmin(loudest, 1) * (n_mics - 1) / n_mics / n_mics;
+    const double limit =
+        (p->s->method->bends_bins || p->s->is_region ? sharp_axis_limit : das_axis_limit) *
+        fmin(loudest, 1) * (n_mics - 1) / n_mics / n_mics;
     for (int probe = 0; probe <= n_probes; probe++) {
         const int gap = probe * n_nodes / n_probes;
         const double t = cos(M_PI * gap / n_nodes);
@@ -198,41 +222,82 @@ static int choose_lines(const setup *s, const axis *other, double *lines)
     return count;
 }
 
-static void count_nodes(const prover *p, axis *a, const axis *other)
+enum { MAX_LINES = N_EVEN_LINES + 1 + N_NEAR_MICS };
+
+/* The middle line of each axis comes first. The others then begin at its count, side by side. */
+typedef struct {
+    const setup *s;
+    double top_hz;
+    const axis *axes[2];
+    double lines[2][MAX_LINES];
+    int n_lines[2], counts[2][MAX_LINES];
+    int first_line;
+    atomic_bool lacks_memory;
+} node_search;
+
+static int count_most_nodes(const axis *a)
 {
-    double lines[N_EVEN_LINES + 1 + N_NEAR_MICS];
-    const int n_lines = choose_lines(p->s, other, lines);
-    const int most = a->n_pixels <= MAX_NODES ? a->n_pixels - 1 : MAX_NODES;
-    int count = MIN_NODES;
-    for (int i = 0; i < n_lines && count <= most; i++)
-        count = fewest_nodes(p, a, lines[i], count, most);
-    a->n_nodes = count <= most ? count : a->n_pixels;
+    return a->n_pixels <= MAX_NODES ? a->n_pixels - 1 : MAX_NODES;
+}
+
+static void search_line(void *context, int item, int thread)
+{
+    (void)thread;
+    node_search *search = context;
+    const int which = item % 2, line = search->first_line + item / 2;
+    const int least = line > 0 ? search->counts[which][0] : MIN_NODES,
+              most = count_most_nodes(search->axes[which]);
+    search->counts[which][line] = least;
+    if (line >= search->n_lines[which] || least > most)
+        return;
+    const setup *s = search->s;
+    const prover p = {s, search->top_hz / s->air.speed_m_s,
+                      malloc((most + 1) * sizeof(double[2]) * s->mics.count),
+                      malloc((most + 1) * most / 2 * sizeof(double))};
+    if (p.vectors && p.overlaps)
+        search->counts[which][line] =
+            fewest_nodes(&p, search->axes[which], search->lines[which][line], least, most);
+    else
+        search->lacks_memory = true;
+    free(p.vectors);
+    free(p.overlaps);
+}
+
+static bool count_nodes(const setup *s, thread_pool *threads, double top_hz, axis *across, axis *up)
+{
+    axis *axes[2] = {across, up};
+    node_search search = {s, top_hz, {across, up}};
+    for (int which = 0; which < 2; which++)
+        search.n_lines[which] = choose_lines(s, axes[!which], search.lines[which]);
+    threads_run(threads, 2, search_line, &search);
+    search.first_line = 1;
+    threads_run(threads, 2 * (MAX_LINES - 1), search_line, &search);
+    for (int which = 0; which < 2; which++) {
+        int count = 0;
+        for (int line = 0; line < MAX_LINES; line++)
+            count = search.counts[which][line] > count ? search.counts[which][line] : count;
+        axes[which]->n_nodes =
+            count <= count_most_nodes(axes[which]) ? count : axes[which]->n_pixels;
+    }
+    return !search.lacks_memory;
 }
 
 /* In multiply-adds. */
 static bool is_cheaper(const setup *s, const axis *across, const axis *up)
 {
     const double per_point = s->band.count * s->mics.count * (1.5 * s->mics.count + 8);
-    const double expansion = (double)up->n_nodes * across->n_pixels *
-                             (across->n_nodes + up->n_pixels) *
-                             (setup_clips_bins(s) || s->method->bends_bins ? s->band.count : 1);
+    const double expansion =
+        (double)up->n_nodes * across->n_pixels * (across->n_nodes + up->n_pixels) *
+        (setup_clips_bins(s) || !s->method->is_linear || s->is_region ? s->band.count : 1);
     return across->n_nodes <= MAX_NODES && up->n_nodes <= MAX_NODES &&
            per_point * across->n_nodes * up->n_nodes + expansion <
                per_point * across->n_pixels * up->n_pixels;
 }
 
 /* Leaves both axes with their pixels where a lattice does not pay. */
-static bool plan_axes(const setup *s, axis *across, axis *up)
+static bool plan_axes(const setup *s, thread_pool *threads, double top_hz, axis *across, axis *up)
 {
-    const prover p = {s, malloc((MAX_NODES + 1) * sizeof(double[2]) * s->mics.count),
-                      malloc((MAX_NODES + 1) * MAX_NODES / 2 * sizeof(double))};
-    const bool has_memory = p.vectors && p.overlaps;
-    if (has_memory) {
-        count_nodes(&p, across, up);
-        count_nodes(&p, up, across);
-    }
-    free(p.vectors);
-    free(p.overlaps);
+    const bool has_memory = count_nodes(s, threads, top_hz, across, up);
     if (!is_cheaper(s, across, up)) {
         across->n_nodes = across->n_pixels;
         up->n_nodes = up->n_pixels;
@@ -273,10 +338,10 @@ static void lay_out_axis(const setup *s, const axis *a, lattice *points, float *
     }
 }
 
-static bool lay_out(const setup *s, bool exact, lattice *points)
+static bool lay_out(const setup *s, thread_pool *threads, double top_hz, lattice *points)
 {
     axis across = make_axis(s, false), up = make_axis(s, true);
-    if (!exact && !plan_axes(s, &across, &up))
+    if (top_hz > 0 && !plan_axes(s, threads, top_hz, &across, &up))
         return false;
     points->n_cols = across.n_nodes;
     points->n_rows = up.n_nodes;
@@ -291,10 +356,10 @@ static bool lay_out(const setup *s, bool exact, lattice *points)
     return true;
 }
 
-lattice *lattice_create(const setup *s, bool exact, bc_error *error)
+lattice *lattice_create(const setup *s, thread_pool *threads, double top_hz, bc_error *error)
 {
     lattice *points = calloc(1, sizeof *points);
-    if (points && lay_out(s, exact, points))
+    if (points && lay_out(s, threads, top_hz, points))
         return points;
     lattice_destroy(points);
     (void)FAIL_MEMORY(error);

@@ -3,6 +3,7 @@
 #ifndef BEAMCAM_LATTICE_H
 #define BEAMCAM_LATTICE_H
 
+#include "kernels/threads.h"
 #include "src/imager/setup.h"
 
 typedef struct {
@@ -14,8 +15,9 @@ typedef struct {
     float *row_weights; /* [height][n_rows] */
 } lattice;
 
-/* Gives the pixels if `exact`, or if a lattice that holds the error limit is no cheaper. */
-lattice *lattice_create(const setup *s, bool exact, bc_error *error);
+/* For the bins up to top_hz. Gives the pixels if that is 0, or if a lattice that holds the error
+ * limit is no cheaper. */
+lattice *lattice_create(const setup *s, thread_pool *threads, double top_hz, bc_error *error);
 void lattice_destroy(lattice *points);
 
 #endif

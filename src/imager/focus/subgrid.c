@@ -38,9 +38,8 @@ static void probe(const setup *s, focus_point at, double spans_rad[2])
     }
 }
 
-/* The pitch that each axis would have with only two points, were it everywhere as steep as at its
- * steepest: that is sought all over, and where the surface comes closest to each microphone. */
-static void find_spans(const setup *s, double spans_rad[2])
+/* The steepest place is sought all over, and where the surface comes closest to each microphone. */
+void subgrid_find_spans(const setup *s, double spans_rad[2])
 {
     spans_rad[0] = spans_rad[1] = 0;
     for (int i = 0; i < N_PROBES * N_PROBES; i++)
@@ -58,7 +57,7 @@ void subgrid_coarsen(setup *s, double pitch_rad, int max_points)
 {
     focus *points = &s->points;
     double spans_rad[2];
-    find_spans(s, spans_rad);
+    subgrid_find_spans(s, spans_rad);
     points->width =
         (int)fmin(points->width, fmax(LEAST_POINTS, 1 + ceil(spans_rad[0] / pitch_rad)));
     points->height =
@@ -78,7 +77,7 @@ void subgrid_coarsen(setup *s, double pitch_rad, int max_points)
 double subgrid_pitch_rad(const setup *s)
 {
     double spans_rad[2];
-    find_spans(s, spans_rad);
+    subgrid_find_spans(s, spans_rad);
     return fmax(s->points.width > 1 ? spans_rad[0] / (s->points.width - 1) : 0,
                 s->points.height > 1 ? spans_rad[1] / (s->points.height - 1) : 0);
 }

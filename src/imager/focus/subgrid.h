@@ -14,6 +14,10 @@ setup *subgrid_copy(const setup *s, bc_error *error);
  * allows. They are all steered, in float32. */
 void subgrid_coarsen(setup *s, double pitch_rad, int max_points);
 
+/* The pitch that each axis would have with only two points, were it everywhere as steep as at its
+ * steepest. */
+void subgrid_find_spans(const setup *s, double spans_rad[2]);
+
 /* The larger of the two axes'. */
 double subgrid_pitch_rad(const setup *s);
 

@@ -6,6 +6,9 @@
 #include <string.h>
 
 enum { MAX_LAYERS = 128, MAX_LAYER_PIXELS = 1 << 22 };
+/* Of the top frequency, where each lower tier ends; and the multiply-adds that make tiers pay. */
+static const double tier_shares[SURFACE_MAX_TIERS] = {1, 0.78, 0.56, 0.33},
+                    least_tiered_cost = 1e10;
 
 bool surface_wants_exact(const engine *e, const setup *s)
 {
@@ -15,17 +18,10 @@ bool surface_wants_exact(const engine *e, const setup *s)
     return s->config.sampling == BC_SAMPLING_EXACT;
 }
 
-static void alloc_buffers(surface *grid, const lattice *points)
+static int count_layers(const setup *s, int n_pixels, int n_wanted)
 {
-    const engine *e = grid->e;
-    const size_t n_layers = grid->n_layers, width = grid->width, height = grid->height;
-    grid->steered = e->ops->alloc(e->dev, n_layers * grid->n_rows * grid->n_cols);
-    if (!points->col_weights)
-        return;
-    grid->col_weights = engine_copy(e, points->col_weights, grid->n_cols * width);
-    grid->row_weights = engine_copy(e, points->row_weights, height * grid->n_rows);
-    grid->widened = e->ops->alloc(e->dev, n_layers * grid->n_rows * width);
-    grid->expanded = e->ops->alloc(e->dev, n_layers * height * width);
+    const int fitting = 1 + MAX_LAYER_PIXELS / n_pixels;
+    return setup_run(s, 0, (int)fmin(fmin(fitting, MAX_LAYERS), fmax(n_wanted, 1))).count;
 }
 
 static steer_spec describe(const setup *s, const lattice *points, bool remove_diagonal,
@@ -50,10 +46,11 @@ static steer_spec describe(const setup *s, const lattice *points, bool remove_di
 steer_plan *surface_plan_pixels(const engine *e, const setup *s, bool remove_diagonal,
                                 bc_error *error)
 {
-    lattice *points = lattice_create(s, true, error);
+    lattice *points = lattice_create(s, NULL, 0, error);
     if (!points)
         return NULL;
-    const steer_spec spec = describe(s, points, remove_diagonal, BC_PRECISION_FLOAT);
+    steer_spec spec = describe(s, points, remove_diagonal, BC_PRECISION_FLOAT);
+    spec.longest_run = count_layers(s, 1, MAX_LAYERS);
     steer_plan *plan = e->ops->steer_create(e->dev, &spec);
     lattice_destroy(points);
     if (engine_wait(e, error))
@@ -70,55 +67,128 @@ static bc_precision choose_precision(const engine *e, const setup *s, const latt
                                                                           : BC_PRECISION_FLOAT;
 }
 
-static bool may_look_up(const setup *s, const steer_spec *spec)
+/* Costs are in multiply-adds. */
+static double count_weights(const steer_spec *spec)
 {
-    return s->method->is_linear && !setup_clips_bins(s) && !s->band.is_given && !spec->half &&
-           s->config.kernel != BC_KERNEL_MATRIX;
+    return (double)spec->n_mics * spec->n_bins * spec->n_cols * spec->n_rows;
 }
 
-/* Costs are in multiply-adds. A frame's new blocks are steered themselves, or else summed into
- * matrices first. */
-static void choose_kernels(surface *grid, const setup *s, const steer_spec *spec)
+static double find_matrix_cost(const steer_spec *spec)
 {
-    const double n_mics = spec->n_mics,
-                 n_weights = n_mics * spec->n_bins * spec->n_cols * spec->n_rows;
-    const bool is_forced = s->config.kernel == BC_KERNEL_LOOKUP;
-    double of_matrices = n_weights * (1.5 * n_mics + 8), cost = is_forced ? INFINITY : of_matrices;
-    if (may_look_up(s, spec))
+    return count_weights(spec) * (1.5 * spec->n_mics + 8);
+}
+
+/* A frame's new blocks are steered themselves, or else summed into matrices first. */
+static void choose_kernels(surface *grid, const steer_spec *spec)
+{
+    const bc_kernel wish = grid->s->config.kernel;
+    double cost = wish == BC_KERNEL_LOOKUP ? INFINITY : find_matrix_cost(spec);
+    if (wish != BC_KERNEL_MATRIX && !spec->half)
         grid->lookup = grid->e->ops->lookup_create(grid->e->dev, spec, &cost);
-    if (grid->lookup)
-        of_matrices = cost;
-    const double n_entries = n_mics * n_mics / 2 * spec->n_bins;
-    for (int n = 1;
-         n <= BACKEND_MAX_BLOCKS && setup_averages_steered(s) && !(is_forced && grid->lookup); n++)
-        if (n_weights * (4 * n + 6) < of_matrices + n_entries * (4 * n + 24))
+    if (!grid->lookup)
+        cost = find_matrix_cost(spec);
+    if (!setup_averages_steered(grid->s) || (wish == BC_KERNEL_LOOKUP && grid->lookup))
+        return;
+    const double n_entries = 0.5 * spec->n_mics * spec->n_mics * spec->n_bins;
+    for (int n = 1; n <= BACKEND_MAX_BLOCKS; n++)
+        if (count_weights(spec) * (4 * n + 6) < cost + n_entries * (4 * n + 24))
             grid->most_vector_blocks = n;
 }
 
-static void prepare(surface *grid, const setup *s, const lattice *points, int n_layers_wanted)
+static void add_tier(surface *grid, const lattice *points, steer_spec spec)
 {
-    const int fitting = 1 + MAX_LAYER_PIXELS / focus_count(&s->points);
-    grid->n_layers = setup_run(s, 0, (int)fmin(fmin(fitting, MAX_LAYERS), n_layers_wanted)).count;
-    grid->precision = choose_precision(grid->e, s, points);
-    const steer_spec spec = describe(s, points, s->config.remove_diagonal, grid->precision);
-    choose_kernels(grid, s, &spec);
+    const engine *e = grid->e;
+    surface_tier *tier = &grid->tiers[grid->n_tiers++];
+    tier->layers = (lattice_layers){points->n_cols, points->n_rows, grid->width, grid->height};
     if (!grid->lookup || grid->most_vector_blocks > 0)
-        grid->plan = grid->e->ops->steer_create(grid->e->dev, &spec);
-    alloc_buffers(grid, points);
+        tier->plan = e->ops->steer_create(e->dev, &spec);
+    if (!points->col_weights)
+        return;
+    tier->layers.col_weights =
+        engine_copy(e, points->col_weights, (size_t)points->n_cols * grid->width);
+    tier->layers.row_weights =
+        engine_copy(e, points->row_weights, (size_t)grid->height * points->n_rows);
+}
+
+/* The count of the band's bins below a share of its top. */
+static int count_lower_bins(const setup *s, double share)
+{
+    int count = 0;
+    while (s->band.frequencies_hz[count] < share * band_top_hz(&s->band))
+        count++;
+    return count;
+}
+
+static bool add_lower_tiers(surface *grid, bc_error *error)
+{
+    const setup *s = grid->s;
+    for (int end = s->band.count; grid->n_tiers < SURFACE_MAX_TIERS;) {
+        const int first = count_lower_bins(s, tier_shares[grid->n_tiers]);
+        if (first == 0 || first == end)
+            return true;
+        lattice *points =
+            lattice_create(s, grid->e->threads, s->band.frequencies_hz[first - 1], error);
+        if (!points)
+            return false;
+        steer_spec spec = describe(s, points, s->config.remove_diagonal, grid->precision);
+        spec.longest_run = (int)fmin(grid->n_layers, first);
+        grid->tiers[grid->n_tiers - 1].first_bin = end = first;
+        add_tier(grid, points, spec);
+        lattice_destroy(points);
+    }
+    return true;
+}
+
+static void alloc_layers(surface *grid)
+{
+    const engine *e = grid->e;
+    const size_t n_layers = grid->n_layers;
+    size_t n_nodes = 0, n_rows = 0;
+    for (const surface_tier *tier = grid->tiers; tier < grid->tiers + grid->n_tiers; tier++) {
+        n_nodes = (size_t)fmax((double)n_nodes, tier->layers.n_cols * tier->layers.n_rows);
+        n_rows = (size_t)fmax((double)n_rows, tier->layers.col_weights ? tier->layers.n_rows : 0);
+    }
+    buffer *steered = e->ops->alloc(e->dev, n_layers * n_nodes);
+    buffer *widened = n_rows > 0 ? e->ops->alloc(e->dev, n_layers * n_rows * grid->width) : NULL;
+    buffer *expanded =
+        n_rows > 0 ? e->ops->alloc(e->dev, n_layers * grid->height * grid->width) : NULL;
+    for (surface_tier *tier = grid->tiers; tier < grid->tiers + grid->n_tiers; tier++) {
+        tier->layers.steered = steered;
+        tier->layers.widened = widened;
+        tier->layers.expanded = expanded;
+    }
+}
+
+static bool prepare(surface *grid, const lattice *points, int n_layers_wanted, bc_error *error)
+{
+    const setup *s = grid->s;
+    const bool sums = n_layers_wanted == SURFACE_SUM;
+    grid->n_layers = count_layers(s, focus_count(&s->points), n_layers_wanted);
+    grid->precision = choose_precision(grid->e, s, points);
+    steer_spec spec = describe(s, points, s->config.remove_diagonal, grid->precision);
+    spec.longest_run = sums && !s->band.is_given ? 0 : grid->n_layers;
+    if (sums && !s->band.is_given)
+        choose_kernels(grid, &spec);
+    add_tier(grid, points, spec);
+    if (!sums && points->col_weights && find_matrix_cost(&spec) > least_tiered_cost &&
+        !add_lower_tiers(grid, error))
+        return false;
+    alloc_layers(grid);
+    return engine_wait(grid->e, error);
 }
 
 surface *surface_create(const engine *e, const setup *s, int n_layers_wanted, bc_error *error)
 {
-    lattice *points = lattice_create(s, surface_wants_exact(e, s), error);
+    lattice *points =
+        lattice_create(s, e->threads, surface_wants_exact(e, s) ? 0 : band_top_hz(&s->band), error);
     if (!points)
         return NULL;
     surface *grid = allocate(sizeof *grid, error);
-    if (grid) {
-        *grid = (surface){e, points->n_cols, points->n_rows, s->points.width, s->points.height};
-        prepare(grid, s, points, n_layers_wanted);
-    }
+    if (grid)
+        *grid = (surface){e, s, points->n_cols, points->n_rows, s->points.width, s->points.height};
+    const bool is_ready = grid && prepare(grid, points, n_layers_wanted, error);
     lattice_destroy(points);
-    if (grid && engine_wait(e, error))
+    if (is_ready)
         return grid;
     surface_destroy(grid);
     return NULL;
@@ -129,32 +199,46 @@ void surface_destroy(surface *grid)
     if (!grid)
         return;
     const backend *ops = grid->e->ops;
-    ops->steer_destroy(grid->plan);
+    device *dev = grid->e->dev;
     ops->lookup_destroy(grid->lookup);
-    buffer *buffers[] = {grid->steered, grid->col_weights, grid->row_weights, grid->widened,
-                         grid->expanded};
-    for (size_t i = 0; i < sizeof buffers / sizeof(buffer *); i++)
-        ops->free(buffers[i]);
+    for (const surface_tier *tier = grid->tiers; tier < grid->tiers + grid->n_tiers; tier++) {
+        ops->steer_destroy(tier->plan);
+        ops->free(dev, tier->layers.col_weights);
+        ops->free(dev, tier->layers.row_weights);
+    }
+    ops->free(dev, grid->tiers->layers.steered);
+    ops->free(dev, grid->tiers->layers.widened);
+    ops->free(dev, grid->tiers->layers.expanded);
     free(grid);
 }
 
-buffer *surface_expand(const surface *grid, buffer *steered, int n_layers)
+const surface_tier *surface_find_tier(const surface *grid, bin_run bins)
 {
-    const engine *e = grid->e;
-    if (!grid->expanded)
-        return steered;
-    e->ops->multiply(e->dev, (product_shape){1, n_layers * grid->n_rows, grid->n_cols, grid->width},
-                     steered, grid->col_weights, grid->widened);
-    e->ops->multiply(e->dev, (product_shape){n_layers, grid->height, grid->n_rows, grid->width},
-                     grid->row_weights, grid->widened, grid->expanded);
-    return grid->expanded;
+    const surface_tier *tier = grid->tiers;
+    while (tier->first_bin > bins.first)
+        tier++;
+    return tier;
+}
+
+bin_run surface_run(const surface *grid, int first_bin)
+{
+    const surface_tier *tier = surface_find_tier(grid, (bin_run){first_bin});
+    const int end = tier > grid->tiers ? tier[-1].first_bin : grid->s->band.count;
+    return setup_run(grid->s, first_bin, (int)fmin(grid->n_layers, end - first_bin));
+}
+
+buffer *surface_expand(const surface *grid, bin_run bins)
+{
+    return lattice_expand(grid->e->dev, grid->e->ops->multiply,
+                          &surface_find_tier(grid, bins)->layers, bins.layered ? bins.count : 1);
 }
 
 buffer *surface_steer(const surface *grid, const buffer *matrices, bin_run bins)
 {
+    const surface_tier *tier = surface_find_tier(grid, bins);
     if (grid->lookup)
-        grid->e->ops->steer_lookup(grid->lookup, matrices, grid->steered);
+        grid->e->ops->steer_lookup(grid->lookup, matrices, tier->layers.steered);
     else
-        grid->e->ops->steer_matrices(grid->plan, matrices, bins, grid->steered);
-    return surface_expand(grid, grid->steered, bins.layered ? bins.count : 1);
+        grid->e->ops->steer_matrices(tier->plan, matrices, bins, tier->layers.steered);
+    return surface_expand(grid, bins);
 }

@@ -4,28 +4,42 @@
 
 #include "src/imager/engine.h"
 
+enum { SURFACE_MAX_TIERS = 4 };
+
+/* A part of the band. Where bins are steered one by one, lower ones need fewer nodes. */
+typedef struct {
+    int first_bin;         /* counted in the band */
+    steer_plan *plan;      /* NULL where look-up does everything */
+    lattice_layers layers; /* only its weights are its own: all the tiers share the rest */
+} surface_tier;
+
 typedef struct {
     const engine *e;
-    int n_cols, n_rows, width, height;
-    int n_layers; /* that fit at once */
+    const setup *s;
+    int n_cols, n_rows, width, height; /* the first two are the nodes of the highest tier */
+    int n_layers;                      /* that fit at once */
     bc_precision precision;
-    steer_plan *plan;       /* NULL where look-up does everything */
-    lookup_plan *lookup;    /* for the sum of the band; or NULL */
+    int n_tiers;
+    surface_tier tiers[SURFACE_MAX_TIERS]; /* highest first */
+    lookup_plan *lookup;                   /* for the sum of the band; or NULL */
     int most_vector_blocks; /* so many new blocks are cheaper to steer than their matrices */
-    buffer *steered;        /* [n_layers][n_rows][n_cols] */
-    buffer *col_weights, *row_weights; /* these four only with a lattice */
-    buffer *widened, *expanded;        /* [n_layers][n_rows or height][width] */
 } surface;
 
-/* Borrows the engine until destroyed. It may have fewer layers than are wanted, to save memory. */
+/* Borrows the engine and the setup until destroyed. With SURFACE_SUM it steers only the sum of the
+ * band. Else it may have fewer layers than are wanted, to save memory. */
+enum { SURFACE_SUM = 0 };
 surface *surface_create(const engine *e, const setup *s, int n_layers_wanted, bc_error *error);
 void surface_destroy(surface *grid);
 
-/* Queues the interpolation of steered layers. Returns where they then lie,
- * [n_layers][height][width]. */
-buffer *surface_expand(const surface *grid, buffer *steered, int n_layers);
+/* The longest run of layers that begins at a bin, and the tier that holds a run. */
+bin_run surface_run(const surface *grid, int first_bin);
+const surface_tier *surface_find_tier(const surface *grid, bin_run bins);
 
-/* Queues both steps for a run of bins. With look-up, that must be the sum of the whole band. */
+/* Queues the interpolation of a run's steered layers, or of their sum. Returns where they then lie,
+ * [n_layers][height][width]. */
+buffer *surface_expand(const surface *grid, bin_run bins);
+
+/* Queues both steps. */
 buffer *surface_steer(const surface *grid, const buffer *matrices, bin_run bins);
 
 /* Whether a setup asks for every pixel to be steered on this engine. */

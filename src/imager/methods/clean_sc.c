@@ -3,7 +3,7 @@
 
 typedef struct {
     peak_finder finder;
-    buffer *vectors; /* of what the last step took away */
+    buffer *vectors, *weights; /* as in clean_job */
 } clean_sc_state;
 
 static bool prepare(solver *v, bc_error *error)
@@ -12,6 +12,9 @@ static bool prepare(solver *v, bc_error *error)
     if (!finds_prepare_search(v, &self->finder, v->s->config.n_iterations, error))
         return false;
     self->vectors = solver_alloc(v, NULL, (size_t)2 * v->grid->n_layers * v->s->mics.count);
+    const size_t n_weights = (size_t)v->grid->width * v->grid->height * v->s->mics.count;
+    if (n_weights <= SMALL_GRID_WEIGHTS)
+        self->weights = solver_alloc(v, NULL, 2 * n_weights * v->grid->n_layers);
     return true;
 }
 
@@ -21,17 +24,13 @@ static void queue(const solver *v, const pending_blocks *pending)
     const peak_finder *finder = &self->finder;
     v->ops->weigh(v->e->dev, (matrix_stack){v->s->band.count, v->s->mics.count}, NULL, false,
                   pending->matrices, finder->matrices);
-    for (int first = 0; first < v->s->band.count; first += v->grid->n_layers) {
-        const bin_run bins = setup_run(v->s, first, v->grid->n_layers);
-        surface_steer(v->grid, finder->matrices, bins);
-        for (int row = 0; row < v->finds.n_rows; row++) {
-            const search_step step = {v->finds, row, finder->heights, row > 0};
-            if (row > 0)
-                v->ops->steer_each(v->grid->plan, self->vectors, 1, bins, true, v->grid->steered);
-            finds_queue_search(v, finder, bins, step);
-            v->ops->clean_step(v->pixel_plan, step, bins, v->s->config.damping, finder->matrices,
-                               self->vectors);
-        }
+    for (int first = 0; first < v->s->band.count; first += surface_run(v->grid, first).count) {
+        const bin_run bins = surface_run(v->grid, first);
+        const surface_tier *tier = surface_find_tier(v->grid, bins);
+        v->e->ops->steer_matrices(tier->plan, finder->matrices, bins, tier->layers.steered);
+        v->ops->clean(&(clean_job){v->pixel_plan, tier->plan, tier->layers, bins,
+                                   v->s->config.damping, v->finds, finder->matrices,
+                                   finder->heights, self->vectors, self->weights});
     }
 }
 

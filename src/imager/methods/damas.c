@@ -66,8 +66,7 @@ static void queue(const solver *v, const pending_blocks *pending)
     for (int first = 0; first < v->s->band.count; first += self->n_spread_bins) {
         const bin_run bins = setup_run(v->s, first, self->n_spread_bins);
         v->ops->transfer(v->pixel_plan, bins, self->vectors);
-        v->ops->steer_each(v->pixel_plan, self->vectors, v->finds.n_rows, bins, false,
-                           self->spreads);
+        v->ops->steer_each(v->pixel_plan, self->vectors, v->finds.n_rows, bins, self->spreads);
         v->ops->sweep(v->e->dev, shape, bins, surface_steer(v->grid, pending->matrices, bins),
                       self->spreads, v->finds);
     }

@@ -10,7 +10,11 @@ typedef struct {
 static bool prepare(solver *v, bc_error *error)
 {
     das_state *self = v->state;
-    v->grid = surface_create(v->e, v->s, setup_clips_bins(v->s) ? v->s->band.count : 1, error);
+    v->grid = surface_create(v->e, v->s,
+                             v->s->is_region          ? 1
+                             : setup_clips_bins(v->s) ? v->s->band.count
+                                                      : SURFACE_SUM,
+                             error);
     if (v->grid && v->s->band.is_given)
         self->sum = solver_alloc(v, NULL, (size_t)v->grid->n_cols * v->grid->n_rows);
     return v->grid != NULL;
@@ -21,19 +25,23 @@ static buffer *steer_band(const solver *v, const pending_blocks *pending)
     const das_state *self = v->state;
     const backend *ops = v->e->ops;
     const surface *grid = v->grid;
+    const surface_tier *all = grid->tiers;
+    const bin_run band = {0, v->s->band.count, false};
     if (v->s->band.is_given) {
         const layer_curve same = {CURVE_SAME, .n_pixels = grid->n_cols * grid->n_rows};
         for (int bin = 0; bin < v->s->band.count; bin++) {
             const bin_run one = setup_run(v->s, bin, 1);
-            ops->steer_matrices(grid->plan, pending->matrices, one, grid->steered);
-            v->ops->add_layers(v->e->dev, same, one, grid->steered, bin > 0, self->sum);
+            ops->steer_matrices(all->plan, pending->matrices, one, all->layers.steered);
+            v->ops->add_layers(v->e->dev, same, one, all->layers.steered, bin > 0, self->sum);
         }
-        return surface_expand(grid, self->sum, 1);
+        lattice_layers sum = all->layers;
+        sum.steered = self->sum;
+        return lattice_expand(v->e->dev, ops->multiply, &sum, 1);
     }
     if (pending->kind == PENDING_MATRICES)
-        return surface_steer(grid, pending->matrices, (bin_run){0, v->s->band.count, false});
-    ops->steer_vectors(grid->plan, pending->spectra, pending->n_blocks, grid->steered);
-    return surface_expand(grid, grid->steered, 1);
+        return surface_steer(grid, pending->matrices, band);
+    ops->steer_vectors(all->plan, pending->spectra, pending->n_blocks, all->layers.steered);
+    return surface_expand(grid, band);
 }
 
 static void queue(const solver *v, const pending_blocks *pending)
@@ -43,8 +51,8 @@ static void queue(const solver *v, const pending_blocks *pending)
         e->ops->finish(e->dev, steer_band(v, pending), 1, v->n_pixels, false, v->map, v->tops);
         return;
     }
-    for (int first = 0; first < v->s->band.count; first += v->grid->n_layers) {
-        const bin_run bins = setup_run(v->s, first, v->grid->n_layers);
+    for (int first = 0; first < v->s->band.count; first += surface_run(v->grid, first).count) {
+        const bin_run bins = surface_run(v->grid, first);
         e->ops->finish(e->dev, surface_steer(v->grid, pending->matrices, bins), bins.count,
                        v->n_pixels, first > 0, v->map, v->tops);
     }
@@ -52,15 +60,17 @@ static void queue(const solver *v, const pending_blocks *pending)
 
 static void queue_bin(void *context)
 {
-    const region_bin *job = context;
-    surface_steer(job->part->grid, job->matrices, job->bin);
+    region_bin *job = context;
+    job->layer = surface_steer(job->part->grid, job->matrices, job->bin);
 }
 
 static void queue_source(void *context)
 {
-    const region_bin *job = context;
+    region_bin *job = context;
     const surface *grid = job->part->grid;
-    job->part->ops->steer_each(grid->plan, job->source, 1, job->bin, false, grid->steered);
+    const surface_tier *tier = surface_find_tier(grid, job->bin);
+    job->part->ops->steer_each(tier->plan, job->source, 1, job->bin, tier->layers.steered);
+    job->layer = surface_expand(grid, job->bin);
 }
 
 /* Puts a unit source at the loudest pixel, and divides the map's sum over that source's main lobe
@@ -69,7 +79,7 @@ static double measure_bin(region_bin *job)
 {
     const solver *v = job->part;
     const setup *s = v->s;
-    const int loudest = solver_fetch_layer(job, queue_bin, v->grid->steered, job->values);
+    const int loudest = solver_fetch_layer(job, queue_bin, job->values);
     if (v->n_pixels == 1)
         return job->values[0];
     const bc_spot at = focus_spot(&s->points, loudest);
@@ -77,7 +87,7 @@ static double measure_bin(region_bin *job)
     propagation_transfer(&s->air, &s->mics, (const double[]){at.x_m, at.y_m, at.z_m},
                          s->band.frequencies_hz[job->bin.first], source);
     v->e->ops->upload(v->e->dev, job->source, (const float *)source, (size_t)2 * s->mics.count);
-    const int top = solver_fetch_layer(job, queue_source, v->grid->steered, job->of_source);
+    const int top = solver_fetch_layer(job, queue_source, job->of_source);
     const float least = lobe_share * job->of_source[top];
     double sum = 0, sum_of_source = 0;
     for (int pixel = 0; pixel < v->n_pixels; pixel++)

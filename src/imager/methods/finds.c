@@ -24,14 +24,11 @@ bool finds_prepare_search(solver *v, peak_finder *finder, int n_rows, bc_error *
     setup *coarse = solver_copy_setup(v, error);
     if (!coarse)
         return false;
-    if (v->s->config.sampling != BC_SAMPLING_EXACT)
+    if (v->s->config.sampling != BC_SAMPLING_EXACT) {
         subgrid_coarsen(coarse, search_pitch_rad, v->n_pixels);
+        if ((double)focus_count(&coarse->points) * v->s->mics.count > SMALL_GRID_WEIGHTS)
+            coarse->config.sampling = BC_SAMPLING_LATTICE;
+    }
     return finds_prepare(v, coarse, n_rows, NULL, error) &&
            solver_plan_pixels(v, v->s, v->s->config.remove_diagonal, error);
-}
-
-void finds_queue_search(const solver *v, const peak_finder *finder, bin_run bins, search_step step)
-{
-    v->ops->find_peak(v->pixel_plan, finder->matrices, bins,
-                      (search_grid){v->grid->n_cols, v->grid->n_rows, v->grid->steered}, step);
 }

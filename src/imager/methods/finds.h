@@ -19,7 +19,4 @@ typedef struct {
 /* The same, with a search grid. */
 bool finds_prepare_search(solver *v, peak_finder *finder, int n_rows, bc_error *error);
 
-/* Queues the search of the layers that the grid has just steered. */
-void finds_queue_search(const solver *v, const peak_finder *finder, bin_run bins, search_step step);
-
 #endif

@@ -37,6 +37,7 @@ typedef struct {
     const solver *part;
     const buffer *matrices;
     bin_run bin;
+    const buffer *layer;       /* where the last step left its result */
     buffer *source;            /* [n_mics], complex; it and the next two are room to work in */
     float *values, *of_source; /* [n_pixels] */
 } region_bin;

@@ -23,10 +23,12 @@ static void queue(const solver *v, const pending_blocks *pending)
         const mode_filter one_mode = {n_mics - 1 - row, 1, .drops_noise = true,
                                       .factor = 1.0 / n_mics};
         v->ops->compose(v->e->dev, self->modes, one_mode, finder->matrices, v->finds.powers, row);
-        for (int first = 0; first < v->s->band.count; first += v->grid->n_layers) {
-            const bin_run bins = setup_run(v->s, first, v->grid->n_layers);
-            surface_steer(v->grid, finder->matrices, bins);
-            finds_queue_search(v, finder, bins, (search_step){v->finds, row, finder->heights});
+        for (int first = 0; first < v->s->band.count; first += surface_run(v->grid, first).count) {
+            const bin_run bins = surface_run(v->grid, first);
+            const search_grid grid = {v->grid->width, v->grid->height,
+                                      surface_steer(v->grid, finder->matrices, bins)};
+            v->ops->find_peak(v->pixel_plan, finder->matrices, bins, grid,
+                              (search_step){v->finds, row, finder->heights});
         }
     }
 }

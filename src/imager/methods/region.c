@@ -21,9 +21,11 @@ static bool plan_part(region_meter *meter, bc_error *error)
     if (!s)
         return false;
     focus_crop(&s->points, &meter->region);
-    s->config.kernel = BC_KERNEL_MATRIX;
-    if (s->method->is_linear && !surface_wants_exact(whole->e, s))
+    s->is_region = true;
+    if (s->method->is_linear && !surface_wants_exact(whole->e, s)) {
         subgrid_coarsen(s, linear_pitch_rad, whole->n_pixels);
+        s->config.sampling = BC_SAMPLING_LATTICE;
+    }
     meter->part = solver_create(whole->e, s, error);
     if (!meter->part)
         return false;

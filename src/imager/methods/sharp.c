@@ -66,14 +66,15 @@ static void queue_bins(const solver *v, bin_run bins, bool add)
 void sharp_queue(const solver *v, const pending_blocks *pending)
 {
     queue_matrices(v, pending->matrices);
-    for (int first = 0; first < v->s->band.count; first += v->grid->n_layers)
-        queue_bins(v, setup_run(v->s, first, v->grid->n_layers), first > 0);
+    for (int first = 0; first < v->s->band.count; first += surface_run(v->grid, first).count)
+        queue_bins(v, surface_run(v->grid, first), first > 0);
     v->e->ops->finish(v->e->dev, v->map, 1, v->n_pixels, false, v->map, v->tops);
 }
 
 static void queue_region_bin(void *context)
 {
-    const region_bin *job = context;
+    region_bin *job = context;
+    job->layer = job->part->map;
     if (job->bin.first == 0)
         queue_matrices(job->part, job->matrices);
     queue_bins(job->part, job->bin, false);
@@ -82,7 +83,7 @@ static void queue_region_bin(void *context)
 /* A region reads its loudest pixel. */
 double sharp_measure_bin(region_bin *job)
 {
-    const int loudest = solver_fetch_layer(job, queue_region_bin, job->part->map, job->values);
+    const int loudest = solver_fetch_layer(job, queue_region_bin, job->values);
     return job->values[loudest];
 }
 

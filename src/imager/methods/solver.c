@@ -79,7 +79,7 @@ void solver_destroy(solver *v)
     if (!v)
         return;
     for (int i = 0; i < v->n_buffers; i++)
-        v->e->ops->free(v->buffers[i]);
+        v->e->ops->free(v->e->dev, v->buffers[i]);
     v->ops->eigen_destroy(v->eigen);
     v->e->ops->steer_destroy(v->pixel_plan);
     surface_destroy(v->grid);
@@ -105,11 +105,11 @@ void solver_queue(const solver *v, const pending_blocks *pending)
     v->e->ops->survey(v->e->dev, v->shown, focus_shape(&v->s->points), v->survey);
 }
 
-int solver_fetch_layer(region_bin *job, void (*queue)(void *job), const buffer *from, float *to)
+int solver_fetch_layer(region_bin *job, void (*queue)(void *job), float *to)
 {
     const solver *v = job->part;
     v->e->ops->run(v->e->dev, &(frame_values){0}, NULL, queue, job);
-    v->e->ops->download(v->e->dev, to, from, v->n_pixels);
+    v->e->ops->download(v->e->dev, to, job->layer, v->n_pixels);
     int top = 0;
     for (int pixel = 1; pixel < v->n_pixels; pixel++)
         top = to[pixel] > to[top] ? pixel : top;

@@ -44,9 +44,9 @@ bool solver_plan_pixels(solver *v, const setup *s, bool remove_diagonal, bc_erro
 
 size_t solver_matrix_values(const solver *v);
 
-/* Runs a step of a region's bin, downloads the layer that it leaves in `from`, and returns the
+/* Runs a step of a region's bin, downloads the layer that it leaves, and returns the
  * loudest pixel. */
-int solver_fetch_layer(region_bin *job, void (*queue)(void *job), const buffer *from, float *to);
+int solver_fetch_layer(region_bin *job, void (*queue)(void *job), float *to);
 
 /* For methods that decompose the matrices. Returns whether they have a diagonal, and else says so.
  */

@@ -1,4 +1,5 @@
 #include "src/io/sound/samples.h"
+#include "src/common/wide.h"
 
 #include <sndfile.h>
 #include <string.h>
@@ -40,11 +41,16 @@ void samples_unpack(packing layout, const uint8_t *bytes, size_t count, sample *
     }
 }
 
+WIDE_VECTORS static void scale_whole(const sample *from, size_t count, float *to)
+{
+    for (size_t i = 0; i < count; i++)
+        to[i] = (float)from[i].whole * 0x1p-31F;
+}
+
 void samples_to_float(sample_kind kind, const sample *from, size_t count, float *to)
 {
     if (kind == SAMPLES_FLOAT)
         memcpy(to, from, count * sizeof *to);
     else
-        for (size_t i = 0; i < count; i++)
-            to[i] = (float)from[i].whole * 0x1p-31F;
+        scale_whole(from, count, to);
 }

@@ -1,4 +1,5 @@
 /* A sound file, through libsndfile. */
+#include "src/common/wide.h"
 #include "src/io/export/wav_output.h"
 #include "src/io/sound/sound_source.h"
 #include "src/io/sound/take.h"
@@ -171,8 +172,8 @@ static void close_file(void *state)
         close(r->descriptor);
 }
 
-static bool read_file(void *state, int64_t max_frames, sample *to, sound_piece *piece,
-                      bc_error *error)
+WIDE_VECTORS static bool read_file(void *state, int64_t max_frames, sample *to, sound_piece *piece,
+                                   bc_error *error)
 {
     reader *r = state;
     const sample_kind kind = r->facts->kind;

@@ -9,6 +9,7 @@
 
 #include "src/common/sample.h"
 #include "src/common/sort.h"
+#include "src/common/wide.h"
 
 #include <float.h>
 #include <math.h>
@@ -123,8 +124,10 @@ static void note_bad(health *h, int channel, int64_t first_frame, const float *x
 
 /* Every sample passes here. With a constant count the inner loop unrolls and the outer one becomes
  * vectors, so a channel's sums stay in registers for that many frames. */
-static inline void add_frames(stretch_sums *restrict sums, const float *restrict first,
-                              const float *restrict frames, size_t n_channels, int count)
+__attribute__((always_inline)) static inline void add_frames(stretch_sums *restrict sums,
+                                                             const float *restrict first,
+                                                             const float *restrict frames,
+                                                             size_t n_channels, int count)
 {
     const float *earlier = frames - n_channels;
     for (size_t c = 0; c < n_channels; c++) {
@@ -141,7 +144,8 @@ static inline void add_frames(stretch_sums *restrict sums, const float *restrict
     }
 }
 
-static void sum_stretch(stretch_sums *sums, const float *samples, size_t n_channels, int n_frames)
+WIDE_VECTORS static void sum_stretch(stretch_sums *sums, const float *samples, size_t n_channels,
+                                     int n_frames)
 {
     for (size_t c = 0; c < n_channels; c++)
         sums->swings[c] = sums->squares[c] = sums->steps[c] = 0, sums->tops[c] = fabsf(samples[c]);

@@ -4,7 +4,7 @@
 #include "src/toolkit/maps/imaging.h"
 #include "src/toolkit/maps/report.h"
 
-static const double default_fps = 30, history_s = 4;
+static const double history_s = 4;
 
 typedef struct {
     imaging job;
@@ -18,7 +18,7 @@ static bool run(void *state, bc_session *session, bc_error *error)
 {
     imaging *job = state;
     job->map.is_unseen = true;
-    job->frame_s = 1 / (session->used.fps > 0 ? session->used.fps : default_fps);
+    job->frame_s = 1 / (session->used.fps > 0 ? session->used.fps : DEFAULT_FPS);
     return imaging_open(job, session, error) && imaging_start(job, error) &&
            player_go_live(job->place, history_s, true, error);
 }
@@ -87,7 +87,7 @@ bool bc_session_track(bc_session *session, bc_error *error)
 static bool hear_step(tracker *t, bc_error *error)
 {
     imaging *job = &t->job;
-    const double fps = job->set->fps > 0 ? job->set->fps : default_fps;
+    const double fps = job->set->fps > 0 ? job->set->fps : DEFAULT_FPS;
     const double step_frames = fmax(1, job->map.config.rate_hz / fps);
     const int64_t due = (int64_t)((double)(t->n_steps + 1) * step_frames);
     for (player_state now = player_look(job->place); t->n_heard < due && !now.has_ended;

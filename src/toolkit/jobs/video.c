@@ -5,7 +5,7 @@
 #include "src/toolkit/maps/scenery.h"
 
 enum { LEVEL_STEPS_A_DB = 4, N_LEVELS = 600 * LEVEL_STEPS_A_DB, PREVIEW_SIDE = 160 };
-static const double default_fps = 30, most_overlap = 0.97;
+static const double most_overlap = 0.97;
 /* The scale's top is the level that so many of the frames with a source stay below: a door that
  * slams once must not leave the rest dark. */
 static const double loud_share = 0.95;
@@ -31,7 +31,7 @@ static bool set_pace(shoot *s, bc_error *error)
     imaging *job = &s->job;
     settings *set = job->set;
     const double rate_hz = job->map.config.rate_hz;
-    s->fps = set->fps > 0 ? set->fps : default_fps;
+    s->fps = set->fps > 0 ? set->fps : DEFAULT_FPS;
     s->slow = set->slow > 1 ? rate_hz / fmax(round(rate_hz / set->slow), 1) : 1;
     s->step_frames = rate_hz / s->fps / s->slow;
     job->frame_s = s->step_frames / rate_hz;

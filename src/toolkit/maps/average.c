@@ -2,6 +2,7 @@
 
 #include "src/toolkit/maps/depth.h"
 #include "src/toolkit/maps/evidence.h"
+#include "src/toolkit/maps/relay.h"
 
 enum { STRETCH_FRAMES = 1 << 13 };
 /* Shares of the sound that lie after the last block: the period leaves out more than the first, and
@@ -36,6 +37,8 @@ bool average_hear(average *whole, bc_error *error)
     imaging *job = &whole->job;
     if (job->given)
         return take_matrices(whole, error);
+    if (sound_describe(job->input)->origin == SOUND_FILE && !relay_hear_file(job, error))
+        return false;
     player_state heard = player_look(job->place);
     for (; !heard.has_ended; heard = player_look(job->place))
         if (!session_proceed(job->session, "reading", heard.share, heard.time_s, error) ||

@@ -45,11 +45,31 @@ static bool blame_input(const imaging *job, bc_error *error)
     return false;
 }
 
+/* Autofocus makes so many maps, and a region costs about so many. */
+static const double maps_to_focus = 30, maps_of_region = 10;
+
+/* A view lasts as long as the user likes, and a live input has no known end. */
+static void expect_work(const imaging *job, const settings *set, bc_config *config)
+{
+    const sound_facts *facts = job->input ? sound_describe(job->input) : NULL;
+    if (set->commands & VIEW || (facts && facts->origin != SOUND_FILE))
+        return;
+    double n_updates =
+        1 + maps_to_focus * set->distance.is_auto + maps_of_region * set->areas.count;
+    if (facts && set->commands & (TRACK | VIDEO))
+        n_updates += (double)facts->n_frames / facts->rate_hz *
+                     (set->fps > 0 ? set->fps : DEFAULT_FPS) *
+                     (set->commands & VIDEO ? 2 * set->slow : 1);
+    config->n_expected_frames = facts ? facts->n_frames : 0;
+    config->n_expected_updates = (int64_t)fmin(n_updates, 1e15);
+}
+
 static bc_config make_config(const imaging *job, const settings *set)
 {
     bc_config config = rig_config(&job->microphones, set);
     config.keep_going = session_keep_going;
     config.keep_going_context = job->session;
+    expect_work(job, set, &config);
     return config;
 }
 

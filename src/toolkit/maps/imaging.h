@@ -8,6 +8,9 @@
 #include "src/toolkit/rig/screening.h"
 #include "src/toolkit/session.h"
 
+/* Of a track and a video. */
+#define DEFAULT_FPS 30.0
+
 /* Starts as zeros. */
 typedef struct {
     bc_session *session;
