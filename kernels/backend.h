@@ -239,6 +239,9 @@ typedef struct {
     /* tiles [tile][SURVEY_VALUES], as survey.h says, of a map that is not negative. */
     void (*survey)(device *dev, const buffer *map, map_shape shape, buffer *tiles);
 
+    /* A download that is queued. `to` is shared memory. */
+    void (*publish)(device *dev, float *to, const buffer *from, size_t n_values);
+
     /* Colours 1 to 255 span range_db below the top evenly. Colour 0 is for all that is quieter,
      * below floor_power, or 0. `pixels` is shared memory. */
     void (*colour)(device *dev, const buffer *map, const buffer *tops, int n_pixels,

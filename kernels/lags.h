@@ -125,14 +125,17 @@ static inline double lag_kaiser_transform(double rad_per_sample)
 }
 
 /* Tap t stands for the sample t - LAG_TAPS / 2 + 1 after the one before the piece. A cubic is
- * c0 + c1 f + c2 f^2 + c3 f^3, where f goes from -1/2 to 1/2 along its piece. */
+ * c0 + c1 f + c2 f^2 + c3 f^3, where f goes from 1 to 2 along its piece, so that a lag's fraction
+ * is its mantissa. */
 typedef struct {
     float taps[LAG_TAPS][LAG_PIECES][LAG_TERMS];
+    int n_taps; /* LAG_TAPS */
 } lag_filter;
 
-/* Each cubic goes through the filter at four Chebyshev points. */
+/* Each cubic goes through the filter at four Chebyshev points.  */
 static inline void lag_make_filter(lag_filter *filter)
 {
+    filter->n_taps = LAG_TAPS;
     for (int i = 0; i < LAG_TAPS * LAG_PIECES; i++) {
         const int tap = i / LAG_PIECES, piece = i % LAG_PIECES;
         double series[LAG_TERMS] = {0};
@@ -143,11 +146,13 @@ static inline void lag_make_filter(lag_filter *filter)
             for (int term = 0; term < LAG_TERMS; term++)
                 series[term] += value * cos(term * angle) * (term > 0 ? 2 : 1) / LAG_TERMS;
         }
-        float *cubic = filter->taps[tap][piece];
-        cubic[0] = (float)(series[0] - series[2]);
-        cubic[1] = (float)(2 * series[1] - 6 * series[3]);
-        cubic[2] = (float)(8 * series[2]);
-        cubic[3] = (float)(32 * series[3]);
+        double cubic[LAG_TERMS] = {series[0] - series[2], 2 * series[1] - 6 * series[3],
+                                   8 * series[2], 32 * series[3]};
+        for (int done = 0; done < LAG_TERMS; done++) {
+            for (int term = LAG_TERMS - 2; term >= done; term--)
+                cubic[term] -= 1.5 * cubic[term + 1];
+            filter->taps[tap][piece][done] = (float)cubic[done];
+        }
     }
 }
 

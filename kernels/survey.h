@@ -22,6 +22,12 @@ SHARED_FUNCTION map_shape survey_shape(map_shape map)
     return tiles;
 }
 
+static inline size_t survey_count_values(map_shape map)
+{
+    const map_shape tiles = survey_shape(map);
+    return (size_t)SURVEY_VALUES * tiles.width * tiles.height;
+}
+
 /* The pixel itself and those round it, for `which` from 0 to 8. At a border, some come twice. */
 SHARED_FUNCTION int survey_neighbour(map_shape shape, int col, int row, int which)
 {

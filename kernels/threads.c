@@ -159,18 +159,29 @@ void threads_start(thread_pool *pool, int n_items, thread_work *work, void *cont
     wake(&pool->n_unclaimed, n_items);
 }
 
-void threads_finish(thread_pool *pool)
+static void finish_items(thread_pool *pool)
 {
     take_items(pool, 0);
     for (int n_left; (n_left = pool->n_unfinished.value) > 0;)
         await_change(&pool->n_unfinished, n_left);
 }
 
+void threads_finish(thread_pool *pool)
+{
+    /* A fork has left behind the threads that held some items. */
+    if (pool->n_unfinished.value > 0 && pool->process != getpid()) {
+        for (int item = 0; item < pool->n_items; item++)
+            pool->work(pool->context, item, 0);
+        pool->n_unclaimed.value = pool->n_unfinished.value = 0;
+    }
+    finish_items(pool);
+}
+
 void threads_run(thread_pool *pool, int n_items, thread_work *work, void *context)
 {
     if (threads_count(pool) > 1 && n_items > 1) {
         threads_start(pool, n_items, work, context);
-        threads_finish(pool);
+        finish_items(pool);
         return;
     }
     for (int item = 0; item < n_items; item++)

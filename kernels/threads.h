@@ -20,7 +20,8 @@ void threads_destroy(thread_pool *pool);
 int threads_count(const thread_pool *pool);
 void threads_run(thread_pool *pool, int n_items, thread_work *work, void *context);
 
-/* The same in two steps, between which the caller may do other work. */
+/* The same in two steps, between which the caller may do other work. If it forks meanwhile, the
+ * child does every item again. */
 void threads_start(thread_pool *pool, int n_items, thread_work *work, void *context);
 void threads_finish(thread_pool *pool);
 

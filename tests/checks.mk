@@ -79,7 +79,7 @@ $(BUILD)/beamcam-failing: $(FAILING) $(sort $(PROGRAM) $(TOOLKIT) $(LIBRARY))
 
 $(BUILD)/beamcam-volume: $(VOLUME) $(KERNELS)
 	@echo "LINK $@"
-	@$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
+	@$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) -o $@ $^ -Wl,-rpath,'$$ORIGIN' $(LIBRARY_LIBS)
 
 $(BUILD)/paced-card.so: $(CARD)
 	@echo "LINK $@"

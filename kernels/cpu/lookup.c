@@ -56,7 +56,7 @@ static bool make_tables(lookup_plan *plan, int n_lags)
     lookup_tables *tables = &plan->tables;
     tables->n_lags = n_lags;
     tables->basis = host_alloc(dev, sizeof(float[2]) * n_lags * spec->n_bins);
-    tables->samples = host_alloc(dev, sizeof(float[2]) * n_lags * (size_t)count_pairs(spec));
+    tables->samples = host_alloc(dev, sizeof(float[2]) * n_lags * (size_t)(count_pairs(spec) + 1));
     plan->traced = host_alloc(dev, sizeof *plan->traced * plan->batch_tiles * spec->n_mics);
     plan->gains = host_alloc(dev, sizeof *plan->gains * plan->batch_tiles);
     plan->sums = host_alloc(dev, sizeof *plan->sums * plan->batch_tiles * plan->n_runs);

@@ -73,6 +73,7 @@ const backend backend_cpu = {
     .free = host_free_buffer,
     .upload = upload,
     .download = download,
+    .publish = download,
     .alloc_shared = host_alloc,
     .free_shared = host_free,
     .write_shared = memcpy,

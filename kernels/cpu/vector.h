@@ -73,7 +73,7 @@ typedef struct {
     lag_filter filter;
     int n_lags;
     float *basis;
-    float *samples; /* [m (m + 1) / 2 + n][2 n_lags], with lag 0 at n_lags */
+    float *samples; /* [m (m + 1) / 2 + n][2 n_lags], with lag 0 at n_lags; and a spare row */
 } lookup_tables;
 
 typedef struct vector_ops {

@@ -6,6 +6,12 @@
 #include "kernels/cuda/climb.cuh"
 
 constexpr int MAX_MICS = 1024, SMALL_MICS = 64;
+/* A Nano and a TX2 give a thread block only half of their registers. */
+#if __CUDA_ARCH__ >= 700
+constexpr int SMALL_BLOCKS = 1;
+#else
+constexpr int SMALL_BLOCKS = 2;
+#endif
 
 template <int MICS>
 struct step_room {
@@ -136,7 +142,7 @@ static __device__ void subtract_form(const geometry &nodes, const float2 *weight
     }
 }
 
-static __global__ void __launch_bounds__(SEARCH_THREADS, 2)
+static __global__ void __launch_bounds__(SEARCH_THREADS, SMALL_BLOCKS)
     clean_small(slice part, clean_run run, geometry nodes, float *layers, float2 *weights)
 {
     __shared__ search_room of_search;

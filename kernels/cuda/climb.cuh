@@ -122,11 +122,16 @@ __device__ inline rival search(const geometry &scene, const search_bin &at, int 
 {
     const int width = scene.n_cols, height = scene.n_points / width;
     rival start = find_start(at, {INFINITY, -1}, -INFINITY, room);
-    const float threshold = climb_threshold(at.grid, width, height, start.value);
+    const float top = start.value, threshold = climb_threshold(at.grid, width, height, top);
     for (int rank = 0; start.index != INT_MAX; rank++) {
-        if (rank >= first)
-            record =
-                climb(scene, at, climb_start(at.grid, start.index, width, height), record, room);
+        const int middle = climb_middle(at.grid, start.index);
+        const float own = at.layer[climb_neighbour(at.grid, middle, threadIdx.x % WARP % 9)];
+        float around[9];
+        for (int which = 0; which < 9; which++)
+            around[which] = __shfl_sync(ALL_LANES, own, which);
+        const climber from = climb_start(at.grid, start.index, around, top, width, height);
+        if (rank >= first && !(from.ceiling < record.value))
+            record = climb(scene, at, from, record, room);
         if (rank + 1 == end || start.value <= threshold)
             break;
         start = find_start(at, start, threshold, room);

@@ -153,6 +153,7 @@ void cuda_multiply(device *dev, product_shape shape, const buffer *left, const b
 void cuda_finish(device *dev, const buffer *layers, int n_layers, int n_pixels, bool add,
                  buffer *map, buffer *tops);
 void cuda_survey(device *dev, const buffer *map, map_shape shape, buffer *tiles);
+void cuda_publish(device *dev, float *to, const buffer *from, size_t n_values);
 void cuda_colour(device *dev, const buffer *map, const buffer *tops, int n_pixels,
                  uint32_t *pixels);
 

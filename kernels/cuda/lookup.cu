@@ -1,18 +1,18 @@
 /* The plan of steering by look-up (kernels/lags.h), and the samples of its correlations.
  * Work:  for the ranges, a block is a tile and a warp a microphone. For the samples, a lane is a
- * pair of one row, and takes a group of lags through the bins Limit: latency */
+ * pair of one row, and takes a group of lags through its warp's share of the bins Limit: latency */
 #include "kernels/cuda/lookup.cuh"
 
 #include <algorithm>
 #include <stdlib.h>
 
-constexpr int RANGE_THREADS = 256, SAMPLE_GROUPS = 4;
+constexpr int RANGE_THREADS = 256, SAMPLE_WARPS = 8, LEAST_RUN_ROWS = 8;
 /* More would leave room for only one thread block on a multiprocessor. */
 constexpr int USUAL_STAGED = 256;
 constexpr double MOST_MEMORY_SHARE = 1.0 / 16;
 /* In multiply-adds: to look up a pair at a point, to make a piece, and for each multiprocessor to
  * start the kernels. */
-constexpr double LOOKUP_COST = 16, PIECE_COST = 40, START_COST = 1.5e6;
+constexpr double LOOKUP_COST = 16, PIECE_COST = 60, START_COST = 4e6;
 
 struct lookup_plan {
     device *dev;
@@ -53,22 +53,24 @@ static __global__ void __launch_bounds__(RANGE_THREADS)
     }
 }
 
-static __global__ void __launch_bounds__(SAMPLE_GROUPS *WARP)
+static __global__ void __launch_bounds__(SAMPLE_WARPS *WARP)
     sample_lags(slice part, lookup_tables tables, const float2 *__restrict__ matrices,
                 const float4 *__restrict__ basis, int n_bins)
 {
-    const int n_mics = tables.scene.n_mics, m = block_z(part),
-              n = block_y(part) * WARP + threadIdx.x;
-    const int group = block_x(part) * SAMPLE_GROUPS + threadIdx.y;
-    if (n > m || group * LAG_GROUP >= tables.n_lags)
+    static_assert(SAMPLE_WARPS == LAG_GROUP, "in the end a warp is a lag");
+    __shared__ float2 parts[SAMPLE_WARPS][LAG_GROUP][WARP];
+    const int n_mics = tables.scene.n_mics, m = block_z(part), first_n = block_y(part) * WARP,
+              n = first_n + threadIdx.x;
+    if (first_n > m)
         return;
-    matrices += m * n_mics + n;
-    basis += (size_t)group * n_bins * (LAG_GROUP / 2);
+    matrices += m * n_mics + min(n, m);
+    basis += (size_t)block_x(part) * n_bins * (LAG_GROUP / 2);
     float2 totals[LAG_GROUP] = {};
-    for (int first = 0; first < n_bins; first += LAG_BIN_RUN) {
+    for (int first = 0; first < n_bins; first += SAMPLE_WARPS * LAG_BIN_RUN) {
         float2 sums[LAG_GROUP] = {};
-#pragma unroll 8
-        for (int k = first; k < min(first + LAG_BIN_RUN, n_bins); k++) {
+#pragma unroll 4
+        for (int k = first + threadIdx.y; k < min(first + SAMPLE_WARPS * LAG_BIN_RUN, n_bins);
+             k += SAMPLE_WARPS) {
             const float2 entry = matrices[(size_t)k * n_mics * n_mics];
 #pragma unroll
             for (int i = 0; i < LAG_GROUP; i += 2) {
@@ -80,12 +82,21 @@ static __global__ void __launch_bounds__(SAMPLE_GROUPS *WARP)
         for (int i = 0; i < LAG_GROUP; i++)
             totals[i].x += sums[i].x, totals[i].y += sums[i].y;
     }
+    __syncthreads();
+    for (int i = 0; i < LAG_GROUP; i++)
+        parts[threadIdx.y][i][threadIdx.x] = totals[i];
+    __syncthreads();
+    float2 sum = {};
+    for (int warp = 0; warp < SAMPLE_WARPS; warp++)
+        sum.x += parts[warp][threadIdx.y][threadIdx.x].x,
+            sum.y += parts[warp][threadIdx.y][threadIdx.x].y;
+    if (n > m)
+        return;
+    const int lag = block_x(part) * LAG_GROUP + threadIdx.y;
     const float count = lag_pair_count(m, n, tables.scene.remove_diagonal);
     float *samples = find_samples(tables, m, n);
-    for (int i = 0, lag = group * LAG_GROUP; i < LAG_GROUP; i++, lag++) {
-        samples[-lag] = count * (totals[i].x + totals[i].y);
-        samples[lag] = count * (totals[i].x - totals[i].y);
-    }
+    samples[-lag] = count * (sum.x + sum.y);
+    samples[lag] = count * (sum.x - sum.y);
 }
 
 static double count_pairs(int n_mics)
@@ -139,6 +150,10 @@ static bool prepare(lookup_plan *plan, const steer_spec *spec, double *cost)
     tables.scene.n_mics = spec->n_mics;
     tables.scale = lag_choose_scale(spec);
     tables.tiling = lag_choose_tiles(spec->n_cols, spec->n_rows);
+    const int n_blocks = tables.tiling.n_tiles * divide_up(spec->n_mics, LOOKUP_COLUMNS);
+    tables.run_rows = std::max(
+        LEAST_RUN_ROWS, divide_up(spec->n_mics, divide_up(4 * dev->n_multiprocessors, n_blocks)));
+    tables.n_runs = divide_up(spec->n_mics, tables.run_rows);
     if (estimate_cost(plan, {LAG_GROUP}) > *cost)
         return false;
     geometry_create(dev, spec, &tables.scene);
@@ -146,8 +161,8 @@ static bool prepare(lookup_plan *plan, const steer_spec *spec, double *cost)
     const int most_staged =
         std::min(LOOKUP_MAX_PIECES, (int)(dev->max_shared_bytes / LOOKUP_PIECE_BYTES));
     const size_t sample_bytes = sizeof(float2) * extent.n_lags * (size_t)count_pairs(spec->n_mics);
-    const size_t layer_bytes =
-        sizeof(float) * divide_up(spec->n_mics, LOOKUP_COLUMNS) * tables.scene.n_points;
+    const size_t layer_bytes = sizeof(float) * divide_up(spec->n_mics, LOOKUP_COLUMNS) *
+                               tables.n_runs * tables.scene.n_points;
     const size_t basis_bytes = sizeof(float2) * extent.n_lags * spec->n_bins;
     if (dev->failure[0] || extent.widest > most_staged ||
         (double)(sample_bytes + layer_bytes + basis_bytes) >
@@ -195,12 +210,12 @@ void cuda_steer_lookup(lookup_plan *plan, const buffer *matrices, buffer *out)
 {
     const lookup_tables &tables = plan->tables;
     const int n_mics = tables.scene.n_mics;
-    const dim3 grid(divide_up(tables.n_lags, SAMPLE_GROUPS * LAG_GROUP), divide_up(n_mics, WARP),
-                    n_mics);
+    const dim3 grid(tables.n_lags / LAG_GROUP, divide_up(n_mics, WARP), n_mics);
     launch(plan->dev, sample_lags,
-           {grid, dim3(WARP, SAMPLE_GROUPS), 4.0 * LAG_GROUP * (plan->n_bins + 2)}, tables,
-           (const float2 *)matrices, plan->d_basis, plan->n_bins);
+           {grid, dim3(WARP, SAMPLE_WARPS),
+            4.0 * LAG_GROUP * (divide_up(plan->n_bins, SAMPLE_WARPS) + 2)},
+           tables, (const float2 *)matrices, plan->d_basis, plan->n_bins);
     steer_lookup_launch(plan->dev, tables, plan->widest);
-    steer_sum_layers(plan->dev, tables.d_layers, divide_up(n_mics, LOOKUP_COLUMNS),
+    steer_sum_layers(plan->dev, tables.d_layers, divide_up(n_mics, LOOKUP_COLUMNS) * tables.n_runs,
                      tables.scene.n_points, out);
 }

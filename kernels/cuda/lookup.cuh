@@ -6,7 +6,10 @@
 #include "kernels/lags.h"
 
 /* A thread block takes so many columns of the matrices, and stages a cubic of each side by side. */
-constexpr int LOOKUP_COLUMNS = 16;
+#ifndef VC
+#define VC 16
+#endif
+constexpr int LOOKUP_COLUMNS = VC;
 constexpr size_t LOOKUP_PIECE_BYTES = LOOKUP_COLUMNS * sizeof(float4);
 /* A lag within the staged pieces has 32 bits, and those below the point fill a float. */
 constexpr int LOOKUP_FRACTION_BITS = 23, LOOKUP_MAX_PIECES = 1 << (32 - LOOKUP_FRACTION_BITS);
@@ -17,10 +20,11 @@ struct lookup_tables {
     lag_tiling tiling;
     lag_filter filter;
     int n_lags;
-    int n_staged;        /* pieces, for each column */
-    lag_range *d_ranges; /* [n_tiles][n_mics] */
-    float *d_samples;    /* [m (m + 1) / 2 + n][2 n_lags], with lag 0 at n_lags */
-    float *d_layers;     /* [n_mics / LOOKUP_COLUMNS][n_points] */
+    int n_staged;         /* pieces, for each column */
+    int n_runs, run_rows; /* where tiles are few, thread blocks share the rows */
+    lag_range *d_ranges;  /* [n_tiles][n_mics] */
+    float *d_samples;     /* [m (m + 1) / 2 + n][2 n_lags], with lag 0 at n_lags */
+    float *d_layers;      /* [n_mics / LOOKUP_COLUMNS][n_runs][n_points] */
 };
 
 __device__ inline float *find_samples(const lookup_tables &tables, int m, int n)

@@ -82,6 +82,21 @@ static __global__ void __launch_bounds__(COLOUR_THREADS)
     }
 }
 
+/* A kernel, because a graph is slower to go from a kernel to a copy than between kernels. */
+static __global__ void __launch_bounds__(COLOUR_THREADS)
+    publish(slice part, const float *__restrict__ from, int count, float *__restrict__ to)
+{
+    const int i = block_x(part) * COLOUR_THREADS + threadIdx.x;
+    if (i < count)
+        to[i] = from[i];
+}
+
+void cuda_publish(device *dev, float *to, const buffer *from, size_t n_values)
+{
+    launch(dev, publish, {divide_up((int)n_values, COLOUR_THREADS), COLOUR_THREADS, 1},
+           (const float *)from, (int)n_values, to);
+}
+
 void cuda_multiply(device *dev, product_shape shape, const buffer *left, const buffer *right,
                    buffer *out)
 {

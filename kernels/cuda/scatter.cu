@@ -18,10 +18,13 @@ static __global__ void __launch_bounds__(ROWS *WARP)
     for (int first = part.first_step * STEP_FINDS; first < n_finds; first += WARP) {
         const int i = first + threadIdx.x;
         const float power = i < n_finds ? powers[i] : 0;
-        const int pixel = power > 0 ? (int)pixels[i] : 0, down = pixel / shape.width - row,
-                  found_col = pixel % shape.width;
-        const bool reaches = power > 0 && abs(down) <= shape.radius &&
-                             found_col >= first_col - shape.radius &&
+        const int pixel = i < n_finds ? (int)pixels[i] : 0;
+        const bool is_near = power > 0 && pixel >= (row - shape.radius) * shape.width &&
+                             pixel < (row + shape.radius + 1) * shape.width;
+        if (!__any_sync(ALL_LANES, is_near))
+            continue;
+        const int down = pixel / shape.width - row, found_col = pixel % shape.width;
+        const bool reaches = is_near && found_col >= first_col - shape.radius &&
                              found_col < first_col + WARP + shape.radius;
         for (unsigned lanes = __ballot_sync(ALL_LANES, reaches); lanes; lanes &= lanes - 1) {
             const int lane = __ffs((int)lanes) - 1;

@@ -1,15 +1,19 @@
 /* Steering by look-up (kernels/lags.h): the sum over pairs of |w_m| |w_n| R_mn(lag_m - lag_n).
  * In:    the samples of each R, and each microphone's range of lags in each tile
- * Out:   a layer [n_points] for each LOOKUP_COLUMNS columns n
- * Work:  a thread block has a tile and those columns, and a thread has two pixels, whose lags to
- * the columns stay in registers. For a few rows m at a time, the block makes the cubics of each
- *        pair's window in shared memory, as [row][piece][column], padded to whole columns.
- *        A column so keeps to its own banks, and the eight lanes that load together each take
- * another column. No lags at all can then make a bank conflict. Limit: shared memory, which gives a
- * warp its cubics in four cycles */
+ * Out:   a layer [n_points] for each LOOKUP_COLUMNS columns n and run of rows m; one with no rows
+ * stays 0 Work:  a thread block has a tile and those columns, and a thread has two pixels, whose
+ * lags to the columns stay in registers. For a few rows m at a time, the block makes the cubics of
+ * each pair's window in shared memory, as [row][piece][column], padded to whole columns. A column
+ * so keeps to its own banks, and the eight lanes that load together each take another column. No
+ * lags at all can then make a bank conflict. Limit: shared memory, which gives a warp its cubics in
+ * four cycles */
 #include "kernels/cuda/lookup.cuh"
 
-constexpr int THREADS = 256, POINTS = LAG_TILE_POINTS / THREADS;
+#ifndef VT
+#define VT 512
+#define VB 2
+#endif
+constexpr int THREADS = VT, POINTS = LAG_TILE_POINTS / THREADS;
 /* So many lanes load 16 bytes each in one cycle. */
 constexpr int TEAM = 8;
 /* Adding this to a lag leaves it in the double's low word, with its bits below the point. */
@@ -18,7 +22,6 @@ constexpr double LAG_SHIFTER = 1.5 * (1 << (52 - LOOKUP_FRACTION_BITS));
 struct pixel {
     place at;
     double shifter; /* LAG_SHIFTER, less the lag of the path to the array's middle */
-    float scale;
 };
 
 /* A lag in fixed point, which wraps round. */
@@ -31,8 +34,11 @@ static __device__ __forceinline__ arrival trace(const lookup_tables &tables, con
                                                 place mic)
 {
     const double path_m = path_length_m(from.at, mic);
-    return {(uint32_t)__double2loint(path_m * tables.scale.pieces_per_m + from.shifter),
-            path_taper(tables.scene.form, (float)path_m) * from.scale};
+    const steering_form form = tables.scene.form;
+    const float taper = form == FORM_CLASSIC   ? 1
+                        : form == FORM_INVERSE ? (float)path_m
+                                               : __fdividef(1, (float)path_m);
+    return {(uint32_t)__double2loint(path_m * tables.scale.pieces_per_m + from.shifter), taper};
 }
 
 /* The most pieces that some microphones' lags span. */
@@ -84,29 +90,40 @@ static __device__ __forceinline__ void stage_rows(const lookup_tables &tables,
     }
 }
 
-/* The sum over TEAM columns, which this lane takes in its own order. */
+/* The sum over TEAM columns, which this lane takes in its own order. A lag's fraction under the
+ * exponent 127 is a float from 1 to 2. */
 static __device__ __forceinline__ float look_up(const float4 (*pieces)[LOOKUP_COLUMNS], int first,
                                                 uint32_t lag_of_row,
                                                 const arrival (&columns)[LOOKUP_COLUMNS])
 {
-    constexpr uint32_t FRACTION = (1U << LOOKUP_FRACTION_BITS) - 1, FLOAT_ONE = 0x3f800000;
+    constexpr int PIECE_BITS = LOOKUP_COLUMNS == 16 ? 8 : 7;
+    static_assert(1 << PIECE_BITS == LOOKUP_PIECE_BYTES, "a piece's offset is its number, shifted");
+    const uint32_t own_column = threadIdx.x % TEAM * sizeof(float4);
     float sum = 0;
 #pragma unroll
     for (int i = 0; i < TEAM; i++) {
         const uint32_t lag = lag_of_row - columns[first + i].lag;
-        const float4 cubic = pieces[lag >> LOOKUP_FRACTION_BITS][first + (i ^ threadIdx.x % TEAM)];
-        const float f = __uint_as_float((lag & FRACTION) | FLOAT_ONE) - 1.5F;
+        const uint32_t offset =
+            (lag >> (LOOKUP_FRACTION_BITS - PIECE_BITS) & (LOOKUP_MAX_PIECES - 1) << PIECE_BITS) |
+            (own_column ^ i * (uint32_t)sizeof(float4));
+        const float4 cubic = *(const float4 *)((const char *)&pieces[0][first] + offset);
+        const float f = __uint_as_float(
+            __funnelshift_r(lag << (32 - LOOKUP_FRACTION_BITS), 127, 32 - LOOKUP_FRACTION_BITS));
         sum += columns[first + i].taper * (((cubic.w * f + cubic.z) * f + cubic.y) * f + cubic.x);
     }
     return sum;
 }
 
-static __global__ void __launch_bounds__(THREADS, 2) steer_lookup(slice part, lookup_tables tables)
+static __global__ void __launch_bounds__(THREADS, VB) steer_lookup(slice part, lookup_tables tables)
 {
     extern __shared__ float4 pieces[][LOOKUP_COLUMNS];
     const geometry &scene = tables.scene;
     const int tile = block_x(part), first_col = block_y(part) * LOOKUP_COLUMNS;
+    const int start_row = first_col + scene.remove_diagonal + block_z(part) * tables.run_rows,
+              end_row = min(start_row + tables.run_rows, scene.n_mics);
     const lag_range *ranges = tables.d_ranges + (size_t)tile * scene.n_mics;
+    if (block_z(part) > 0 && start_row >= end_row)
+        return;
     pixel pixels[POINTS];
     arrival columns[POINTS][LOOKUP_COLUMNS];
     float sums[POINTS] = {};
@@ -115,9 +132,8 @@ static __global__ void __launch_bounds__(THREADS, 2) steer_lookup(slice part, lo
         bool is_spare;
         const int point = lag_point(&tables.tiling, tile, p * THREADS + threadIdx.x, &is_spare);
         const place at = place_of_point(scene, point);
-        pixels[p] = {
-            at, LAG_SHIFTER - path_length_m(at, tables.scale.middle) * tables.scale.pieces_per_m,
-            scene.d_norms[point].x};
+        pixels[p] = {at, LAG_SHIFTER -
+                             path_length_m(at, tables.scale.middle) * tables.scale.pieces_per_m};
     }
 #pragma unroll
     for (int i = 0; i < LOOKUP_COLUMNS; i++) {
@@ -130,12 +146,11 @@ static __global__ void __launch_bounds__(THREADS, 2) steer_lookup(slice part, lo
     }
 
     const int window =
-        find_widest(ranges, first_col, scene.n_mics) +
+        find_widest(ranges, start_row, end_row) +
         find_widest(ranges, first_col, min(first_col + LOOKUP_COLUMNS, scene.n_mics));
     const int rows_at_once = tables.n_staged / window;
-    for (int first_row = first_col + scene.remove_diagonal; first_row < scene.n_mics;
-         first_row += rows_at_once) {
-        const int n_rows = min(rows_at_once, scene.n_mics - first_row);
+    for (int first_row = start_row; first_row < end_row; first_row += rows_at_once) {
+        const int n_rows = min(rows_at_once, end_row - first_row);
         __syncthreads();
         stage_rows(tables, ranges, first_col, first_row, n_rows, window, pieces);
         __syncthreads();
@@ -145,8 +160,8 @@ static __global__ void __launch_bounds__(THREADS, 2) steer_lookup(slice part, lo
             for (int p = 0; p < POINTS; p++) {
                 const arrival of_row = trace(tables, pixels[p], scene.d_mics[m]);
                 float sum = look_up(pieces, 0, of_row.lag + start, columns[p]);
-                if (m - scene.remove_diagonal >= first_col + TEAM)
-                    sum += look_up(pieces, TEAM, of_row.lag + start, columns[p]);
+                if (LOOKUP_COLUMNS > TEAM && m - scene.remove_diagonal >= first_col + TEAM)
+                    sum += look_up(pieces, LOOKUP_COLUMNS - TEAM, of_row.lag + start, columns[p]);
                 sums[p] += of_row.taper * sum;
             }
         }
@@ -155,9 +170,11 @@ static __global__ void __launch_bounds__(THREADS, 2) steer_lookup(slice part, lo
     for (int p = 0; p < POINTS; p++) {
         bool is_spare;
         const int point = lag_point(&tables.tiling, tile, p * THREADS + threadIdx.x, &is_spare);
+        const float2 norm = scene.d_norms[point];
         if (!is_spare)
-            tables.d_layers[(size_t)block_y(part) * scene.n_points + point] =
-                scene.d_norms[point].y * sums[p];
+            tables
+                .d_layers[(size_t)(block_y(part) * tables.n_runs + block_z(part)) * scene.n_points +
+                          point] = norm.y * (norm.x * norm.x * sums[p]);
     }
 }
 
@@ -173,7 +190,8 @@ void steer_lookup_launch(device *dev, const lookup_tables &tables, int widest)
         POINTS * (16 * LOOKUP_COLUMNS + WEIGHT_COST) +
         2.0 * LAG_TAPS * LAG_TERMS * LOOKUP_COLUMNS * (widest + 2 * LAG_PIECES) / THREADS;
     launch(dev, steer_lookup,
-           {dim3(tables.tiling.n_tiles, divide_up(n_mics, LOOKUP_COLUMNS)), THREADS,
-            of_row * (n_mics + LOOKUP_COLUMNS), 1, 2, tables.n_staged * LOOKUP_PIECE_BYTES},
+           {dim3(tables.tiling.n_tiles, divide_up(n_mics, LOOKUP_COLUMNS), tables.n_runs), THREADS,
+            of_row * (tables.run_rows + LOOKUP_COLUMNS), 1, 2,
+            tables.n_staged * LOOKUP_PIECE_BYTES},
            tables);
 }

@@ -54,6 +54,7 @@ static constexpr backend list_operations()
     ops.multiply = cuda_multiply;
     ops.finish = cuda_finish;
     ops.survey = cuda_survey;
+    ops.publish = cuda_publish;
     ops.colour = cuda_colour;
     ops.methods = &methods;
     return ops;

@@ -63,11 +63,18 @@ static void search_layer(void *context, int i, int thread)
     if ((step.resumes && !(*height > 0)) || !host_goes_on(job->pixels->dev))
         return;
     int starts[CLIMB_STARTS + 1], found = 0;
-    const int n_starts = choose_starts(
-        spec, grid, (const real *)grid.layers + (size_t)i * grid.n_cols * grid.n_rows, starts);
+    const real *layer = (const real *)grid.layers + (size_t)i * grid.n_cols * grid.n_rows;
+    const int n_starts = choose_starts(spec, grid, layer, starts);
     *height = -INFINITY;
     for (int start = 0; start < n_starts; start++) {
-        climber at = climb_start(grid, starts[start], spec->n_cols, spec->n_rows);
+        float around[9];
+        for (int which = 0; which < 9; which++)
+            around[which] =
+                (float)layer[climb_neighbour(grid, climb_middle(grid, starts[start]), which)];
+        climber at = climb_start(grid, starts[start], around, (float)layer[starts[0]], spec->n_cols,
+                                 spec->n_rows);
+        if (at.ceiling < *height)
+            continue;
         int pattern[CLIMB_POINTS], best;
         real forms[CLIMB_POINTS];
         do {

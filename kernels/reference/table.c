@@ -43,6 +43,7 @@ const backend backend_reference = {
     .free = host_free_buffer,
     .upload = upload,
     .download = download,
+    .publish = download,
     .alloc_shared = host_alloc,
     .free_shared = host_free,
     .write_shared = memcpy,

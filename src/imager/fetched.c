@@ -1,12 +1,7 @@
 #include "src/imager/fetched.h"
 
 #include <stdlib.h>
-
-static size_t count_tiles(const fetched_map *map)
-{
-    const map_shape grid = survey_shape(map->shape);
-    return (size_t)grid.width * grid.height;
-}
+#include <string.h>
 
 fetched_map *fetched_create(const engine *e, map_shape shape, const buffer *map,
                             const buffer *survey)
@@ -17,7 +12,7 @@ fetched_map *fetched_create(const engine *e, map_shape shape, const buffer *map,
     *made = (fetched_map){e, shape, map, survey};
     made->pixels = calloc((size_t)shape.width * shape.height, sizeof *made->pixels);
     if (survey) {
-        made->tiles = calloc(count_tiles(made), sizeof *made->tiles);
+        made->tiles = calloc(survey_count_values(shape), sizeof(float));
         made->search = peaks_create(shape);
     }
     if (made->pixels && (!survey || (made->tiles && made->search)))
@@ -36,13 +31,16 @@ void fetched_destroy(fetched_map *map)
     free(map);
 }
 
-void fetched_renew(fetched_map *map)
+void fetched_renew(fetched_map *map, const float *sent_survey)
 {
     map->has_pixels = false;
     if (!map->survey)
         return;
-    map->e->ops->download(map->e->dev, (float *)map->tiles, map->survey,
-                          SURVEY_VALUES * count_tiles(map));
+    const size_t count = survey_count_values(map->shape);
+    if (sent_survey)
+        memcpy(map->tiles, sent_survey, count * sizeof *sent_survey);
+    else
+        map->e->ops->download(map->e->dev, (float *)map->tiles, map->survey, count);
     map->top = peaks_find_top(map->tiles, map->shape);
 }
 

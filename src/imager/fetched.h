@@ -22,8 +22,9 @@ fetched_map *fetched_create(const engine *e, map_shape shape, const buffer *map,
                             const buffer *survey);
 void fetched_destroy(fetched_map *map);
 
-/* A failure of these is left for engine_wait. The first must follow each change of the map. */
-void fetched_renew(fetched_map *map);
+/* A failure of these is left for engine_wait. The first must follow each change of the map, and
+ * takes its survey if that has come already. */
+void fetched_renew(fetched_map *map, const float *sent_survey);
 const float *fetched_pixels(fetched_map *map);
 /* Starts the search for the peaks that lie within a range of the top. */
 void fetched_seek_peaks(fetched_map *map, double range_db);

@@ -1,5 +1,6 @@
 #include "src/imager/mapper.h"
 
+#include "kernels/survey.h"
 #include "src/imager/focus/subgrid.h"
 #include "src/imager/methods/methods.h"
 
@@ -40,6 +41,11 @@ static bool make_weights(mapper *m, const engine *e, const setup *s, bc_error *e
     return engine_wait(e, error);
 }
 
+static size_t count_spectra(const setup *s)
+{
+    return (size_t)s->mics.count * s->band.n_all;
+}
+
 static bool prepare(mapper *m, const engine *e, const setup *s, bc_error *error)
 {
     m->plain = m->chosen = solver_create(e, s, error);
@@ -47,6 +53,11 @@ static bool prepare(mapper *m, const engine *e, const setup *s, bc_error *error)
         return false;
     const size_t layer_size = m->chosen->n_pixels * sizeof *m->layer;
     m->shared_layer = e->ops->alloc_shared(e->dev, layer_size);
+    if (s->config.average_s > 0) {
+        m->sent_survey = e->ops->alloc_shared(
+            e->dev, sizeof(float) * survey_count_values(focus_shape(&s->points)));
+        m->sent_spectra = e->ops->alloc_shared(e->dev, sizeof(float) * count_spectra(s));
+    }
     m->layer = e->facts.has_uncached_sharing ? allocate(layer_size, error) : m->shared_layer;
     if (!engine_wait(e, error) || !m->layer)
         return false;
@@ -76,6 +87,8 @@ void mapper_destroy(mapper *m)
         if (m->layer != m->shared_layer)
             free(m->layer);
         ops->free_shared(m->chosen->e->dev, m->shared_layer);
+        ops->free_shared(m->chosen->e->dev, m->sent_survey);
+        ops->free_shared(m->chosen->e->dev, m->sent_spectra);
         if (m->plain != m->chosen)
             solver_destroy(m->plain);
         solver_destroy(m->chosen);
@@ -105,6 +118,12 @@ static void queue_frame(void *context)
         analysis_queue(f->a, &f->pending);
     if (f->pending.kind != PENDING_NONE)
         queue_map(f->m, f->pending);
+    if (f->a && f->m->sent_survey) {
+        v->e->ops->publish(v->e->dev, f->m->sent_survey, v->survey,
+                           survey_count_values(focus_shape(&v->s->points)));
+        v->e->ops->publish(v->e->dev, f->m->sent_spectra, analysis_power(f->a),
+                           count_spectra(v->s));
+    }
     if (f->scale)
         v->e->ops->colour(v->e->dev, v->shown, v->tops, v->n_pixels, f->m->shared_layer);
 }
@@ -137,6 +156,7 @@ bool mapper_run(mapper *m, analysis *a, const bc_scale *scale, bc_error *error)
     if (m->has_map && !f.pending.has_changed && s->config.average_s > 0)
         f.pending.kind = PENDING_NONE;
     m->has_map = true;
+    m->has_sent = m->sent_survey != NULL;
     /* Given frequencies go one at a time, which would make a long graph that runs only once. */
     graph **slot = &m->frames[f.pending.kind][f.pending.n_blocks][scale != NULL];
     return run_frame(&f, &values, s->band.is_given ? NULL : slot, error);

@@ -14,6 +14,10 @@ typedef struct {
     setup *plain_setup;
     buffer *weights, *weighed;      /* with a weighting */
     uint32_t *shared_layer, *layer; /* the second is a copy where the first is slow to read */
+    /* A moving map is read after every frame, so its survey and its spectra come with that. These
+     * lie in shared memory; else they are NULL. */
+    float *sent_survey, *sent_spectra;
+    bool has_sent;
     bool has_map;
     graph *frames[N_PENDING_KINDS][BACKEND_MAX_BLOCKS + 1][2];
 } mapper;

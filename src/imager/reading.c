@@ -1,6 +1,9 @@
 #include "src/imager/reading.h"
 
+#include "src/common/wide.h"
 #include "src/imager/analysis/window.h"
+
+#include <string.h>
 
 /* Noise passes its ceiling somewhere in the map with a chance below exp(-map_rarity). */
 static const double map_rarity = 7;
@@ -70,16 +73,18 @@ static double find_offset_leakage(const reading *r, const setup *s)
     return share * r->mean_spectrum[0];
 }
 
-static void sum_spectra(reading *r, const setup *s)
+WIDE_VECTORS static void sum_spectra(reading *r, const setup *s)
 {
     const size_t n_all_bins = s->band.n_all;
     const bool is_phat = s->config.weighting == BC_WEIGHTING_PHAT;
     const double share = 1.0 / s->mics.count;
+    double *restrict mean = r->mean_spectrum;
+    const float *restrict spectra = r->spectra;
     for (size_t k = 0; k < n_all_bins; k++)
-        r->mean_spectrum[k] = 0;
+        mean[k] = 0;
     for (int m = 0; m < s->mics.count; m++) {
         for (size_t k = 0; k < n_all_bins; k++)
-            r->mean_spectrum[k] += share * r->spectra[m * n_all_bins + k];
+            mean[k] += share * spectra[m * n_all_bins + k];
         r->mic_powers[m] = 0;
     }
     double sum = 0, squares = 0;
@@ -88,12 +93,12 @@ static void sum_spectra(reading *r, const setup *s)
         const double weight = band_weight(s->config.weighting, s->band.frequencies_hz[bin]);
         double of_bin = 0;
         for (int m = 0; m < s->mics.count; m++) {
-            const float heard = r->spectra[m * n_all_bins + s->band.first + bin];
+            const float heard = spectra[m * n_all_bins + s->band.first + bin];
             const double power = is_phat ? heard > 0 : weight * heard;
             r->mic_powers[m] += power;
             of_bin += power;
         }
-        r->band_power += r->mean_spectrum[s->band.first + bin];
+        r->band_power += mean[s->band.first + bin];
         r->bin_powers[bin] = of_bin / s->mics.count;
         sum += of_bin;
         squares += of_bin * of_bin;
@@ -114,9 +119,11 @@ void reading_fetch_spectra(reading *r, const mapper *m, const analysis *a)
 {
     const engine *e = m->chosen->e;
     const setup *s = m->chosen->s;
-    if (a && !r->has_spectra)
-        e->ops->download(e->dev, r->spectra, analysis_power(a),
-                         (size_t)s->mics.count * s->band.n_all);
+    const size_t count = (size_t)s->mics.count * s->band.n_all;
+    if (!r->has_spectra && m->has_sent)
+        memcpy(r->spectra, m->sent_spectra, count * sizeof *r->spectra);
+    else if (!r->has_spectra && a)
+        e->ops->download(e->dev, r->spectra, analysis_power(a), count);
     r->has_spectra = true;
 }
 
@@ -154,11 +161,11 @@ bool reading_fetch(reading *r, const mapper *m, const analysis *a, bc_error *err
 {
     if (r->is_current)
         return true;
-    fetched_renew(r->shown);
+    fetched_renew(r->shown, m->has_sent ? m->sent_survey : NULL);
     if (r->map != r->shown)
-        fetched_renew(r->map);
+        fetched_renew(r->map, NULL);
     if (r->plain != r->shown)
-        fetched_renew(r->plain);
+        fetched_renew(r->plain, NULL);
     reading_fetch_spectra(r, m, a);
     if (!engine_wait(m->chosen->e, error))
         return false;

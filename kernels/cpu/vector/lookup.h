@@ -145,33 +145,44 @@ static void sample_row(const lookup_tables *tables, const float *matrices, int m
         }
 }
 
-enum { CUBICS_FLOATS = LAG_PIECES * LAG_TERMS, CUBICS_VECS = CUBICS_FLOATS / LANES };
+enum {
+    CUBICS_FLOATS = LAG_PIECES * LAG_TERMS,
+    CUBICS_VECS = CUBICS_FLOATS / LANES,
+    CUBICS_AT_ONCE = LANES == 4 ? 2 : 4
+};
 
-/* The cubics that follow each of so many samples. */
+/* The cubics that follow each of so many samples, rounded up to CUBICS_AT_ONCE. */
 static inline void make_cubics(const lag_filter *filter, const float *samples, int count,
                                float *restrict cubics)
 {
     samples -= LAG_TAPS / 2 - 1;
-    for (int i = 0; i < count; i++, cubics += CUBICS_FLOATS)
-        for (int v = 0; v < CUBICS_VECS; v++) {
-            vec sum = {0};
-            for (int tap = 0; tap < LAG_TAPS; tap++)
-                sum += samples[i + tap] * ((const vec *)filter->taps[tap])[v];
-            ((vec *)cubics)[v] = sum;
-        }
+    for (int i = 0; i < count;
+         i += CUBICS_AT_ONCE, cubics += (size_t)CUBICS_AT_ONCE * CUBICS_FLOATS) {
+        vec sums[CUBICS_AT_ONCE][CUBICS_VECS] = {{{0}}};
+        /* Unrolled, the compiler would pass the samples from register to register. */
+        for (int tap = 0; tap < filter->n_taps; tap++)
+            for (int j = 0; j < CUBICS_AT_ONCE; j++)
+                for (int v = 0; v < CUBICS_VECS; v++)
+                    sums[j][v] += samples[i + j + tap] * ((const vec *)filter->taps[tap])[v];
+        for (int j = 0; j < CUBICS_AT_ONCE; j++)
+            for (int v = 0; v < CUBICS_VECS; v++)
+                ((vec *)cubics)[j * CUBICS_VECS + v] = sums[j][v];
+    }
 }
 
 /* sums += taper_n * the cubics at lag_m - lag_n + shift */
 static inline void add_pair(const float *cubics, const lookup_mic *row, const lookup_mic *col,
                             int32_t shift, int n_points, float *restrict sums)
 {
-    enum { ONE = 1 << LOOKUP_FRACTION_BITS };
+    enum { FRACTION = (1 << LOOKUP_FRACTION_BITS) - 1, FLOAT_ONE = 127 << LOOKUP_FRACTION_BITS };
     uint32_t offsets[LAG_TILE_POINTS];
     float fractions[LAG_TILE_POINTS];
-    for (int i = 0; i < n_points; i++) {
-        const int32_t lag = row->lags[i] - col->lags[i] + shift;
-        offsets[i] = (lag >> LOOKUP_FRACTION_BITS) * LAG_TERMS;
-        fractions[i] = (float)(lag & (ONE - 1)) * (1.F / ONE) - 0.5F;
+    for (int i = 0; i < n_points; i += LANES) {
+        const whole_vec lags =
+            *(const whole_vec *)(row->lags + i) - *(const whole_vec *)(col->lags + i) + shift;
+        *(whole_vec *)(offsets + i) = (lags >> LOOKUP_FRACTION_BITS) * LAG_TERMS;
+        *(whole_vec *)(fractions + i) = ((lags & FRACTION) | FLOAT_ONE)
+                                        << (23 - LOOKUP_FRACTION_BITS);
     }
     for (int i = 0; i < n_points; i += LANES) {
         const vec a = load_quads(cubics, offsets + i), b = load_quads(cubics, offsets + i + 1);
@@ -191,7 +202,7 @@ static void look_up_row(const lookup_tables *tables, const lag_range *ranges,
                         const lookup_mic *mics, int m, float *sums)
 {
     const int n_points = count_tile_points(tables), lowest = -LAG_PIECES * tables->n_lags;
-    _Alignas(64) float cubics[(LOOKUP_MAX_WINDOW + 2 * LAG_PIECES) * LAG_TERMS];
+    _Alignas(64) float cubics[(LOOKUP_MAX_WINDOW + (2 + CUBICS_AT_ONCE) * LAG_PIECES) * LAG_TERMS];
     _Alignas(64) float of_row[LAG_TILE_POINTS] = {0};
     for (int n = 0; n < m + !tables->spec->remove_diagonal; n++) {
         /* Counted from the lowest sample, so that nothing is negative. */

@@ -51,61 +51,70 @@ static void multiply(product_shape shape, const float *left, const float *right,
 static float finish(const float *layers, int n_layers, size_t layer_size, int n_pixels, bool add,
                     float *map)
 {
-    for (int layer = 0; layer < n_layers; layer++, layers += layer_size, add = true) {
-#pragma omp simd
-        for (int p = 0; p < n_pixels; p++)
-            map[p] = (add ? map[p] : 0) + (layers[p] < 0 ? 0 : layers[p]);
-    }
-    /* Floats that are not negative order as their bits do, and that loop becomes vector code. */
+    /* Floats that are not negative order as their bits do, and that becomes vector code. */
     int32_t top = 0;
-    for (int p = 0; p < n_pixels; p++) {
-        const int32_t bits = (float_bits){map[p]}.bits;
-        top = bits > top ? bits : top;
+    for (int layer = 0; layer < n_layers; layer++, layers += layer_size, add = true) {
+        top = 0;
+#pragma omp simd reduction(max : top)
+        for (int p = 0; p < n_pixels; p++) {
+            const float sum = (add ? map[p] : 0) + (layers[p] < 0 ? 0 : layers[p]);
+            const int32_t bits = (float_bits){sum}.bits;
+            map[p] = sum;
+            top = bits > top ? bits : top;
+        }
     }
     return (float_bits){.bits = top}.value;
 }
 
-/* Whether any pixel of a tile's row could be a summit. It also raises `top`, as bits. A tile at the
- * side of the map is compared only up and down. */
-static inline bool glance_at_row(const float *map, map_shape shape, int first_col, int row,
-                                 int count, int32_t *top)
+/* Whether any pixel of a whole tile could be a summit; `top` gets the greatest. Floats that are not
+ * negative order as their bits do. A tile at the side of the map is not compared with that side. */
+static inline bool glance_at_tile(const float *map, map_shape shape, int first_col, int first_row,
+                                  int32_t *top)
 {
-    const float *own = map + (size_t)row * shape.width + first_col;
-    const float *above = row > 0 ? own - shape.width : own,
-                *below = row + 1 < shape.height ? own + shape.width : own;
-    const float *left = first_col > 0 ? own - 1 : own,
-                *right = first_col + count < shape.width ? own + 1 : own;
-    int32_t any = 0, most = *top;
-#pragma omp simd reduction(| : any) reduction(max : most)
-    for (int i = 0; i < count; i++) {
-        const int32_t bits = (float_bits){own[i]}.bits & INT32_MAX;
-        most = bits > most ? bits : most;
-        any |= (own[i] > 0) & (own[i] >= above[i]) & (own[i] >= below[i]) & (own[i] >= left[i]) &
-               (own[i] >= right[i]);
+    const int left = first_col > 0 ? -1 : 0, right = first_col + SURVEY_SIDE < shape.width;
+    whole_vec any = {0}, most = {0};
+    for (int col = first_col; col < first_col + SURVEY_SIDE; col += LANES) {
+        const float *at = map + (size_t)first_row * shape.width + col;
+        vec above = *(const vec *)(first_row > 0 ? at - shape.width : at), own = *(const vec *)at;
+        for (int row = first_row; row < first_row + SURVEY_SIDE; row++, at += shape.width) {
+            const vec below = *(const vec *)(row + 1 < shape.height ? at + shape.width : at);
+            any |= (own > 0) & (own >= above) & (own >= below) &
+                   (own >= *(const vec *)(at + left)) & (own >= *(const vec *)(at + right));
+            const whole_vec bits = (whole_vec)own & INT32_MAX, is_more = bits > most;
+            most = (bits & is_more) | (most & ~is_more);
+            above = own;
+            own = below;
+        }
     }
-    *top = most;
-    return any;
+    bool has_any = false;
+    for (int lane = 0; lane < LANES; lane++) {
+        has_any |= any[lane] != 0;
+        *top = most[lane] > *top ? most[lane] : *top;
+    }
+    return has_any;
 }
 
 static survey_tile survey(const float *map, map_shape shape, int first_col, int first_row)
 {
-    const int count = smaller(SURVEY_SIDE, shape.width - first_col);
+    const int end_col = smaller(first_col + SURVEY_SIDE, shape.width),
+              end_row = smaller(first_row + SURVEY_SIDE, shape.height);
+    const bool is_whole = end_col - first_col == SURVEY_SIDE && end_row - first_row == SURVEY_SIDE;
     survey_tile tile = {0};
     int32_t top = 0;
-    for (int row = first_row; row < smaller(first_row + SURVEY_SIDE, shape.height); row++) {
-        /* With a constant count it becomes whole vectors. */
-        if (!(count == SURVEY_SIDE ? glance_at_row(map, shape, first_col, row, SURVEY_SIDE, &top)
-                                   : glance_at_row(map, shape, first_col, row, count, &top)))
-            continue;
-        for (int col = first_col, pixel = row * shape.width + col; col < first_col + count;
-             col++, pixel++) {
-            if (!survey_is_summit(map, shape, col, row))
+    const bool must_search = !is_whole || glance_at_tile(map, shape, first_col, first_row, &top);
+    for (int row = first_row; must_search && row < end_row; row++)
+        for (int col = first_col, pixel = row * shape.width + col; col < end_col; col++, pixel++) {
+            const int32_t bits = (float_bits){map[pixel]}.bits & INT32_MAX;
+            top = bits > top ? bits : top;
+            /* The neighbours in the row settle nearly every pixel. */
+            if ((col > 0 && map[pixel - 1] > map[pixel]) ||
+                (col + 1 < shape.width && map[pixel + 1] > map[pixel]) ||
+                !survey_is_summit(map, shape, col, row))
                 continue;
             tile.n_summits++;
             tile.pixel = map[pixel] > tile.power ? (float)pixel : tile.pixel;
             tile.power = map[pixel] > tile.power ? map[pixel] : tile.power;
         }
-    }
     tile.top = (float_bits){.bits = top}.value;
     return tile;
 }

@@ -139,7 +139,8 @@ static bool add_lower_tiers(surface *grid, bc_error *error)
     return true;
 }
 
-static void alloc_layers(surface *grid)
+/* A sum is interpolated straight into the map. */
+static void alloc_layers(surface *grid, bool sums)
 {
     const engine *e = grid->e;
     const size_t n_layers = grid->n_layers;
@@ -151,7 +152,7 @@ static void alloc_layers(surface *grid)
     buffer *steered = e->ops->alloc(e->dev, n_layers * n_nodes);
     buffer *widened = n_rows > 0 ? e->ops->alloc(e->dev, n_layers * n_rows * grid->width) : NULL;
     buffer *expanded =
-        n_rows > 0 ? e->ops->alloc(e->dev, n_layers * grid->height * grid->width) : NULL;
+        n_rows > 0 && !sums ? e->ops->alloc(e->dev, n_layers * grid->height * grid->width) : NULL;
     for (surface_tier *tier = grid->tiers; tier < grid->tiers + grid->n_tiers; tier++) {
         tier->layers.steered = steered;
         tier->layers.widened = widened;
@@ -173,7 +174,7 @@ static bool prepare(surface *grid, const lattice *points, int n_layers_wanted, b
     if (!sums && points->col_weights && find_matrix_cost(&spec) > least_tiered_cost &&
         !add_lower_tiers(grid, error))
         return false;
-    alloc_layers(grid);
+    alloc_layers(grid, sums);
     return engine_wait(grid->e, error);
 }
 
@@ -230,15 +231,12 @@ bin_run surface_run(const surface *grid, int first_bin)
 buffer *surface_expand(const surface *grid, bin_run bins)
 {
     return lattice_expand(grid->e->dev, grid->e->ops->multiply,
-                          &surface_find_tier(grid, bins)->layers, bins.layered ? bins.count : 1);
+                          &surface_find_tier(grid, bins)->layers, bins.count);
 }
 
 buffer *surface_steer(const surface *grid, const buffer *matrices, bin_run bins)
 {
     const surface_tier *tier = surface_find_tier(grid, bins);
-    if (grid->lookup)
-        grid->e->ops->steer_lookup(grid->lookup, matrices, tier->layers.steered);
-    else
-        grid->e->ops->steer_matrices(tier->plan, matrices, bins, tier->layers.steered);
+    grid->e->ops->steer_matrices(tier->plan, matrices, bins, tier->layers.steered);
     return surface_expand(grid, bins);
 }

@@ -35,7 +35,7 @@ void surface_destroy(surface *grid);
 bin_run surface_run(const surface *grid, int first_bin);
 const surface_tier *surface_find_tier(const surface *grid, bin_run bins);
 
-/* Queues the interpolation of a run's steered layers, or of their sum. Returns where they then lie,
+/* Queues the interpolation of a run's steered layers. Returns where they then lie,
  * [n_layers][height][width]. */
 buffer *surface_expand(const surface *grid, bin_run bins);
 

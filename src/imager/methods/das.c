@@ -20,35 +20,40 @@ static bool prepare(solver *v, bc_error *error)
     return v->grid != NULL;
 }
 
-static buffer *steer_band(const solver *v, const pending_blocks *pending)
+/* Leaves the sum of the band at the nodes, in the layer's `steered`. */
+static lattice_layers steer_band(const solver *v, const pending_blocks *pending)
 {
     const das_state *self = v->state;
     const backend *ops = v->e->ops;
-    const surface *grid = v->grid;
-    const surface_tier *all = grid->tiers;
-    const bin_run band = {0, v->s->band.count, false};
+    const surface_tier *all = v->grid->tiers;
+    lattice_layers sum = all->layers;
     if (v->s->band.is_given) {
-        const layer_curve same = {CURVE_SAME, .n_pixels = grid->n_cols * grid->n_rows};
+        const layer_curve same = {CURVE_SAME, .n_pixels = sum.n_cols * sum.n_rows};
         for (int bin = 0; bin < v->s->band.count; bin++) {
             const bin_run one = setup_run(v->s, bin, 1);
-            ops->steer_matrices(all->plan, pending->matrices, one, all->layers.steered);
-            v->ops->add_layers(v->e->dev, same, one, all->layers.steered, bin > 0, self->sum);
+            ops->steer_matrices(all->plan, pending->matrices, one, sum.steered);
+            v->ops->add_layers(v->e->dev, same, one, sum.steered, bin > 0, self->sum);
         }
-        lattice_layers sum = all->layers;
         sum.steered = self->sum;
-        return lattice_expand(v->e->dev, ops->multiply, &sum, 1);
+    } else if (pending->kind == PENDING_VECTORS) {
+        ops->steer_vectors(all->plan, pending->spectra, pending->n_blocks, sum.steered);
+    } else if (v->grid->lookup) {
+        ops->steer_lookup(v->grid->lookup, pending->matrices, sum.steered);
+    } else {
+        ops->steer_matrices(all->plan, pending->matrices, (bin_run){0, v->s->band.count, false},
+                            sum.steered);
     }
-    if (pending->kind == PENDING_MATRICES)
-        return surface_steer(grid, pending->matrices, band);
-    ops->steer_vectors(all->plan, pending->spectra, pending->n_blocks, all->layers.steered);
-    return surface_expand(grid, band);
+    return sum;
 }
 
 static void queue(const solver *v, const pending_blocks *pending)
 {
     const engine *e = v->e;
     if (!setup_clips_bins(v->s)) {
-        e->ops->finish(e->dev, steer_band(v, pending), 1, v->n_pixels, false, v->map, v->tops);
+        lattice_layers sum = steer_band(v, pending);
+        sum.expanded = v->map;
+        e->ops->finish(e->dev, lattice_expand(e->dev, e->ops->multiply, &sum, 1), 1, v->n_pixels,
+                       false, v->map, v->tops);
         return;
     }
     for (int first = 0; first < v->s->band.count; first += surface_run(v->grid, first).count) {

@@ -52,8 +52,7 @@ static bool prepare(solver *v, bc_error *error)
     const method *chosen = v->s->method;
     v->shown = v->map = solver_alloc(v, NULL, v->n_pixels);
     v->tops = solver_alloc(v, NULL, BACKEND_N_TOPS);
-    const map_shape tiles = survey_shape(focus_shape(&v->s->points));
-    v->survey = solver_alloc(v, NULL, (size_t)SURVEY_VALUES * tiles.width * tiles.height);
+    v->survey = solver_alloc(v, NULL, survey_count_values(focus_shape(&v->s->points)));
     v->state = allocate(chosen->state_size, error);
     if (!v->state || !chosen->prepare(v, error))
         return false;

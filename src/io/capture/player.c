@@ -84,8 +84,7 @@ static void take_from_feed(player *p, int64_t max_frames, sound_piece *piece)
     feed_release(sounds, p->position + piece->n_frames);
 }
 
-static bool take_into(player *p, int64_t max_frames, float *to, player_piece *piece,
-                      bc_error *error)
+bool player_take(player *p, int64_t max_frames, player_piece *piece, bc_error *error)
 {
     if (!p->live && p->facts->origin == SOUND_CARD) {
         p->is_patient = true;
@@ -102,25 +101,16 @@ static bool take_into(player *p, int64_t max_frames, float *to, player_piece *pi
     p->n_lost += p->live ? 0 : got.n_lost;
     p->position += got.n_frames;
     p->has_ended = got.is_last;
-    samples_to_float(p->facts->kind, got.samples, got.n_frames * p->facts->n_channels, to);
-    *piece = (player_piece){to, got.n_frames, got.n_lost, p->position + p->n_lost - got.n_frames};
+    samples_to_float(p->facts->kind, got.samples, got.n_frames * p->facts->n_channels, p->samples);
+    *piece = (player_piece){p->samples, got.n_frames, got.n_lost,
+                            p->position + p->n_lost - got.n_frames};
     return true;
 }
 
-bool player_take(player *p, int64_t max_frames, player_piece *piece, bc_error *error)
+void player_pass(player *p, int64_t n_frames)
 {
-    return take_into(p, max_frames, p->samples, piece, error);
-}
-
-bool player_fill(player *p, int64_t max_frames, float *to, player_piece *piece, bc_error *error)
-{
-    *piece = (player_piece){to, .first_frame = p->position};
-    for (player_piece more; piece->n_frames < max_frames && !p->has_ended;
-         piece->n_frames += more.n_frames)
-        if (!take_into(p, max_frames - piece->n_frames, to + piece->n_frames * p->facts->n_channels,
-                       &more, error))
-            return false;
-    return true;
+    p->position += n_frames;
+    p->has_ended = p->position == p->facts->n_frames;
 }
 
 player_state player_look(const player *p)

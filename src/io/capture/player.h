@@ -35,8 +35,9 @@ bool player_go_live(player *p, double history_s, bool may_hurry, bc_error *error
 
 /* A live input that fails only ends here, after its last sound; player_check_input tells why. */
 bool player_take(player *p, int64_t max_frames, player_piece *piece, bc_error *error);
-/* For a file: so many frames, or all that are left, in the caller's memory. */
-bool player_fill(player *p, int64_t max_frames, float *to, player_piece *piece, bc_error *error);
+/* Moves past frames of a file that have been read by sound_read_at. A take must then follow a seek.
+ */
+void player_pass(player *p, int64_t n_frames);
 
 player_state player_look(const player *p);
 

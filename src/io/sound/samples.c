@@ -54,3 +54,25 @@ void samples_to_float(sample_kind kind, const sample *from, size_t count, float 
     else
         scale_whole(from, count, to);
 }
+
+WIDE_VECTORS static void scale_short(const int16_t *from, size_t count, float *to)
+{
+    for (size_t i = 0; i < count; i++)
+        to[i] = (float)from[i] * 0x1p-15F;
+}
+
+void samples_unpack_floats(packing layout, const void *bytes, size_t count, float *to)
+{
+    if (layout == PACKED_S16) {
+        scale_short(bytes, count, to);
+        return;
+    }
+    enum { AT_ONCE = 2048 };
+    for (size_t at = 0; at < count; at += AT_ONCE) {
+        sample unpacked[AT_ONCE];
+        const size_t some = count - at < AT_ONCE ? count - at : AT_ONCE;
+        samples_unpack(layout, (const uint8_t *)bytes + at * samples_packed_size(layout), some,
+                       unpacked);
+        samples_to_float(samples_packed_kind(layout), unpacked, some, to + at);
+    }
+}

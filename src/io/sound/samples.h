@@ -34,4 +34,7 @@ void samples_unpack(packing layout, const uint8_t *bytes, size_t count, sample *
 /* Full scale becomes 1. */
 void samples_to_float(sample_kind kind, const sample *from, size_t count, float *to);
 
+/* Both steps at once. */
+void samples_unpack_floats(packing layout, const void *bytes, size_t count, float *to);
+
 #endif

@@ -129,3 +129,8 @@ bool sound_seek(sound *input, int64_t frame, bc_error *error)
     input->position = frame;
     return input->source->seek(input->state, input->first_frame + frame, error);
 }
+
+bool sound_read_at(const sound *input, int64_t frame, int64_t n_frames, float *to, bc_error *error)
+{
+    return input->source->read_at(input->state, input->first_frame + frame, n_frames, to, error);
+}

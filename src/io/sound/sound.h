@@ -42,6 +42,7 @@ typedef struct {
     bool loses_precision;  /* its samples are finer than `kind` */
     bool is_simulated;     /* by this program */
     bool has_vorbis_order; /* its encoder may have put the channels into that of surround sound */
+    bool reads_anywhere;   /* by sound_read_at */
     notice_bunch warnings;
 } sound_facts;
 
@@ -65,5 +66,9 @@ bool sound_read(sound *input, int64_t max_frames, sound_piece *piece, bc_error *
 
 /* Of a file only. Frames count from start_s. */
 bool sound_seek(sound *input, int64_t frame, bc_error *error);
+
+/* So many frames, which it must have. It leaves the position as it is, and several threads may call
+ * it at once. */
+bool sound_read_at(const sound *input, int64_t frame, int64_t n_frames, float *to, bc_error *error);
 
 #endif

@@ -1,5 +1,5 @@
 /* A sound file, through libsndfile. */
-#include "src/common/wide.h"
+
 #include "src/io/export/wav_output.h"
 #include "src/io/sound/sound_source.h"
 #include "src/io/sound/take.h"
@@ -22,6 +22,8 @@ typedef struct {
     int descriptor;
     SNDFILE *file;
     int64_t position;
+    packing layout; /* of a plain WAV, whose samples begin at data_offset */
+    int64_t data_offset;
     short narrow[SOUND_CHUNK_SAMPLES];
 } reader;
 
@@ -98,6 +100,11 @@ static bool check_header(reader *r, SF_INFO info, sound_facts *facts, bc_error *
     if (!wav_check_layout(&wav, facts, error))
         return false;
     wav_check_length(&wav, facts);
+    r->data_offset = offset;
+    for (r->layout = 0; r->layout < N_PACKINGS &&
+                        samples_packed_encoding(r->layout) != (info.format & SF_FORMAT_SUBMASK);)
+        r->layout++;
+    facts->reads_anywhere = r->layout < N_PACKINGS && offset > 0;
     if (facts->n_frames <= info.frames)
         return true;
     info.format = SF_FORMAT_RAW | SF_ENDIAN_LITTLE | (info.format & SF_FORMAT_SUBMASK);
@@ -172,8 +179,16 @@ static void close_file(void *state)
         close(r->descriptor);
 }
 
-WIDE_VECTORS static bool read_file(void *state, int64_t max_frames, sample *to, sound_piece *piece,
-                                   bc_error *error)
+static bool refuse_rest(const reader *r, int64_t frame, bc_error *error)
+{
+    return FAIL(
+        error, BC_ERROR_INPUT,
+        "%s is damaged or cut short after %g s; a --duration that ends before then takes the rest",
+        r->facts->name, (double)frame / r->facts->rate_hz);
+}
+
+static bool read_file(void *state, int64_t max_frames, sample *to, sound_piece *piece,
+                      bc_error *error)
 {
     reader *r = state;
     const sample_kind kind = r->facts->kind;
@@ -184,11 +199,27 @@ WIDE_VECTORS static bool read_file(void *state, int64_t max_frames, sample *to, 
     for (int64_t i = 0; i < n_narrow; i++)
         to[i].whole = r->narrow[i] * 65536;
     r->position += piece->n_frames;
-    return piece->n_frames == max_frames ||
-           FAIL(error, BC_ERROR_INPUT,
-                "%s is damaged or cut short after %g s; a --duration that ends before then takes "
-                "the rest",
-                r->facts->name, (double)r->position / r->facts->rate_hz);
+    return piece->n_frames == max_frames || refuse_rest(r, r->position, error);
+}
+
+/* libsndfile reads from one place at a time, and more slowly than a GPU maps the sound. */
+static bool read_at(const void *state, int64_t frame, int64_t n_frames, float *to, bc_error *error)
+{
+    const reader *r = state;
+    const int64_t n_channels = r->facts->n_channels,
+                  frame_bytes = n_channels * samples_packed_size(r->layout);
+    for (int64_t end = frame + n_frames, count; frame < end; frame += count) {
+        sample packed[SOUND_CHUNK_SAMPLES];
+        count = end - frame < SOUND_CHUNK_SAMPLES / n_channels ? end - frame
+                                                               : SOUND_CHUNK_SAMPLES / n_channels;
+        const ssize_t n_bytes =
+            pread(r->descriptor, packed, count * frame_bytes, r->data_offset + frame * frame_bytes);
+        if (n_bytes != count * frame_bytes)
+            return refuse_rest(r, frame + (n_bytes > 0 ? n_bytes / frame_bytes : 0), error);
+        samples_unpack_floats(r->layout, packed, count * n_channels, to);
+        to += count * n_channels;
+    }
+    return true;
 }
 
 static bool seek_file(void *state, int64_t frame, bc_error *error)
@@ -200,4 +231,5 @@ static bool seek_file(void *state, int64_t frame, bc_error *error)
                 sf_strerror(r->file));
 }
 
-const sound_source source_file = {sizeof(reader), open_file, close_file, read_file, seek_file};
+const sound_source source_file = {sizeof(reader), open_file, close_file,
+                                  read_file,      seek_file, read_at};

@@ -16,6 +16,8 @@ typedef struct {
     /* `piece` comes as zeros. */
     bool (*read)(void *state, int64_t max_frames, sample *to, sound_piece *piece, bc_error *error);
     bool (*seek)(void *state, int64_t frame, bc_error *error); /* NULL but for a file */
+    /* Only where facts->reads_anywhere. */
+    bool (*read_at)(const void *state, int64_t frame, int64_t n_frames, float *to, bc_error *error);
 } sound_source;
 
 extern const sound_source source_file, source_joined, source_hdf5, source_pipe, source_card,

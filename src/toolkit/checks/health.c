@@ -16,7 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STRETCH_FRAMES = 256, FRAMES_AT_ONCE = 5, IRREGULAR_GAPS = 5, FLAT_SAMPLES = 3 };
+enum { FRAMES_AT_ONCE = 5, IRREGULAR_GAPS = 5, FLAT_SAMPLES = 3 };
 /* Healthy channels of real arrays lie up to 16 dB from the median. One that has been left out must
  * come nearer than it was before it counts again. */
 static const double dead_db = -30, noisy_db = 25, hysteresis_db = 5;
@@ -156,28 +156,36 @@ WIDE_VECTORS static void sum_stretch(stretch_sums *sums, const float *samples, s
         add_frames(sums, samples, samples + frame * n_channels, n_channels, 1);
 }
 
-static void hear_stretch(health *h, int64_t first_frame, const float *samples, int n_frames)
+void health_sum(const health *h, const float *samples, int n_frames, health_sums *of_channels)
+{
+    stretch_sums sums;
+    sum_stretch(&sums, samples, h->n_channels, n_frames);
+    for (int c = 0; c < h->n_channels; c++)
+        of_channels[c] =
+            (health_sums){sums.swings[c], sums.squares[c], sums.steps[c], sums.tops[c], samples[c]};
+}
+
+void health_take(health *h, int64_t first_frame, const float *samples, int n_frames,
+                 const health_sums *sums)
 {
     const int n_channels = h->n_channels;
-    stretch_sums sums;
-    sum_stretch(&sums, samples, n_channels, n_frames);
     const double keep = exp(-h->fading * n_frames),
                  keep_offset = 1 - n_frames / (n_frames + 0.02 * h->rate_hz);
     h->weight = keep * h->weight + n_frames;
     for (int c = 0; c < n_channels; c++) {
-        const float top = sums.tops[c];
-        const double swings = sums.swings[c], squares = sums.squares[c];
+        const float top = sums[c].top;
+        const double swings = sums[c].swings, squares = sums[c].squares;
         if (!(top <= MAX_SAMPLE && isfinite(squares))) {
             note_bad(h, c, first_frame, samples + c, n_frames);
             continue;
         }
-        const double mean = samples[c] + swings / n_frames,
+        const double mean = sums[c].first + swings / n_frames,
                      drift = h->has_heard ? mean - h->offsets[c] : 0,
                      spread = squares - swings * swings / n_frames;
         h->offsets[c] = mean - drift * keep_offset;
         h->squares[c] = keep * h->squares[c] + (spread > 0 ? spread : 0) +
                         (squares > 0 || n_frames == 1 ? n_frames * drift * drift : 0);
-        h->steps[c] = keep * h->steps[c] + sums.steps[c];
+        h->steps[c] = keep * h->steps[c] + sums[c].steps;
         h->stuck[c] = keep * h->stuck[c] + (squares == 0 ? n_frames : 0);
         if (top > h->crests[c].top && h->clipped[c].n_hits == 0 && is_clipped(h, &h->crests[c]))
             h->clipped[c] = h->crests[c];
@@ -189,9 +197,13 @@ static void hear_stretch(health *h, int64_t first_frame, const float *samples, i
 
 void health_hear(health *h, int64_t first_frame, const float *samples, int64_t n_frames)
 {
-    for (int64_t at = 0; at < n_frames; at += STRETCH_FRAMES)
-        hear_stretch(h, first_frame + at, samples + at * h->n_channels,
-                     n_frames - at < STRETCH_FRAMES ? (int)(n_frames - at) : STRETCH_FRAMES);
+    for (int64_t at = 0; at < n_frames; at += HEALTH_STRETCH_FRAMES) {
+        const int count =
+            n_frames - at < HEALTH_STRETCH_FRAMES ? (int)(n_frames - at) : HEALTH_STRETCH_FRAMES;
+        health_sums sums[BC_MAX_MICS];
+        health_sum(h, samples + at * h->n_channels, count, sums);
+        health_take(h, first_frame + at, samples + at * h->n_channels, count, sums);
+    }
 }
 
 double health_power(const health *h, int channel)

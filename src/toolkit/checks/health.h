@@ -26,6 +26,16 @@ void health_destroy(health *h);
 /* The samples are those from a frame on. */
 void health_hear(health *h, int64_t first_frame, const float *samples, int64_t n_frames);
 
+/* The same in two steps, for a stretch of so many frames at most. The first does nearly all the
+ * work, and several threads may call it at once. */
+enum { HEALTH_STRETCH_FRAMES = 256 };
+typedef struct {
+    float swings, squares, steps, top, first;
+} health_sums; /* of one channel */
+void health_sum(const health *h, const float *samples, int n_frames, health_sums *of_channels);
+void health_take(health *h, int64_t first_frame, const float *samples, int n_frames,
+                 const health_sums *sums);
+
 /* Forgets the levels and the clipping, for a jump to another place in the sound. */
 void health_forget(health *h);
 

@@ -2,9 +2,8 @@
 
 #include "src/toolkit/maps/depth.h"
 #include "src/toolkit/maps/evidence.h"
-#include "src/toolkit/maps/relay.h"
 
-enum { STRETCH_FRAMES = 1 << 13 };
+enum { STRETCH_FRAMES = 1 << 14 };
 /* Shares of the sound that lie after the last block: the period leaves out more than the first, and
  * more than the second gets a notice. */
 static const double shown_tail_share = 0.01, noticed_tail_share = 0.2;
@@ -37,8 +36,6 @@ bool average_hear(average *whole, bc_error *error)
     imaging *job = &whole->job;
     if (job->given)
         return take_matrices(whole, error);
-    if (sound_describe(job->input)->origin == SOUND_FILE && !relay_hear_file(job, error))
-        return false;
     player_state heard = player_look(job->place);
     for (; !heard.has_ended; heard = player_look(job->place))
         if (!session_proceed(job->session, "reading", heard.share, heard.time_s, error) ||

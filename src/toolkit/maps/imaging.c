@@ -94,14 +94,21 @@ bool imaging_start(imaging *job, bc_error *error)
     if (!map->imager)
         return blame_input(job, error);
     bc_imager_info(map->imager, &map->info);
-    return screening_start(&job->channels, &job->microphones, job->set,
-                           job->input ? sound_describe(job->input) : NULL,
-                           map->config.average_s > 0 ? screening_memory_s : 0, error);
+    const sound_facts *facts = job->input ? sound_describe(job->input) : NULL;
+    if (!screening_start(&job->channels, &job->microphones, job->set, facts,
+                         map->config.average_s > 0 ? screening_memory_s : 0, error))
+        return false;
+    /* A view waits for the clock anyway. */
+    if (!facts || !facts->reads_anywhere || job->set->commands & VIEW)
+        return true;
+    job->ahead = relay_create(job->input, job->channels.samples, map->config.n_threads, error);
+    return job->ahead != NULL;
 }
 
 void imaging_close(imaging *job)
 {
     bc_imager_destroy(job->map.imager);
+    relay_destroy(job->ahead);
     player_destroy(job->place);
     screening_end(&job->channels);
     sound_close(job->input);
@@ -138,17 +145,31 @@ const float *imaging_power(void *job, bc_error *error)
     return bc_imager_map(((imaging *)job)->map.imager, error);
 }
 
+static bool take_screened(imaging *job, int64_t max_frames, player_piece *piece, bc_error *error)
+{
+    if (job->ahead) {
+        const bool is_taken =
+            relay_take(job->ahead, player_look(job->place).position, max_frames, piece, error);
+        if (is_taken)
+            player_pass(job->place, piece->n_frames);
+        return is_taken;
+    }
+    if (!player_take(job->place, max_frames, piece, error))
+        return false;
+    health_hear(job->channels.samples, piece->first_frame, piece->samples, piece->n_frames);
+    return true;
+}
+
 int64_t imaging_listen(imaging *job, int64_t max_frames, bc_error *error)
 {
     int64_t total = 0;
     for (player_piece piece = {.n_frames = 1}; piece.n_frames > 0 && total < max_frames;
          total += piece.n_frames) {
-        if (!player_take(job->place, max_frames - total, &piece, error))
+        if (!take_screened(job, max_frames - total, &piece, error))
             return -1;
         if (piece.n_lost > 0)
             bc_imager_gap(job->map.imager, piece.n_lost);
         bc_imager_push(job->map.imager, piece.samples, piece.n_frames);
-        health_hear(job->channels.samples, piece.first_frame, piece.samples, piece.n_frames);
         if (job->tap)
             job->tap(job->tap_context, &piece);
     }

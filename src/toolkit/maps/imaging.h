@@ -5,6 +5,7 @@
 
 #include "src/io/capture/player.h"
 #include "src/toolkit/maps/mapping.h"
+#include "src/toolkit/maps/relay.h"
 #include "src/toolkit/rig/screening.h"
 #include "src/toolkit/session.h"
 
@@ -20,6 +21,7 @@ typedef struct {
     const char *name, *title; /* of the input, for messages and for pictures */
     sound *input;             /* these two are NULL for an input of matrices */
     player *place;
+    relay *ahead; /* NULL unless the input reads anywhere */
     matrix_file *given;
     double fixed_band_hz[2]; /* unless 0, in place of the settings' band */
     mapping map;
