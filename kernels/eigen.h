@@ -22,6 +22,13 @@ struct eigen_plan {
 eigen_plan *eigen_create(device *dev, matrix_stack shape);
 void eigen_destroy(eigen_plan *plan);
 
+/* There are as many rooms as threads, or as bins if those are fewer. */
+static inline const eigen_room *eigen_find_room(const eigen_plan *plan, int n_bins, int bin,
+                                                int thread)
+{
+    return &plan->rooms[n_bins <= plan->n_rooms ? bin : thread];
+}
+
 /* Fails for a matrix that is not finite. */
 bool eigen_solve(const eigen_plan *plan, const eigen_room *room);
 

@@ -158,6 +158,11 @@ typedef struct method_ops {
     void (*compose)(device *dev, mode_set modes, mode_filter filter, buffer *matrices,
                     buffer *scales, int row);
 
+    /* Both at once, for Capon's filter and for matrices that are sums of x x^H. A back end may give
+     * other vectors and gains that make the same inverse, with another scale, and no values. */
+    void (*invert)(eigen_plan *plan, const buffer *matrices, mode_set modes, mode_filter filter,
+                   buffer *inverses, buffer *scales);
+
     /* Float32 and the lattice lose a form's deep minima. Wherever a layer is below `share` of
      * max(norm, 1 / M), it becomes the sum of gain_i |u_i^H w|^2, in which nothing cancels. */
     void (*mend)(steer_plan *pixels, mode_set modes, bin_run bins, const buffer *norms,

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 /* More than so many for each core only take memory. */
-enum { MOST_A_CORE = 8, STACK_BYTES = 1 << 21, CLOSING = -1 };
+enum { MOST_A_CORE = 8, STACK_BYTES = 1 << 21, SPINS_A_LOOK = 16, CLOSING = -1 };
 /* The operations of one frame follow each other sooner than a sleeping thread would wake. */
 static const double spin_s = 30e-6;
 
@@ -45,13 +45,26 @@ static double read_clock_s(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+/* Leaves the core to a thread that shares it. */
+static void relax(void)
+{
+#if defined __x86_64__
+    __builtin_ia32_pause();
+#elif defined __aarch64__
+    __asm__ volatile("yield");
+#endif
+}
+
 /* It may return early. */
 static void await_change(counter *count, int value)
 {
     const double end_s = read_clock_s() + spin_s;
     while (read_clock_s() < end_s)
-        if (count->value != value)
-            return;
+        for (int i = 0; i < SPINS_A_LOOK; i++) {
+            if (count->value != value)
+                return;
+            relax();
+        }
     count->n_sleepers++;
     syscall(SYS_futex, &count->value, FUTEX_WAIT_PRIVATE, value, NULL, NULL, 0);
     count->n_sleepers--;

@@ -11,7 +11,7 @@ typedef struct {
     SDL_Window *frame;
     SDL_Renderer *renderer;
     SDL_Texture *texture;
-    bool is_full;
+    bool is_full, has_margins;
     int pointer_x, pointer_y;
     SDL_KeyboardEvent typing; /* a key that counts by the character that it types; else zeros */
 } window;
@@ -73,6 +73,16 @@ static bool open_frame(window *screen, int width, int height)
     return screen->texture != NULL;
 }
 
+/* SDL's software renderer keeps the margins that it has drawn, until the window changes. */
+static bool must_clear(window *screen)
+{
+    SDL_RendererInfo info;
+    const bool had_margins = screen->has_margins;
+    screen->has_margins =
+        SDL_GetRendererInfo(screen->renderer, &info) == 0 && info.flags & SDL_RENDERER_SOFTWARE;
+    return !had_margins;
+}
+
 /* The window appears with the first picture, and scales each to its own size from then on. */
 static bool show(window *screen, bc_error *error)
 {
@@ -82,7 +92,7 @@ static bool show(window *screen, bc_error *error)
     if ((!screen->frame && !open_frame(screen, sheet->width, sheet->height)) ||
         SDL_UpdateTexture(screen->texture, NULL, sheet->pixels,
                           sheet->width * (int)sizeof *sheet->pixels) != 0 ||
-        SDL_RenderClear(screen->renderer) != 0 ||
+        (must_clear(screen) && SDL_RenderClear(screen->renderer) != 0) ||
         SDL_RenderCopy(screen->renderer, screen->texture, NULL, NULL) != 0)
         return FAIL(error, BC_ERROR_SYSTEM, "cannot draw the window: %s", SDL_GetError());
     SDL_RenderPresent(screen->renderer);
@@ -170,6 +180,7 @@ static bool point(window *screen, bc_pointer action, int x, int y, bc_error *err
 static bool obey(window *screen, const SDL_Event *from, bc_error *error)
 {
     const bool is_left = from->button.button == SDL_BUTTON_LEFT;
+    screen->has_margins &= from->type != SDL_WINDOWEVENT;
     if (from->type == SDL_QUIT)
         return bc_view_use(screen->view, "quit", 1, error);
     if (from->type == SDL_KEYDOWN)

@@ -60,8 +60,14 @@ static bool make_tables(lookup_plan *plan, int n_lags)
     plan->traced = host_alloc(dev, sizeof *plan->traced * plan->batch_tiles * spec->n_mics);
     plan->gains = host_alloc(dev, sizeof *plan->gains * plan->batch_tiles);
     plan->sums = host_alloc(dev, sizeof *plan->sums * plan->batch_tiles * plan->n_runs);
+    tables->reaches = host_copy(dev, plan->ranges, spec->n_mics * sizeof *plan->ranges);
     if (dev->failure)
         return false;
+    for (size_t i = 0; i < (size_t)tables->tiling.n_tiles * spec->n_mics; i++) {
+        lag_range *reach = &tables->reaches[i % spec->n_mics];
+        reach->low = plan->ranges[i].low < reach->low ? plan->ranges[i].low : reach->low;
+        reach->high = plan->ranges[i].high > reach->high ? plan->ranges[i].high : reach->high;
+    }
     lag_make_basis(spec, n_lags, tables->basis);
     lag_make_filter(&tables->filter);
     return true;
@@ -113,6 +119,7 @@ void cpu_lookup_destroy(lookup_plan *plan)
     host_steer_spec_free(&plan->spec);
     free((void *)plan->tables.mics);
     free(plan->tables.basis);
+    free(plan->tables.reaches);
     free(plan->tables.samples);
     free(plan->ranges);
     free(plan->traced);

@@ -3,6 +3,7 @@
 
 typedef float real;
 
+#include "kernels/cpu/vector.h"
 #include "kernels/plain/finds.h"
 #include "kernels/plain/modes.h"
 
@@ -25,12 +26,69 @@ static void steer_pattern(steer_plan *plan, const buffer *matrices, bin_run bins
     cpu_steer_list(plan, bins, layer, thread, pixels, CLIMB_POINTS, forms);
 }
 
+typedef struct {
+    decompose_job modes;
+    compose_job inverse;
+} invert_job;
+
+/* Several times faster than by eigenvalues. It needs a loading that keeps every mode above the
+ * noise. */
+static bool invert_directly(const invert_job *job, int k, int thread)
+{
+    const mode_set modes = job->modes.modes;
+    const mode_filter filter = job->inverse.filter;
+    const eigen_room *room = eigen_find_room(job->modes.plan, modes.shape.n_bins, k, thread);
+    const vector_ops *vector = job->inverse.dev->vector;
+    const int n_mics = modes.shape.n_mics;
+    const size_t first = 2 * entry(n_mics, k, 0, 0), row_size = (size_t)2 * n_mics;
+    const float *matrix = (const float *)job->modes.matrices + first;
+    float *vectors = (float *)modes.vectors + first,
+          *inverse = (float *)job->inverse.matrices + first;
+    double load = 0;
+    for (size_t m = 0; m < (size_t)n_mics; m++)
+        load += filter.loading * matrix[m * (row_size + 2)] / n_mics;
+    if (!(filter.loading >= 2 * MODE_NOISE * n_mics && load > 0 && isfinite(load)) ||
+        !vector->factor_inverse(matrix, n_mics, load, (double *)room->columns, room->real_work,
+                                vectors))
+        return false;
+    for (int i = 0; i < n_mics; i += BACKEND_MAX_BLOCKS)
+        vector->accumulate(vectors + i * row_size,
+                           n_mics - i < BACKEND_MAX_BLOCKS ? n_mics - i : BACKEND_MAX_BLOCKS,
+                           n_mics, i > 0, inverse);
+    for (size_t m = 0; m < (size_t)n_mics; m++) {
+        /* Only a negative eigenvalue gives more. */
+        if (!(inverse[m * (row_size + 2)] <= 1.01F))
+            return false;
+        ((float *)modes.gains)[(size_t)k * n_mics + m] = 1;
+    }
+    job->inverse.scales[k] = (float)(filter.factor * load);
+    return true;
+}
+
+static void invert_bin(void *context, int k, int thread)
+{
+    invert_job *job = context;
+    if (!host_goes_on(job->inverse.dev) || invert_directly(job, k, thread))
+        return;
+    decompose_bin(&job->modes, k, thread);
+    compose_bin(&job->inverse, k, thread);
+}
+
+static void invert(eigen_plan *plan, const buffer *matrices, mode_set modes, mode_filter filter,
+                   buffer *inverses, buffer *scales)
+{
+    invert_job job = {{plan, matrices, modes},
+                      {plan->dev, modes, filter, inverses, (real *)scales}};
+    solve_bins(&job.modes, invert_bin, &job);
+}
+
 const method_ops cpu_methods = {
     .weigh = weigh,
     .eigen_create = eigen_create,
     .eigen_destroy = eigen_destroy,
     .decompose = decompose,
     .compose = compose,
+    .invert = invert,
     .mend = mend,
     .least = least,
     .add_layers = cpu_add_layers,

@@ -1,5 +1,6 @@
 /* One instruction set's table. The Makefile gives the compiler's flags and VECTOR_TABLE. */
 #include "kernels/cpu/vector/accumulate.h"
+#include "kernels/cpu/vector/factor.h"
 #include "kernels/cpu/vector/lookup.h"
 #include "kernels/cpu/vector/pixels.h"
 #include "kernels/cpu/vector/steer.h"
@@ -15,6 +16,7 @@ const vector_ops VECTOR_TABLE = {
     .sample_row = sample_row,
     .look_up_row = look_up_row,
     .accumulate = accumulate,
+    .factor_inverse = factor_inverse,
     .multiply = multiply,
     .add_layers = add_layers,
     .finish = finish,

@@ -73,7 +73,8 @@ typedef struct {
     lag_filter filter;
     int n_lags;
     float *basis;
-    float *samples; /* [m (m + 1) / 2 + n][2 n_lags], with lag 0 at n_lags; and a spare row */
+    lag_range *reaches; /* [n_mics], over all the tiles */
+    float *samples;     /* [m (m + 1) / 2 + n][2 n_lags], with lag 0 at n_lags; and a spare row */
 } lookup_tables;
 
 typedef struct vector_ops {
@@ -94,6 +95,10 @@ typedef struct vector_ops {
                         const lookup_mic *mics, int m, float *sums);
     /* One bin. */
     void (*accumulate)(const float *spectra, int n_blocks, int n_mics, float keep, float *matrix);
+    /* One bin, with room [2][n_mics][n_mics] and row [2][n_mics] to work in. Fails unless the
+     * loaded matrix is positive. */
+    bool (*factor_inverse)(const float *matrix, int n_mics, double load, double *room, double *row,
+                           float *vectors);
     /* Up to VECTOR_ROWS rows of one layer. */
     void (*multiply)(product_shape shape, const float *left, const float *right, float *out);
     /* The pixels from `first` to before `end`. */

@@ -45,18 +45,24 @@ static __device__ void multiply_off_diagonal(const float2 *matrix, int n_mics, c
     }
 }
 
-/* By one warp, in which a lane keeps to its own microphones. */
+/* By one warp, in which a lane keeps to its own microphones. It ends once only rounding is left. */
 static __device__ void find_coherent(int n_mics, const float2 *v, const float2 *y, float2 *h)
 {
+    float last_shrink = 0;
     for (int round = 0; round < CLEAN_ROUNDS; round++) {
         float sum = 0;
         for (int m = threadIdx.x; m < n_mics; m += WARP)
             sum += squared(v[m]) * squared(h[m]);
         const float shrink = rsqrtf(1 + warp_sum(sum));
+        bool has_moved = shrink != last_shrink;
+        last_shrink = shrink;
         for (int m = threadIdx.x; m < n_mics; m += WARP) {
             const float own = squared(h[m]);
             h[m] = make_float2(shrink * (y[m].x + own * v[m].x), shrink * (y[m].y + own * v[m].y));
+            has_moved |= fabsf(squared(h[m]) - own) > 4e-7F * own;
         }
+        if (!__any_sync(ALL_LANES, has_moved))
+            return;
     }
 }
 

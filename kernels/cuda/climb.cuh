@@ -27,12 +27,32 @@ struct search_bin {
     const float *layer;
 };
 
-/* The best summit that is worse than `before`, and no lower than the threshold; or INT_MAX. NaN
- * counts as the worst. */
-__device__ inline rival find_start(const search_bin &at, rival before, float threshold,
+__device__ inline climber start_at(const geometry &scene, const search_bin &at, int point,
+                                   float top)
+{
+    const int middle = climb_middle(at.grid, point), col = middle % at.grid.n_cols,
+              row = middle / at.grid.n_cols;
+    float around[9];
+#pragma unroll
+    for (int which = 0; which < 9; which++)
+        around[which] = at.layer[climb_clamp(row + which / 3 - 1, at.grid.n_rows) * at.grid.n_cols +
+                                 climb_clamp(col + which % 3 - 1, at.grid.n_cols)];
+    return climb_start(at.grid, point, around, top, scene.n_cols, scene.n_points / scene.n_cols);
+}
+
+/* What a further start must be: worse than the one before, no lower than the threshold, and able to
+ * pass the record. */
+struct start_wish {
+    rival before;
+    float top, threshold, record;
+};
+
+/* The best such summit; or INT_MAX. NaN counts as the worst. */
+__device__ inline rival find_start(const geometry &scene, const search_bin &at, start_wish wish,
                                    search_room &room)
 {
-    rival best = {threshold, INT_MAX};
+    const rival before = wish.before;
+    rival best = {wish.threshold, INT_MAX};
     for (int point = threadIdx.x; point < at.grid.n_cols * at.grid.n_rows;
          point += SEARCH_THREADS) {
         const rival here = {at.layer[point], point};
@@ -44,7 +64,9 @@ __device__ inline rival find_start(const search_bin &at, rival before, float thr
 #pragma unroll
             for (int which = 0; which < 9; which++)
                 around = fmaxf(around, at.layer[climb_neighbour(at.grid, point, which)]);
-        best = around > here.value ? best : here;
+        if (!(around > here.value) &&
+            (before.index < 0 || !(start_at(scene, at, point, wish.top).ceiling < wish.record)))
+            best = here;
     }
     best = warp_best(best);
     __syncthreads();
@@ -121,30 +143,28 @@ __device__ inline rival search(const geometry &scene, const search_bin &at, int 
                                rival record, search_room &room)
 {
     const int width = scene.n_cols, height = scene.n_points / width;
-    rival start = find_start(at, {INFINITY, -1}, -INFINITY, room);
+    rival start = find_start(scene, at, {{INFINITY, -1}, 0, -INFINITY}, room);
     const float top = start.value, threshold = climb_threshold(at.grid, width, height, top);
     for (int rank = 0; start.index != INT_MAX; rank++) {
-        const int middle = climb_middle(at.grid, start.index);
-        const float own = at.layer[climb_neighbour(at.grid, middle, threadIdx.x % WARP % 9)];
-        float around[9];
-        for (int which = 0; which < 9; which++)
-            around[which] = __shfl_sync(ALL_LANES, own, which);
-        const climber from = climb_start(at.grid, start.index, around, top, width, height);
+        const climber from = start_at(scene, at, start.index, top);
         if (rank >= first && !(from.ceiling < record.value))
             record = climb(scene, at, from, record, room);
         if (rank + 1 == end || start.value <= threshold)
             break;
-        start = find_start(at, start, threshold, room);
+        /* A search that is cut into launches must count its starts alike in each. */
+        const bool is_whole = first == 0 && end == CLIMB_STARTS;
+        start = find_start(scene, at, {start, top, threshold, is_whole ? record.value : -INFINITY},
+                           room);
     }
     return record;
 }
 
-/* The most operations of one thread, in one climb and in the choice of its start. */
+/* The most operations of a block's average thread, in one climb and in the choice of its start. */
 inline double count_climb_operations(int n_mics, search_grid grid)
 {
     const double n_tiles = divide_up(n_mics, SEARCH_TILE);
     const double of_round =
-        n_tiles * (n_tiles + 1) / 2 * (16 * SEARCH_TILE + 2 * WEIGHT_COST) + WEIGHT_COST;
+        n_tiles * n_tiles * 8 * SEARCH_TILE + (n_tiles * (n_tiles + 1) + 1) * WEIGHT_COST;
     return CLIMB_ROUNDS * of_round +
            CLIMB_STARTS * 12.0 * divide_up(grid.n_cols * grid.n_rows, SEARCH_THREADS);
 }

@@ -164,6 +164,8 @@ void cuda_compose(device *dev, mode_set modes, mode_filter filter, buffer *matri
 eigen_plan *cuda_eigen_create(device *dev, matrix_stack shape);
 void cuda_eigen_destroy(eigen_plan *plan);
 void cuda_decompose(eigen_plan *plan, const buffer *matrices, mode_set modes);
+void cuda_invert(eigen_plan *plan, const buffer *matrices, mode_set modes, mode_filter filter,
+                 buffer *inverses, buffer *scales);
 
 void cuda_mend(steer_plan *pixels, mode_set modes, bin_run bins, const buffer *norms, double share,
                buffer *layers);

@@ -187,3 +187,10 @@ void cuda_decompose(eigen_plan *plan, const buffer *matrices, mode_set modes)
     launch(plan->dev, sort_modes, {n_bins, n_warps * WARP, 2 * of_round}, plan->state,
            (float *)modes.values, (float2 *)modes.vectors, plan->dev->has_diverged);
 }
+
+void cuda_invert(eigen_plan *plan, const buffer *matrices, mode_set modes, mode_filter filter,
+                 buffer *inverses, buffer *scales)
+{
+    cuda_decompose(plan, matrices, modes);
+    cuda_compose(plan->dev, modes, filter, inverses, scales, 0);
+}

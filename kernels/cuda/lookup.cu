@@ -7,12 +7,12 @@
 #include <stdlib.h>
 
 constexpr int RANGE_THREADS = 256, SAMPLE_WARPS = 8, LEAST_RUN_ROWS = 8;
-/* More would leave room for only one thread block on a multiprocessor. */
+/* More would leave room for fewer thread blocks on a multiprocessor. */
 constexpr int USUAL_STAGED = 256;
 constexpr double MOST_MEMORY_SHARE = 1.0 / 16;
 /* In multiply-adds: to look up a pair at a point, to make a piece, and for each multiprocessor to
  * start the kernels. */
-constexpr double LOOKUP_COST = 16, PIECE_COST = 60, START_COST = 4e6;
+constexpr double LOOKUP_COST = 16, PIECE_COST = 60, START_COST = 5e6;
 
 struct lookup_plan {
     device *dev;

@@ -6,10 +6,8 @@
 #include "kernels/lags.h"
 
 /* A thread block takes so many columns of the matrices, and stages a cubic of each side by side. */
-#ifndef VC
-#define VC 16
-#endif
-constexpr int LOOKUP_COLUMNS = VC;
+constexpr int LOOKUP_COLUMNS = 8;
+
 constexpr size_t LOOKUP_PIECE_BYTES = LOOKUP_COLUMNS * sizeof(float4);
 /* A lag within the staged pieces has 32 bits, and those below the point fill a float. */
 constexpr int LOOKUP_FRACTION_BITS = 23, LOOKUP_MAX_PIECES = 1 << (32 - LOOKUP_FRACTION_BITS);

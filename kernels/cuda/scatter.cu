@@ -1,37 +1,52 @@
 /* A map from a list of finds, each in its pixel or as a spot.
- * Work:  a warp owns a stretch of one row. It reads the list a lane to a find, and adds those that
- *        reach the stretch, in the list's order, so no atomics are needed. A step is STEP_FINDS
- * Limit: every warp reads the whole list, from the cache */
+ * Work:  a block owns a rectangle of pixels. It marks the finds that reach it, a thread to a find,
+ * and then adds those in the list's order, so no atomics are needed. A step is STEP_FINDS Limit:
+ * every block reads the whole list, from the cache */
+
 #include "kernels/cuda/launch.cuh"
 
-constexpr int ROWS = 8, STEP_FINDS = 1024;
+constexpr int ROWS = 8, STEP_FINDS = WARP * WARP;
 
 static __global__ void __launch_bounds__(ROWS *WARP)
     scatter(slice part, const float *__restrict__ pixels, const float *__restrict__ powers,
             int n_finds, spot_shape shape, float *map)
 {
-    const int first_col = block_x(part) * WARP, col = first_col + threadIdx.x,
-              row = block_y(part) * ROWS + threadIdx.y;
+    __shared__ unsigned marks[STEP_FINDS / WARP];
+    const int first_col = block_x(part) * WARP, first_row = block_y(part) * ROWS;
+    const int col = first_col + threadIdx.x, row = first_row + threadIdx.y;
     const bool is_inside = col < shape.width && row < shape.height;
     float sum = is_inside && part.first_step > 0 ? map[row * shape.width + col] : 0;
-    n_finds = min(n_finds, part.end_step * STEP_FINDS);
-    for (int first = part.first_step * STEP_FINDS; first < n_finds; first += WARP) {
-        const int i = first + threadIdx.x;
-        const float power = i < n_finds ? powers[i] : 0;
-        const int pixel = i < n_finds ? (int)pixels[i] : 0;
-        const bool is_near = power > 0 && pixel >= (row - shape.radius) * shape.width &&
-                             pixel < (row + shape.radius + 1) * shape.width;
-        if (!__any_sync(ALL_LANES, is_near))
-            continue;
-        const int down = pixel / shape.width - row, found_col = pixel % shape.width;
-        const bool reaches = is_near && found_col >= first_col - shape.radius &&
-                             found_col < first_col + WARP + shape.radius;
-        for (unsigned lanes = __ballot_sync(ALL_LANES, reaches); lanes; lanes &= lanes - 1) {
-            const int lane = __ffs((int)lanes) - 1;
-            const int across = __shfl_sync(ALL_LANES, found_col, lane) - col;
-            const float share =
-                spot_share(shape.radius, across, __shfl_sync(ALL_LANES, down, lane));
-            sum += __shfl_sync(ALL_LANES, power, lane) * share;
+    for (int first = part.first_step * STEP_FINDS; first < part.end_step * STEP_FINDS;
+         first += STEP_FINDS) {
+        __syncthreads();
+#pragma unroll
+        for (int word = threadIdx.y; word < STEP_FINDS / WARP; word += ROWS) {
+            const int i = min(first + word * WARP + (int)threadIdx.x, n_finds - 1),
+                      pixel = (int)pixels[i];
+            const int across = pixel % shape.width - first_col,
+                      down = pixel / shape.width - first_row;
+            const bool reaches = first + word * WARP + (int)threadIdx.x < n_finds &&
+                                 powers[i] > 0 && across >= -shape.radius &&
+                                 across < WARP + shape.radius && down >= -shape.radius &&
+                                 down < ROWS + shape.radius;
+            const unsigned lanes = __ballot_sync(ALL_LANES, reaches);
+            if (threadIdx.x == 0)
+                marks[word] = lanes;
+        }
+        __syncthreads();
+        const unsigned own = marks[threadIdx.x];
+        for (unsigned words = __ballot_sync(ALL_LANES, own != 0); words; words &= words - 1) {
+            const int word = __ffs((int)words) - 1,
+                      i = min(first + word * WARP + (int)threadIdx.x, n_finds - 1);
+            const int pixel = (int)pixels[i], found_col = pixel % shape.width,
+                      found_row = pixel / shape.width;
+            const float power = powers[i];
+            for (unsigned lanes = __shfl_sync(ALL_LANES, own, word); lanes; lanes &= lanes - 1) {
+                const int lane = __ffs((int)lanes) - 1;
+                sum += __shfl_sync(ALL_LANES, power, lane) *
+                       spot_share(shape.radius, __shfl_sync(ALL_LANES, found_col, lane) - col,
+                                  __shfl_sync(ALL_LANES, found_row, lane) - row);
+            }
         }
     }
     if (is_inside)

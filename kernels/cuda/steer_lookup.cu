@@ -4,18 +4,12 @@
  * stays 0 Work:  a thread block has a tile and those columns, and a thread has two pixels, whose
  * lags to the columns stay in registers. For a few rows m at a time, the block makes the cubics of
  * each pair's window in shared memory, as [row][piece][column], padded to whole columns. A column
- * so keeps to its own banks, and the eight lanes that load together each take another column. No
- * lags at all can then make a bank conflict. Limit: shared memory, which gives a warp its cubics in
- * four cycles */
+ * so keeps to its own banks, and the eight lanes that load 16 bytes together each take another
+ * column. No lags at all can then make a bank conflict. Limit: shared memory, which gives a warp
+ * its cubics in four cycles */
 #include "kernels/cuda/lookup.cuh"
 
-#ifndef VT
-#define VT 512
-#define VB 2
-#endif
-constexpr int THREADS = VT, POINTS = LAG_TILE_POINTS / THREADS;
-/* So many lanes load 16 bytes each in one cycle. */
-constexpr int TEAM = 8;
+constexpr int THREADS = 256, POINTS = LAG_TILE_POINTS / THREADS, BLOCKS_TO_FILL = 3;
 /* Adding this to a lag leaves it in the double's low word, with its bits below the point. */
 constexpr double LAG_SHIFTER = 1.5 * (1 << (52 - LOOKUP_FRACTION_BITS));
 
@@ -90,31 +84,32 @@ static __device__ __forceinline__ void stage_rows(const lookup_tables &tables,
     }
 }
 
-/* The sum over TEAM columns, which this lane takes in its own order. A lag's fraction under the
+/* The sum over the columns, which this lane takes in its own order. A lag's fraction under the
  * exponent 127 is a float from 1 to 2. */
-static __device__ __forceinline__ float look_up(const float4 (*pieces)[LOOKUP_COLUMNS], int first,
+static __device__ __forceinline__ float look_up(const float4 (*pieces)[LOOKUP_COLUMNS],
                                                 uint32_t lag_of_row,
                                                 const arrival (&columns)[LOOKUP_COLUMNS])
 {
-    constexpr int PIECE_BITS = LOOKUP_COLUMNS == 16 ? 8 : 7;
+    constexpr int PIECE_BITS = 7;
     static_assert(1 << PIECE_BITS == LOOKUP_PIECE_BYTES, "a piece's offset is its number, shifted");
-    const uint32_t own_column = threadIdx.x % TEAM * sizeof(float4);
+    const uint32_t own_column = threadIdx.x % LOOKUP_COLUMNS * sizeof(float4);
     float sum = 0;
 #pragma unroll
-    for (int i = 0; i < TEAM; i++) {
-        const uint32_t lag = lag_of_row - columns[first + i].lag;
+    for (int i = 0; i < LOOKUP_COLUMNS; i++) {
+        const uint32_t lag = lag_of_row - columns[i].lag;
         const uint32_t offset =
             (lag >> (LOOKUP_FRACTION_BITS - PIECE_BITS) & (LOOKUP_MAX_PIECES - 1) << PIECE_BITS) |
             (own_column ^ i * (uint32_t)sizeof(float4));
-        const float4 cubic = *(const float4 *)((const char *)&pieces[0][first] + offset);
+        const float4 cubic = *(const float4 *)((const char *)pieces + offset);
         const float f = __uint_as_float(
             __funnelshift_r(lag << (32 - LOOKUP_FRACTION_BITS), 127, 32 - LOOKUP_FRACTION_BITS));
-        sum += columns[first + i].taper * (((cubic.w * f + cubic.z) * f + cubic.y) * f + cubic.x);
+        sum += columns[i].taper * (((cubic.w * f + cubic.z) * f + cubic.y) * f + cubic.x);
     }
     return sum;
 }
 
-static __global__ void __launch_bounds__(THREADS, VB) steer_lookup(slice part, lookup_tables tables)
+static __global__ void __launch_bounds__(THREADS, BLOCKS_TO_FILL)
+    steer_lookup(slice part, lookup_tables tables)
 {
     extern __shared__ float4 pieces[][LOOKUP_COLUMNS];
     const geometry &scene = tables.scene;
@@ -137,7 +132,7 @@ static __global__ void __launch_bounds__(THREADS, VB) steer_lookup(slice part, l
     }
 #pragma unroll
     for (int i = 0; i < LOOKUP_COLUMNS; i++) {
-        const int n = min(first_col + (int)(i ^ threadIdx.x % TEAM), scene.n_mics - 1);
+        const int n = min(first_col + (int)(i ^ threadIdx.x % LOOKUP_COLUMNS), scene.n_mics - 1);
 #pragma unroll
         for (int p = 0; p < POINTS; p++) {
             columns[p][i] = trace(tables, pixels[p], scene.d_mics[n]);
@@ -159,10 +154,7 @@ static __global__ void __launch_bounds__(THREADS, VB) steer_lookup(slice part, l
 #pragma unroll
             for (int p = 0; p < POINTS; p++) {
                 const arrival of_row = trace(tables, pixels[p], scene.d_mics[m]);
-                float sum = look_up(pieces, 0, of_row.lag + start, columns[p]);
-                if (LOOKUP_COLUMNS > TEAM && m - scene.remove_diagonal >= first_col + TEAM)
-                    sum += look_up(pieces, LOOKUP_COLUMNS - TEAM, of_row.lag + start, columns[p]);
-                sums[p] += of_row.taper * sum;
+                sums[p] += of_row.taper * look_up(pieces, of_row.lag + start, columns[p]);
             }
         }
     }
@@ -191,7 +183,7 @@ void steer_lookup_launch(device *dev, const lookup_tables &tables, int widest)
         2.0 * LAG_TAPS * LAG_TERMS * LOOKUP_COLUMNS * (widest + 2 * LAG_PIECES) / THREADS;
     launch(dev, steer_lookup,
            {dim3(tables.tiling.n_tiles, divide_up(n_mics, LOOKUP_COLUMNS), tables.n_runs), THREADS,
-            of_row * (tables.run_rows + LOOKUP_COLUMNS), 1, 2,
+            of_row * (tables.run_rows + LOOKUP_COLUMNS), 1, BLOCKS_TO_FILL,
             tables.n_staged * LOOKUP_PIECE_BYTES},
            tables);
 }

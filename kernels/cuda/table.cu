@@ -9,6 +9,7 @@ static constexpr method_ops list_methods()
     ops.eigen_destroy = cuda_eigen_destroy;
     ops.decompose = cuda_decompose;
     ops.compose = cuda_compose;
+    ops.invert = cuda_invert;
     ops.mend = cuda_mend;
     ops.least = cuda_least;
     ops.add_layers = cuda_add_layers;

@@ -46,8 +46,7 @@ static void decompose_bin(void *context, int k, int thread)
     const int n_mics = job->modes.shape.n_mics;
     if (!host_goes_on(job->plan->dev))
         return;
-    const eigen_room *room =
-        &job->plan->rooms[job->modes.shape.n_bins <= job->plan->n_rooms ? k : thread];
+    const eigen_room *room = eigen_find_room(job->plan, job->modes.shape.n_bins, k, thread);
     for (int n = 0; n < n_mics; n++)
         for (int m = n; m < n_mics; m++)
             room->columns[n * n_mics + m] = load(job->matrices, entry(n_mics, k, m, n));
@@ -59,14 +58,19 @@ static void decompose_bin(void *context, int k, int thread)
         store(job->modes.vectors, entry(n_mics, k, 0, i), room->columns[i]);
 }
 
+static void solve_bins(const decompose_job *job, thread_work *work, void *context)
+{
+    eigen_hold_threads(true);
+    threads_run(job->plan->dev->threads, job->modes.shape.n_bins, work, context);
+    eigen_hold_threads(false);
+    if (job->has_failed)
+        job->plan->dev->failure = "a matrix has no eigenvalues that can be found; lower --gain";
+}
+
 static void decompose(eigen_plan *plan, const buffer *matrices, mode_set modes)
 {
     decompose_job job = {plan, matrices, modes};
-    eigen_hold_threads(true);
-    threads_run(plan->dev->threads, modes.shape.n_bins, decompose_bin, &job);
-    eigen_hold_threads(false);
-    if (job.has_failed)
-        plan->dev->failure = "a matrix has no eigenvalues that can be found; lower --gain";
+    solve_bins(&job, decompose_bin, &job);
 }
 
 /* Returns the leader's height. */

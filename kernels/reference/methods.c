@@ -75,12 +75,20 @@ static void steer_pattern(steer_plan *plan, const buffer *matrices, bin_run bins
     }
 }
 
+static void invert(eigen_plan *plan, const buffer *matrices, mode_set modes, mode_filter filter,
+                   buffer *inverses, buffer *scales)
+{
+    decompose(plan, matrices, modes);
+    compose(plan->dev, modes, filter, inverses, scales, 0);
+}
+
 const method_ops reference_methods = {
     .weigh = weigh,
     .eigen_create = eigen_create,
     .eigen_destroy = eigen_destroy,
     .decompose = decompose,
     .compose = compose,
+    .invert = invert,
     .mend = mend,
     .least = least,
     .add_layers = add_layers,

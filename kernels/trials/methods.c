@@ -190,7 +190,10 @@ static void queue_sharp(void *context)
     const bench *b = context;
     const stage *s = b->state;
     const method_ops *ops = b->ops->methods;
-    queue_modes(context);
+    if (s->filter.exponent == -1)
+        ops->invert(b->eigen, s->matrices, s->modes, s->filter, s->composed, s->scales);
+    else
+        queue_modes(context);
     b->ops->steer_matrices(s->plan, s->composed, s->bins, s->layers);
     ops->mend(s->plan, s->modes, s->bins, s->norms, 0.3, s->layers);
     if (s->filter.exponent == 1)
@@ -373,7 +376,7 @@ const trial method_trials[] = {
     {"compose, inverse", try_inverse, SIZES(sizes, 0, QUICK), 1e-6},
     {"compose, root", try_root, SIZES(sizes, 0, QUICK), 1e-6},
     {"compose, scales", try_scales, SIZES(sizes, 0, QUICK), 2e-7},
-    {"mend and add_layers, Capon", try_capon, SIZES(sizes, 0, QUICK), 1e-3},
+    {"invert, mend and add_layers, Capon", try_capon, SIZES(sizes, 0, QUICK), 1e-3},
     {"mend and add_layers, functional", try_functional, SIZES(sizes, 0, QUICK), 8e-5},
     {"mend, least and add_layers, MUSIC", try_music, SIZES(sizes, 0, QUICK), 1e-3},
     {"add_layers, plain", try_plain_sum, SIZES(sizes, 0, QUICK), 1e-6},

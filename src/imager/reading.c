@@ -27,11 +27,14 @@ static bool allocate_parts(reading *r, const mapper *m)
         v->shown == v->map ? r->shown : fetched_create(v->e, focus_shape(&s->points), v->map, NULL);
     r->plain = m->plain == v ? r->shown : fetch_shown(m->plain);
     r->spectra = calloc((size_t)s->mics.count * s->band.n_all, sizeof *r->spectra);
-    r->mean_spectrum = malloc(sizeof *r->mean_spectrum * (s->band.n_all + 2 * s->band.count));
+    r->mean_spectrum = malloc(sizeof *r->mean_spectrum * (s->band.n_all + 3 * s->band.count));
     if (!r->shown || !r->map || !r->plain || !r->spectra || !r->mean_spectrum)
         return false;
     r->ghosts.bin_powers = r->bin_powers = r->mean_spectrum + s->band.n_all;
     r->ghosts.shares = r->bin_powers + s->band.count;
+    r->bin_weights = r->ghosts.shares + s->band.count;
+    for (int bin = 0; bin < s->band.count; bin++)
+        r->bin_weights[bin] = band_weight(s->config.weighting, s->band.frequencies_hz[bin]);
     return true;
 }
 
@@ -82,26 +85,30 @@ WIDE_VECTORS static void sum_spectra(reading *r, const setup *s)
     const float *restrict spectra = r->spectra;
     for (size_t k = 0; k < n_all_bins; k++)
         mean[k] = 0;
-    for (int m = 0; m < s->mics.count; m++) {
+    const int n_bins = s->band.count;
+    const double *weights = r->bin_weights;
+    double *restrict of_bins = r->bin_powers;
+    for (int bin = 0; bin < n_bins; bin++)
+        of_bins[bin] = 0;
+    for (int m = 0; m < s->mics.count; m++, spectra += n_all_bins) {
         for (size_t k = 0; k < n_all_bins; k++)
-            mean[k] += share * spectra[m * n_all_bins + k];
-        r->mic_powers[m] = 0;
+            mean[k] += share * spectra[k];
+        const float *heard = spectra + s->band.first;
+        double of_mic = 0;
+#pragma omp simd reduction(+ : of_mic)
+        for (int bin = 0; bin < n_bins; bin++) {
+            const double power = weights[bin] * (is_phat ? (float)(heard[bin] > 0) : heard[bin]);
+            of_mic += power;
+            of_bins[bin] += share * power;
+        }
+        r->mic_powers[m] = of_mic;
     }
     double sum = 0, squares = 0;
     r->band_power = 0;
-    for (int bin = 0; bin < s->band.count; bin++) {
-        const double weight = band_weight(s->config.weighting, s->band.frequencies_hz[bin]);
-        double of_bin = 0;
-        for (int m = 0; m < s->mics.count; m++) {
-            const float heard = spectra[m * n_all_bins + s->band.first + bin];
-            const double power = is_phat ? heard > 0 : weight * heard;
-            r->mic_powers[m] += power;
-            of_bin += power;
-        }
+    for (int bin = 0; bin < n_bins; bin++) {
         r->band_power += mean[s->band.first + bin];
-        r->bin_powers[bin] = of_bin / s->mics.count;
-        sum += of_bin;
-        squares += of_bin * of_bin;
+        sum += of_bins[bin];
+        squares += of_bins[bin] * of_bins[bin];
     }
     r->is_silent = r->band_power <= find_offset_leakage(r, s);
     /* PHAT makes noise as large again, however many blocks have averaged it down. */

@@ -24,6 +24,7 @@ typedef struct {
     float *spectra;                 /* [n_mics][band.n_all] */
     double *mean_spectrum;          /* over the microphones */
     double band_power;              /* its sum */
+    double *bin_weights;            /* [band.count] */
     double *bin_powers;             /* [band.count]: the mean over the microphones, weighted */
     bool is_silent;                 /* the band holds nothing, or only what an offset leaks */
     double mic_powers[BC_MAX_MICS]; /* in the band, weighted */

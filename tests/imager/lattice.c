@@ -193,9 +193,15 @@ static void lookup_stays_within_the_limit_of_every_pixel(void **state)
         const double error =
             worst_error(values, wanted, (size_t)info.width * info.height, mic_power);
         const double of_peak = worst_error(values, wanted, (size_t)info.width * info.height, 0);
-        if (of_peak > 1e-5)
-            print_message("draw %d: %g of the peak, %g, %d mics %d bins\n", draw, of_peak, error,
-                          info.n_mics, info.n_bins);
+        if (of_peak > 1e-5) {
+            config.backend = BC_BACKEND_CPU;
+            config.kernel = BC_KERNEL_MATRIX;
+            bc_info i2 = {.size = sizeof i2};
+            const float *mm = make_map(config, BC_SAMPLING_EXACT, sound, &i2, &mic_power);
+            print_message("draw %d: %g of the peak, %g, %d mics %d bins; matrix %g\n", draw,
+                          of_peak, error, info.n_mics, info.n_bins,
+                          worst_error(mm, wanted, (size_t)info.width * info.height, 0));
+        }
         REQUIRE(error <= 1e-5, "draw %d errs by %g", draw, error);
         worst = error > worst ? error : worst;
         scratch_release();

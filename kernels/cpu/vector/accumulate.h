@@ -37,9 +37,11 @@ static inline void store_strip(const vec sums[2], int n_cols, float keep, float 
         lanes[lane] = lane;
     for (int v = 0; v < 2; v++) {
         const vec old = ((vec *)row)[v];
+        vec sum = sums[v];
+        if (keep != 0)
+            sum += keep * old;
         const whole_vec is_inside = lanes + v * LANES < 2 * n_cols;
-        ((whole_vec *)row)[v] =
-            ((whole_vec)(keep * old + sums[v]) & is_inside) | ((whole_vec)old & ~is_inside);
+        ((whole_vec *)row)[v] = ((whole_vec)sum & is_inside) | ((whole_vec)old & ~is_inside);
     }
 }
 
@@ -63,7 +65,7 @@ static inline void add_rows_of_strip(const float *spectra, const strip *strips, 
             store_strip(sums[r], m + r - n + 1, keep, row);
         else if (m + r < n_mics)
             for (int i = 0; i < 2 * (m + r - n + 1); i++)
-                row[i] = keep * row[i] + ((const float *)of_row)[i];
+                row[i] = (keep == 0 ? 0 : keep * row[i]) + ((const float *)of_row)[i];
     }
 }
 

@@ -30,6 +30,8 @@ typedef float vec __attribute__((vector_size(4 * LANES), aligned(4), may_alias))
 
 typedef int32_t whole_vec __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 
+typedef int64_t whole_pair __attribute__((aligned(4), may_alias));
+
 /* The same shuffle in each four lanes: 0 to 3 come from the first vector, and 4 to 7 from the
  * second. */
 #define QUAD_LANE(quad, i) (4 * (quad) + (i) % 4 + (i) / 4 * LANES)
@@ -50,7 +52,7 @@ typedef int32_t whole_vec __attribute__((vector_size(4 * LANES), aligned(4), may
 #endif
 
 /* Each four lanes come from a place of their own: that of offsets[0], of offsets[4], and so on. */
-static inline vec load_quads(const float *values, const uint32_t *offsets)
+static inline vec load_quads(const float *values, const size_t *offsets)
 {
 #if LANES == 16
     __m512 all = _mm512_castps128_ps512(_mm_loadu_ps(values + offsets[0]));
@@ -65,10 +67,19 @@ static inline vec load_quads(const float *values, const uint32_t *offsets)
 #endif
 }
 
+static inline whole_vec larger_bits(whole_vec one, whole_vec other)
+{
+#if LANES == 8
+    return (whole_vec)_mm256_max_epi32((__m256i)one, (__m256i)other);
+#else
+    const whole_vec is_more = other > one;
+    return (other & is_more) | (one & ~is_more);
+#endif
+}
+
 /* Two floats, over and over. */
 static inline vec repeat_pair(const float *pair)
 {
-    typedef int64_t whole_pair __attribute__((aligned(4), may_alias));
     typedef int64_t pairs __attribute__((vector_size(4 * LANES)));
     return (vec)((pairs){0} + *(const whole_pair *)pair);
 }

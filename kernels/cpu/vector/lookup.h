@@ -120,6 +120,20 @@ static inline void add_samples(const lookup_tables *tables, const vec *entries, 
     }
 }
 
+/* That the windows of a strip of pairs reach. */
+static int count_lags(const lookup_tables *tables, int m, int first_n)
+{
+    const lag_range *of_mics = tables->reaches;
+    int most = 0;
+    for (int n = first_n; n < first_n + STRIP_PAIRS && n <= m; n++) {
+        const int ahead = of_mics[m].high - of_mics[n].low,
+                  behind = of_mics[n].high - of_mics[m].low;
+        most = ahead > most ? ahead : most;
+        most = behind > most ? behind : most;
+    }
+    return smaller(tables->n_lags, most / LAG_PIECES + LAG_TAPS / 2 + 1);
+}
+
 static void sample_row(const lookup_tables *tables, const float *matrices, int m)
 {
     const size_t n_mics = tables->spec->n_mics;
@@ -130,7 +144,8 @@ static void sample_row(const lookup_tables *tables, const float *matrices, int m
         for (int first = 0; first < n_bins; first += LAG_BIN_RUN) {
             /* Lanes past the diagonal hold whatever follows it, and are never used. */
             vec entries[LAG_BIN_RUN][GROUP_VECS];
-            const int count = smaller(LAG_BIN_RUN, n_bins - first);
+            const int count = smaller(LAG_BIN_RUN, n_bins - first),
+                      n_lags = count_lags(tables, m, n);
             const size_t n_left = (n_mics - m) * n_mics - n;
             for (int k = 0; k < count; k++) {
                 const float *from = matrices + 2 * (((first + k) * n_mics + m) * n_mics + n);
@@ -140,7 +155,7 @@ static void sample_row(const lookup_tables *tables, const float *matrices, int m
                 else
                     memcpy(memset(entries[k], 0, sizeof *entries), from, n_left * sizeof(float[2]));
             }
-            for (int lag = 0; lag < tables->n_lags; lag += VECTOR_ROWS)
+            for (int lag = 0; lag < n_lags; lag += VECTOR_ROWS)
                 add_samples(tables, entries[0], first, count, lag, m, n);
         }
 }
@@ -185,8 +200,15 @@ static inline void add_pair(const float *cubics, const lookup_mic *row, const lo
                                         << (23 - LOOKUP_FRACTION_BITS);
     }
     for (int i = 0; i < n_points; i += LANES) {
-        const vec a = load_quads(cubics, offsets + i), b = load_quads(cubics, offsets + i + 1);
-        const vec c = load_quads(cubics, offsets + i + 2), d = load_quads(cubics, offsets + i + 3);
+        /* Loads are the limit, so each fetches two offsets. */
+        size_t at[LANES];
+        for (int lane = 0; lane < LANES; lane += 2) {
+            const uint64_t two = *(const whole_pair *)(offsets + i + lane);
+            at[lane] = (uint32_t)two;
+            at[lane + 1] = two >> 32;
+        }
+        const vec a = load_quads(cubics, at), b = load_quads(cubics, at + 1);
+        const vec c = load_quads(cubics, at + 2), d = load_quads(cubics, at + 3);
         const vec ab_low = SHUFFLE(a, b, 0, 1, 4, 5), ab_high = SHUFFLE(a, b, 2, 3, 6, 7);
         const vec cd_low = SHUFFLE(c, d, 0, 1, 4, 5), cd_high = SHUFFLE(c, d, 2, 3, 6, 7);
         const vec f = *(const vec *)(fractions + i);

@@ -51,18 +51,26 @@ static void multiply(product_shape shape, const float *left, const float *right,
 static float finish(const float *layers, int n_layers, size_t layer_size, int n_pixels, bool add,
                     float *map)
 {
-    /* Floats that are not negative order as their bits do, and that becomes vector code. */
+    /* Floats that are not negative order as their bits do. */
+    const int n_whole = n_pixels / LANES * LANES;
+    whole_vec most = {0};
     int32_t top = 0;
     for (int layer = 0; layer < n_layers; layer++, layers += layer_size, add = true) {
-        top = 0;
-#pragma omp simd reduction(max : top)
-        for (int p = 0; p < n_pixels; p++) {
-            const float sum = (add ? map[p] : 0) + (layers[p] < 0 ? 0 : layers[p]);
-            const int32_t bits = (float_bits){sum}.bits;
-            map[p] = sum;
-            top = bits > top ? bits : top;
+        for (int p = 0; p < n_whole; p += LANES) {
+            const vec value = *(const vec *)(layers + p);
+            vec sum = (vec)((whole_vec)value & ~(value < 0));
+            if (add)
+                sum += *(const vec *)(map + p);
+            *(vec *)(map + p) = sum;
+            most = larger_bits(most, (whole_vec)sum);
+        }
+        for (int p = n_whole; p < n_pixels; p++) {
+            map[p] = (add ? map[p] : 0) + (layers[p] < 0 ? 0 : layers[p]);
+            top = (float_bits){map[p]}.bits > top ? (float_bits){map[p]}.bits : top;
         }
     }
+    for (int lane = 0; lane < LANES; lane++)
+        top = most[lane] > top ? most[lane] : top;
     return (float_bits){.bits = top}.value;
 }
 
@@ -80,8 +88,7 @@ static inline bool glance_at_tile(const float *map, map_shape shape, int first_c
             const vec below = *(const vec *)(row + 1 < shape.height ? at + shape.width : at);
             any |= (own > 0) & (own >= above) & (own >= below) &
                    (own >= *(const vec *)(at + left)) & (own >= *(const vec *)(at + right));
-            const whole_vec bits = (whole_vec)own & INT32_MAX, is_more = bits > most;
-            most = (bits & is_more) | (most & ~is_more);
+            most = larger_bits(most, (whole_vec)own & INT32_MAX);
             above = own;
             own = below;
         }

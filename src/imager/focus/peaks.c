@@ -82,7 +82,8 @@ summit peaks_find_top(const survey_tile *tiles, map_shape shape)
         const summit best = find_best(&tiles[i]);
         if (!isfinite(tiles[i].top))
             return (summit){tiles[i].top};
-        top = louder_first(&best, &top) < 0 ? best : top;
+        if (best.power >= top.power && louder_first(&best, &top) < 0)
+            top = best;
     }
     return top;
 }

@@ -46,6 +46,12 @@ bool sharp_prepare(solver *v, sharp_recipe recipe, bc_error *error)
 static void queue_matrices(const solver *v, const buffer *matrices)
 {
     const sharp_state *self = v->state;
+    if (self->recipe.filter.exponent == -1 && !v->s->band.is_given &&
+        v->s->config.weighting != BC_WEIGHTING_PHAT) {
+        v->ops->invert(v->eigen, matrices, self->modes, self->recipe.filter, self->matrices,
+                       self->scales);
+        return;
+    }
     v->ops->decompose(v->eigen, matrices, self->modes);
     v->ops->compose(v->e->dev, self->modes, self->recipe.filter, self->matrices, self->scales, 0);
 }

@@ -1,5 +1,6 @@
 /* share = Q(a a^H) at the point over Q(a a^H) at the source, with a the source's transfer. */
 #include "src/imager/propagation/response.h"
+#include "src/common/wide.h"
 
 /* The terms conj(w_m) a_m, for one bin after another. */
 typedef struct {
@@ -18,7 +19,8 @@ static void turn_to(terms *t, double turns_per_m)
 }
 
 /* Returns the squared magnitude of the terms' sum, and turns each on by its step. */
-static double sum_and_turn(terms *t, const double *step_re, const double *step_im)
+__attribute__((always_inline)) static inline double sum_and_turn(terms *t, const double *step_re,
+                                                                 const double *step_im)
 {
     double re = 0, im = 0;
 #pragma omp simd reduction(+ : re, im)
@@ -32,7 +34,8 @@ static double sum_and_turn(terms *t, const double *step_re, const double *step_i
     return re * re + im * im;
 }
 
-void response_find(const setup *s, const double source_m[3], const double at_m[3], double *shares)
+WIDE_VECTORS static void respond(const setup *s, const double source_m[3], const double at_m[3],
+                                 double *shares)
 {
     terms t;
     t.count = s->mics.count;
@@ -56,6 +59,11 @@ void response_find(const setup *s, const double source_m[3], const double at_m[3
             turn_to(&t, s->band.frequencies_hz[bin] / s->air.speed_m_s);
         shares[bin] = (sum_and_turn(&t, step_re, step_im) - (1 - kept) * diagonal) / own;
     }
+}
+
+void response_find(const setup *s, const double source_m[3], const double at_m[3], double *shares)
+{
+    respond(s, source_m, at_m, shares);
 }
 
 bool response_has_same_delays(const setup *s, const double one_m[3], const double other_m[3])

@@ -6,6 +6,7 @@
 #include "src/common/sample.h"
 #include "src/io/text.h"
 #include "src/io/video/ffmpeg.h"
+#include "src/io/video/yuv.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +14,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define COLOURS "-color_primaries", "bt709", "-color_trc", "iec61966-2-1"
+#define COLOURS                                                                                    \
+    "-colorspace", "bt709", "-color_range", "tv", "-color_primaries", "bt709", "-color_trc",       \
+        "iec61966-2-1"
 enum { PIPE_BYTES = 1 << 20 };
 static const double loudest = 0.7, offset_s = 0.02;
 
@@ -24,22 +27,20 @@ struct film {
     FILE *pictures, *sound;
     bool has_sound;
     double offset, peak;
+    uint8_t planes[]; /* of one picture. Browsers play only 4:2:0 */
 };
 
 static bool start_encoder(film *reel, bc_error *error)
 {
     char size[32], fps[32];
-    snprintf(size, sizeof size, "%dx%d", reel->spec.width, reel->spec.height);
+    snprintf(size, sizeof size, "%dx%d", yuv_side(reel->spec.width), yuv_side(reel->spec.height));
     snprintf(fps, sizeof fps, "%.10g", reel->spec.fps);
     ffmpeg_command command = {.pipe = FFMPEG_IS_FED};
-    FFMPEG_ADD(&command, "-f", "rawvideo", "-pixel_format", "bgr0", "-video_size", size,
+    FFMPEG_ADD(&command, "-f", "rawvideo", "-pixel_format", "yuv420p", "-video_size", size,
                "-framerate", fps);
     /* Newer releases take these from the pictures, and older ones from the output. */
     FFMPEG_ADD(&command, COLOURS, "-i", "pipe:0");
-    /* Browsers play only 4:2:0, whose sides are even. */
-    FFMPEG_ADD(&command, "-vf",
-               "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709:flags=fast_bilinear",
-               "-pix_fmt", "yuv420p", "-colorspace", "bt709", COLOURS, "-c:v");
+    FFMPEG_ADD(&command, COLOURS, "-c:v");
     ffmpeg_add(&command, reel->spec.encoders->of_pictures);
     FFMPEG_ADD(&command, "-f", reel->is_webm ? "webm" : "mp4");
     FFMPEG_ADD(&command, ffmpeg_add_file(&command, fileno(reel->pictures)));
@@ -51,7 +52,7 @@ static bool start_encoder(film *reel, bc_error *error)
 
 film *film_create(const film_spec *spec, bc_error *error)
 {
-    film *reel = allocate(sizeof *reel, error);
+    film *reel = allocate(sizeof *reel + yuv_size(spec->width, spec->height), error);
     if (!reel)
         return NULL;
     reel->spec = *spec;
@@ -74,8 +75,8 @@ static bool finish_run(const film *reel, ffmpeg *run, bc_error *error)
 
 bool film_add_picture(film *reel, const uint32_t *pixels, bc_error *error)
 {
-    const size_t count = (size_t)reel->spec.width * reel->spec.height;
-    if (ffmpeg_feed(&reel->encoder, pixels, count * sizeof *pixels))
+    yuv_convert(pixels, reel->spec.width, reel->spec.height, reel->planes);
+    if (ffmpeg_feed(&reel->encoder, reel->planes, yuv_size(reel->spec.width, reel->spec.height)))
         return true;
     if (!finish_run(reel, &reel->encoder, error))
         return false;

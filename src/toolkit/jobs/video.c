@@ -84,6 +84,7 @@ static bool preview(shoot *s, bc_error *error)
         mapping_shrink(&set->size[0], &set->size[1], PREVIEW_SIDE);
     if (!imaging_reconfigure(job, set, error))
         return false;
+    job->map.is_unseen = true;
     for (int64_t frame = 0;; frame++) {
         bool is_over;
         if (!hear_frame(s, "looking through", frame, &is_over, error))
@@ -98,6 +99,7 @@ static bool preview(shoot *s, bc_error *error)
         if (job->map.peak_power > 0)
             s->n_at_level[(int)fmin(fmax(step, 0), N_LEVELS - 1)]++;
     }
+    job->map.is_unseen = false;
     set->size[0] = width;
     set->size[1] = height;
     choose_top(s);

@@ -113,9 +113,11 @@ json_t *report_map(const mapping *map, bool with_frequencies)
 
 bool report_write(json_t *value, FILE *file, bc_error *error)
 {
-    const bool is_written =
-        value && (json_dumpf(value, file, JSON_REAL_PRECISION(10)) == 0 || ferror(file));
+    char *text = value ? json_dumps(value, JSON_REAL_PRECISION(10)) : NULL;
+    const bool is_written = text != NULL;
     json_decref(value);
-    fputc('\n', file);
+    if (text)
+        fprintf(file, "%s\n", text);
+    free(text);
     return is_written || FAIL_MEMORY(error);
 }
