@@ -3,10 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { ALIGNMENT = 64 };
+enum { ALIGNMENT = 64, HUGE_PAGE_BYTES = 2 << 20 };
 
 device *host_open(const device_spec *spec, device_facts *facts, char *why)
 {
@@ -51,10 +52,14 @@ bool host_goes_on(device *dev)
 void *host_alloc(device *dev, size_t n_bytes)
 {
     void *memory = NULL;
-    if (posix_memalign(&memory, ALIGNMENT, n_bytes) != 0) {
+    const bool is_huge = n_bytes >= (size_t)2 * HUGE_PAGE_BYTES;
+    if (posix_memalign(&memory, is_huge ? HUGE_PAGE_BYTES : ALIGNMENT, n_bytes) != 0) {
         dev->failure = "out of memory";
         return NULL;
     }
+    /* A large array's bins lie further apart than a small page. */
+    if (is_huge)
+        madvise(memory, n_bytes, MADV_HUGEPAGE);
     return memset(memory, 0, n_bytes);
 }
 

@@ -6,8 +6,8 @@ typedef int test_group(void);
 
 /* One line for each room: kernels, imager, io, toolkit, live, display and cli. */
 test_group test_backends, test_launches;
-test_group test_hosts, test_interface, test_lattice, test_methods, test_peaks, test_sharing,
-    test_updates;
+test_group test_hosts, test_interface, test_lattice, test_lookup, test_methods, test_peaks,
+    test_sharing, test_updates;
 test_group test_arrays, test_capture, test_choosing, test_footage, test_formats, test_inputs,
     test_matrices, test_parsers, test_tables, test_takes;
 test_group test_channels, test_checking, test_cures, test_data, test_ghosts, test_levels, test_maps,

@@ -55,6 +55,7 @@ static group groups[] = {
     {"imager", "updates", test_updates},
     {"imager", "interface", test_interface},
     {"imager", "lattice", test_lattice},
+    {"imager", "lookup", test_lookup},
     {"imager", "peaks", test_peaks},
     {"imager", "sharing", test_sharing},
     {"io", "arrays", test_arrays},

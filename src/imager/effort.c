@@ -8,16 +8,17 @@
 static const double cuda_start_s = 0.4;
 /* Of a core, for each lane of its vectors; and how much each further thread adds. */
 static const double lane_rate = 3e9, thread_exponent = 0.6;
+static const double butterfly_s = 0.6e-9, mics_a_thread = 8;
 /* A lattice has about one node for so many radians, and a few more. */
 static const double node_rad = 2, spare_nodes = 7;
 
-static double count_sound(const setup *s)
+/* Reading and transforming gain little from wide vectors, and a thread takes several microphones.
+ */
+static double estimate_transforms_s(const setup *s, double n_blocks, int n_threads)
 {
-    const bc_config *c = &s->config;
-    if (s->band.is_given)
-        return 0;
-    const double n_mics = s->mics.count, n_blocks = (double)c->n_expected_frames / s->hop;
-    return n_blocks * n_mics * (10 * c->block * log2(c->block) + 3 * n_mics * s->band.count);
+    const double n_busy = fmin(n_threads, ceil(s->mics.count / mics_a_thread));
+    return n_blocks * s->mics.count * s->config.block * log2(s->config.block) * butterfly_s /
+           pow(n_busy, 0.8);
 }
 
 static double count_update(const setup *s)
@@ -43,5 +44,9 @@ bool effort_is_short(const setup *s, int n_threads)
     if (c->n_expected_updates <= 0 || (c->n_expected_frames <= 0 && !s->band.is_given))
         return false;
     const double rate = lane_rate * backend_cpu_count_lanes() * pow(n_threads, thread_exponent);
-    return count_sound(s) + (double)c->n_expected_updates * count_update(s) < cuda_start_s * rate;
+    const double n_blocks = s->band.is_given ? 0 : (double)c->n_expected_frames / s->hop;
+    const double of_matrices = 3 * n_blocks * pow(s->mics.count, 2) * s->band.count;
+    const double transforms_s = n_blocks > 0 ? estimate_transforms_s(s, n_blocks, n_threads) : 0;
+    return transforms_s + (of_matrices + (double)c->n_expected_updates * count_update(s)) / rate
+           < cuda_start_s;
 }

@@ -1,8 +1,8 @@
 """Times beamcam beside its peers, on this machine and in one run.
 
 usage: compare.py BEAMCAM [PART...]
-The parts are own, acoular, command, methods, long, limits, torch, scaling, window and stall; and
-endurance, which takes ten minutes and runs only when named.
+The parts are own, commands, large, acoular, command, methods, long, limits, torch, scaling, window
+and stall; and endurance, which takes ten minutes and runs only when named.
 """
 
 import importlib.util
@@ -18,6 +18,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from commands import show_commands, show_large
 from limits import show_limits
 from live import show_endurance, show_stall, show_window
 
@@ -52,6 +53,7 @@ def time_process(*command: str | Path) -> tuple[float, float]:
 def show_own(beamcam: str) -> None:
     """Every workload, stage and variant"""
     subprocess.run([beamcam, "bench"], check=True)
+    subprocess.run([f"{beamcam}-volume"], check=True)
 
 
 def show_acoular(beamcam: str) -> None:
@@ -60,7 +62,7 @@ def show_acoular(beamcam: str) -> None:
     print(f"Acoular          {peer_ms:10.1f} ms")
     for row in bench(beamcam, "--workload", "spiral32", "--stage", "steer", "--backend", "cpu"):
         ratio = peer_ms / row["median_ms"]
-        print(f"beamcam {row['variant']:8} {row['median_ms']:10.2f} ms  {ratio:7.1f} times as fast")
+        print(f"beamcam {row['variant']:12} {row['median_ms']:10.2f} ms  {ratio:7.1f} times as fast")
 
 
 def show_command(beamcam: str) -> None:
@@ -154,15 +156,16 @@ def show_scaling(beamcam: str) -> None:
     for n_mics, size in cases:
         shape = ["--array", f"spiral:{n_mics}:0.3", "--size", size]
         rows = bench(beamcam, *shape, "--stage", "frame", "--variant", "lattice")
-        # On a CPU, every pixel of the largest arrays would take minutes.
-        only = ["--variant", "lattice"] if rows[0]["backend"] == "cpu" and n_mics > 64 else []
-        rows += bench(beamcam, *shape, "--stage", "steer", *only)
-        times = [f"{row['median_ms']:.3f}" for row in rows] + ["skipped"]
+        for variant in ("lattice", "exact"):
+            rows += bench(beamcam, *shape, "--stage", "steer", "--variant", variant)
+        times = [f"{row['median_ms']:.3f}" for row in rows]
         print(f"{n_mics:11} {size:>10}{times[0]:>15}{times[1]:>15}{times[2]:>15}", flush=True)
 
 
 PARTS: dict[str, Callable[[str], None]] = {
     "own": show_own,
+    "commands": show_commands,
+    "large": show_large,
     "acoular": show_acoular,
     "command": show_command,
     "methods": show_methods,
