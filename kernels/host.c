@@ -22,6 +22,8 @@ device *host_open(const device_spec *spec, device_facts *facts, char *why)
     struct rlimit cap;
     if (getrlimit(RLIMIT_AS, &cap) == 0 && (double)cap.rlim_cur < facts->memory_bytes)
         facts->memory_bytes = (double)cap.rlim_cur;
+    if (dev)
+        dev->memory_bytes = facts->memory_bytes;
     return dev;
 }
 

@@ -14,6 +14,7 @@ enum { HOST_MAX_MICS = 1024 };
 struct device {
     frame_values values;
     const char *failure;
+    double memory_bytes;
     thread_pool *threads;            /* cpu only */
     const struct vector_ops *vector; /* cpu only */
     device_watch watch;

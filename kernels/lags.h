@@ -1,14 +1,14 @@
 /* Steering by look-up, as the tuned back ends share it. docs/speed.md explains the method.
  *
- * Summed over a band, w^H A w is the sum over pairs of |w_m| |w_n| R_mn(r_m - r_n), where R_mn is
- * the pair's cross-correlation and r are the paths. R is made in two steps:
- * 1. Samples, LAG_SAMPLE_RAD apart at the top bin: a matrix product of A with a basis of cosines
- * and sines, which is divided by the transform of the next step's filter.
+ * Summed over a band, w^H A w is the sum over pairs of |w_m| |w_n| R_mn(r_m - r_n). R_mn is the
+ * pair's cross-correlation, and r are the paths. R is made in two steps:
+ * 1. Samples, LAG_SAMPLE_RAD apart at the top bin. They are a matrix product of A with a basis of
+ *    cosines and sines, which is divided by the transform of the next step's filter.
  * 2. LAG_PIECES cubics between two samples, each from LAG_TAPS samples through a Kaiser-Bessel
  *    filter. They are made anew for each tile of points, and only for the lags that it reaches.
  *
  * Lags are counted in pieces. For any bin, a cubic errs by at most 2 (h / 4)^4 / 4! = 2.6e-6 of
- * 2 |A_mn|, with h the radians of a piece, and the filter adds under 2e-7. */
+ * 2 |A_mn|, with h the radians of a piece. The filter's aliases add far less. */
 #ifndef BEAMCAM_LAGS_H
 #define BEAMCAM_LAGS_H
 
@@ -76,8 +76,8 @@ typedef struct {
 /* It leaves room for rounding. A lag that no table could hold is cut short, and then refused. */
 SHARED_FUNCTION lag_range lag_enclose(double least, double most)
 {
-    const lag_range range = {(int)floor(fmax(least - 1e-3, -1e8)),
-                             (int)ceil(fmin(most + 1e-3, 1e8))};
+    const lag_range range = {(int)floor(fmin(fmax(least - 1e-3, -1e8), 1e8)),
+                             (int)ceil(fmax(fmin(most + 1e-3, 1e8), -1e8))};
     return range;
 }
 
@@ -129,7 +129,7 @@ static inline double lag_kaiser_transform(double rad_per_sample)
  * is its mantissa. */
 typedef struct {
     float taps[LAG_TAPS][LAG_PIECES][LAG_TERMS];
-    int n_taps; /* LAG_TAPS */
+    int n_taps; /* LAG_TAPS, for a loop that must not be unrolled */
 } lag_filter;
 
 /* Each cubic goes through the filter at four Chebyshev points.  */

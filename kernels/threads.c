@@ -162,14 +162,20 @@ int threads_count(const thread_pool *pool)
     return pool ? pool->n_threads : 1;
 }
 
-void threads_start(thread_pool *pool, int n_items, thread_work *work, void *context)
+/* The first `n_kept` items are not offered. */
+static void offer(thread_pool *pool, int n_items, int n_kept, thread_work *work, void *context)
 {
     pool->work = work;
     pool->context = context;
     pool->n_items = n_items;
-    pool->n_unfinished.value = n_items;
-    pool->n_unclaimed.value = n_items;
-    wake(&pool->n_unclaimed, n_items);
+    pool->n_unfinished.value = n_items - n_kept;
+    pool->n_unclaimed.value = n_items - n_kept;
+    wake(&pool->n_unclaimed, n_items - n_kept);
+}
+
+void threads_start(thread_pool *pool, int n_items, thread_work *work, void *context)
+{
+    offer(pool, n_items, 0, work, context);
 }
 
 static void finish_items(thread_pool *pool)
@@ -193,7 +199,8 @@ void threads_finish(thread_pool *pool)
 void threads_run(thread_pool *pool, int n_items, thread_work *work, void *context)
 {
     if (threads_count(pool) > 1 && n_items > 1) {
-        threads_start(pool, n_items, work, context);
+        offer(pool, n_items, 1, work, context);
+        work(context, 0, 0);
         finish_items(pool);
         return;
     }

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum { BATCH_BYTES = 8 << 20, WANTED_ITEMS = 32, LEAST_RUN_ROWS = 4 };
-static const double most_sample_bytes = 1 << 30;
+static const double most_memory_share = 1.0 / 16;
 /* In multiply-adds: to look up a pair at a point, to make a piece, and to trace a path. */
 static const double lookup_cost = 20, piece_cost = 40, trace_cost = 60;
 
@@ -93,7 +93,7 @@ static bool prepare(lookup_plan *plan, const steer_spec *spec, double *cost)
     const lag_extent extent = lag_measure(plan->ranges, n_ranges);
     const double table_bytes =
         sizeof(float[2]) * (count_pairs(spec) + spec->n_bins) * extent.n_lags;
-    if (extent.widest >= LOOKUP_MAX_WINDOW || table_bytes > most_sample_bytes ||
+    if (extent.widest >= LOOKUP_MAX_WINDOW || table_bytes > most_memory_share * dev->memory_bytes ||
         estimate_cost(plan, extent) > *cost)
         return false;
     *cost = estimate_cost(plan, extent);

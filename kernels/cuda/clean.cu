@@ -1,7 +1,7 @@
 /* CLEAN-SC: the sound that is coherent with a bin's peak is taken out of its matrix, step by step.
  * Work:  a block for each bin; a warp for each row of y = C v, and one warp for the rounds on h.
- *        With a small grid and array, the block also searches and updates its grid, and so goes
- *        through many steps in one launch. Else each step is a few launches, which fill the GPU
+ *        With a small grid and array, the block also searches and updates its grid, and so takes
+ *        several steps in one launch. Else each step is a few launches, which fill the GPU
  * Limit: latency */
 #include "kernels/cuda/climb.cuh"
 

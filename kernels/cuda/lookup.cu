@@ -1,6 +1,7 @@
 /* The plan of steering by look-up (kernels/lags.h), and the samples of its correlations.
  * Work:  for the ranges, a block is a tile and a warp a microphone. For the samples, a lane is a
- * pair of one row, and takes a group of lags through its warp's share of the bins Limit: latency */
+ *        pair of one row, and takes a group of lags through its warp's share of the bins
+ * Limit: latency */
 #include "kernels/cuda/lookup.cuh"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 /* A map from a list of finds, each in its pixel or as a spot.
  * Work:  a block owns a rectangle of pixels. It marks the finds that reach it, a thread to a find,
- * and then adds those in the list's order, so no atomics are needed. A step is STEP_FINDS Limit:
- * every block reads the whole list, from the cache */
+ *        and adds those in the list's order, so no atomics are needed. A step is STEP_FINDS
+ * Limit: every block reads the whole list, from the cache */
 
 #include "kernels/cuda/launch.cuh"
 

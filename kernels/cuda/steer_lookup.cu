@@ -1,12 +1,12 @@
 /* Steering by look-up (kernels/lags.h): the sum over pairs of |w_m| |w_n| R_mn(lag_m - lag_n).
  * In:    the samples of each R, and each microphone's range of lags in each tile
- * Out:   a layer [n_points] for each LOOKUP_COLUMNS columns n and run of rows m; one with no rows
- * stays 0 Work:  a thread block has a tile and those columns, and a thread has two pixels, whose
- * lags to the columns stay in registers. For a few rows m at a time, the block makes the cubics of
- * each pair's window in shared memory, as [row][piece][column], padded to whole columns. A column
- * so keeps to its own banks, and the eight lanes that load 16 bytes together each take another
- * column. No lags at all can then make a bank conflict. Limit: shared memory, which gives a warp
- * its cubics in four cycles */
+ * Out:   a layer [n_points] for each LOOKUP_COLUMNS columns n and run of rows m
+ * Work:  a thread block has a tile and those columns. A thread has two pixels, whose lags to the
+ *        columns stay in registers. For a few rows at a time, the block makes the cubics of each
+ *        pair's window in shared memory, as [row][piece][column], padded with zeros to all eight
+ *        columns. So a column keeps to its own banks. The eight lanes that load together each take
+ *        another column, and no lags at all can make a bank conflict
+ * Limit: issuing, and shared memory, which gives a warp its cubics in four cycles */
 #include "kernels/cuda/lookup.cuh"
 
 constexpr int THREADS = 256, POINTS = LAG_TILE_POINTS / THREADS, BLOCKS_TO_FILL = 3;

@@ -121,6 +121,7 @@ static shared_transform *share_transform(device *dev, int block, int n_rows)
             return known;
         }
     shared_transform *made = (shared_transform *)cuda_alloc_host(dev, sizeof *made);
+    cuda_trim(dev); /* cuFFT asks the driver itself */
     if (!made || !check_cufft(dev, cufftPlan1d(&made->handle, block, CUFFT_R2C, n_rows))) {
         free(made);
         return nullptr;

@@ -23,6 +23,7 @@ static bool make_plain(mapper *m, const engine *e, const setup *s, bc_error *err
     plain->method = methods_find(BC_METHOD_DAS);
     plain->config.clip = BC_CLIP_BAND;
     plain->config.remove_diagonal = true;
+    plain->config.keep_matrices = true;
     subgrid_coarsen(plain, plain_pitch_rad, focus_count(&s->points));
     m->plain = solver_create(e, plain, error);
     return m->plain != NULL;

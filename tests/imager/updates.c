@@ -361,6 +361,24 @@ static void two_imagers_run_on_two_threads(void **state)
         CHECK_NEAR(worst_error(workers[i].values, alone, N_PIXELS, 0), 0, 2e-7);
 }
 
+static void a_gap_stays_a_gap_through_several_new_plans(void **state)
+{
+    fixture f = set_up(state, 0.01);
+    bc_error error;
+    bc_imager *imager = create(&f.config);
+    bc_imager_push(imager, f.sound, (size_t)10 * HOP);
+    bc_imager_gap(imager, 1);
+    bc_imager_push(imager, f.sound, (size_t)12 * HOP);
+    for (int i = 1; i <= 2; i++) {
+        f.config.average_s = i == 1 ? 0.01 : 0.03;
+        f.config.distance_m += 0.1;
+        CHECK(bc_imager_configure(imager, &f.config, &error));
+        const float *values = update(imager);
+        CHECK_NEAR(worst_error(values, values, N_PIXELS, 0), 0, 0);
+    }
+    bc_imager_destroy(imager);
+}
+
 int test_updates(void)
 {
     const struct CMUnitTest tests[] = {
@@ -376,6 +394,7 @@ int test_updates(void)
         ON_EACH_BACKEND(two_imagers_run_on_two_threads),
         ON_BACKEND(programs_with_shorter_and_longer_structs_are_safe, "cpu"),
         ON_BACKEND(a_struct_without_its_size_is_refused, "cpu"),
+        ON_EACH_BACKEND(a_gap_stays_a_gap_through_several_new_plans),
     };
     return cmocka_run_group_tests_name("updates", tests, NULL, NULL);
 }

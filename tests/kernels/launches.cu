@@ -77,6 +77,10 @@ void *cuda_copy(device *, const void *, size_t)
     return &anywhere;
 }
 
+void cuda_trim(device *)
+{
+}
+
 void cuda_free(device *, const void *)
 {
 }

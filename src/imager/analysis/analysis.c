@@ -396,6 +396,7 @@ bool analysis_catch_up(analysis *a, const analysis *old)
 static void hear_in_place(analysis *a, const analysis *old, int64_t count)
 {
     a->frames_before = old->frames_before;
+    a->last_bad_frame = old->last_bad_frame;
     a->first_waiting = a->n_frames = old->n_frames - count;
     while (a->n_frames < old->n_frames)
         advance(a, make_room(a, old->n_frames - a->n_frames));

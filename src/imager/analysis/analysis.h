@@ -43,7 +43,8 @@ bool analysis_inherit(analysis *a, analysis *old, const int *mics, bc_error *err
 bool analysis_set_matrices(analysis *a, const float *matrices, int64_t n_blocks, bc_error *error);
 
 /* Hands the waiting blocks to a frame, and sets their weights in `values`. The frame must then
- * call analysis_queue, inside the back end's `run`. More blocks than the most become matrices. */
+ * call analysis_queue, inside the back end's `run`. Up to most_vector_blocks are steered as they
+ * are. */
 pending_blocks analysis_take(analysis *a, int most_vector_blocks, frame_values *values);
 void analysis_queue(analysis *a, const pending_blocks *pending);
 

@@ -20,6 +20,7 @@ struct relay {
     health *channels;
     thread_pool *threads;
     int64_t n_channels, part_frames, most_frames;
+    int64_t last_count; /* that was taken */
     batch batches[2], *next;
 };
 
@@ -111,8 +112,9 @@ bool relay_take(relay *r, int64_t frame, int64_t max_frames, player_piece *piece
             return false;
         }
     r->next = &r->batches[b == r->batches];
-    /* Steps in time differ by a frame. */
-    start_reading(r, frame + count, count + 1);
+    /* Steps in time differ by a frame, and a long step may end in a short piece. */
+    start_reading(r, frame + count, 1 + (count > r->last_count ? count : r->last_count));
+    r->last_count = count;
     for (int64_t at = 0; at < count; at += HEALTH_STRETCH_FRAMES) {
         const float *samples = b->samples + at * r->n_channels;
         const int n_frames = (int)smaller(count - at, HEALTH_STRETCH_FRAMES);
