@@ -9,6 +9,8 @@
 
 #include "kernels/method_ops.h"
 
+#include <math.h>
+
 enum { CLIMB_STARTS = 8, CLIMB_ROUNDS = 64 };
 /* The pattern is five by five without its corners, nearest first. */
 enum { CLIMB_CROSS = 5, CLIMB_INNER = 9, CLIMB_POINTS = 21 };
@@ -123,10 +125,10 @@ SHARED_FUNCTION climber climb_start(search_grid grid, int point, const float aro
     at.ceiling =
         top * (own + 0.75F * (q.slope[0] * offset[0] + q.slope[1] * offset[1]) + CLIMB_DOUBT);
     at.col = climb_clamp(
-        (int)(((float)col + offset[0]) * (float)(width - 1) / (float)(grid.n_cols - 1) + 0.5F),
+        (int)rintf(((float)col + offset[0]) * (float)(width - 1) / (float)(grid.n_cols - 1)),
         width);
     at.row = climb_clamp(
-        (int)(((float)row + offset[1]) * (float)(height - 1) / (float)(grid.n_rows - 1) + 0.5F),
+        (int)rintf(((float)row + offset[1]) * (float)(height - 1) / (float)(grid.n_rows - 1)),
         height);
     at.step_across = 1 + at.step_across / 12;
     at.step_down = 1 + at.step_down / 12;

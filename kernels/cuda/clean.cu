@@ -140,7 +140,7 @@ static __device__ void subtract_form(const geometry &nodes, const float2 *weight
 #pragma unroll 16
         for (int m = 0; m < nodes.n_mics; m++) {
             const float2 term =
-                add_conjugate_product({}, __ldcg(weights + m * nodes.n_points + point), x[m]);
+                add_conjugate_product({}, weights[m * nodes.n_points + point], x[m]);
             beam.x += term.x, beam.y += term.y;
             diagonal += squared(term);
         }

@@ -47,6 +47,6 @@ bool effort_is_short(const setup *s, int n_threads)
     const double n_blocks = s->band.is_given ? 0 : (double)c->n_expected_frames / s->hop;
     const double of_matrices = 3 * n_blocks * pow(s->mics.count, 2) * s->band.count;
     const double transforms_s = n_blocks > 0 ? estimate_transforms_s(s, n_blocks, n_threads) : 0;
-    return transforms_s + (of_matrices + (double)c->n_expected_updates * count_update(s)) / rate
-           < cuda_start_s;
+    return transforms_s + (of_matrices + (double)c->n_expected_updates * count_update(s)) / rate <
+           cuda_start_s;
 }

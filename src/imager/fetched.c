@@ -12,7 +12,7 @@ fetched_map *fetched_create(const engine *e, map_shape shape, const buffer *map,
     *made = (fetched_map){e, shape, map, survey};
     made->pixels = calloc((size_t)shape.width * shape.height, sizeof *made->pixels);
     if (survey) {
-        made->tiles = calloc(survey_count_values(shape), sizeof(float));
+        made->tiles = calloc(survey_count_values(shape) / SURVEY_VALUES, sizeof *made->tiles);
         made->search = peaks_create(shape);
     }
     if (made->pixels && (!survey || (made->tiles && made->search)))

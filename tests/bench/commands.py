@@ -92,7 +92,9 @@ def show_commands(beamcam: str) -> None:
         cuda_s = []
         for duration_s in (1, 40, 120, 600):
             command = [beamcam, "map", str(write_take(beamcam, folder, duration_s)), *SPIRAL32]
-            times_s = {name: run(*command, "--backend", name)[0] for name in ("cpu", "cuda", "auto")}
+            times_s = {
+                name: run(*command, "--backend", name)[0] for name in ("cpu", "cuda", "auto")
+            }
             cuda_s.append(times_s["cuda"])
             print(f"map of {duration_s:3} s:", *(f"{n} {s:.3f} s" for n, s in times_s.items()))
         print(f"cuda map, start-up aside: {599 / (cuda_s[-1] - cuda_s[0]):.0f} times real time")

@@ -62,7 +62,9 @@ def show_acoular(beamcam: str) -> None:
     print(f"Acoular          {peer_ms:10.1f} ms")
     for row in bench(beamcam, "--workload", "spiral32", "--stage", "steer", "--backend", "cpu"):
         ratio = peer_ms / row["median_ms"]
-        print(f"beamcam {row['variant']:12} {row['median_ms']:10.2f} ms  {ratio:7.1f} times as fast")
+        print(
+            f"beamcam {row['variant']:12} {row['median_ms']:10.2f} ms  {ratio:7.1f} times as fast"
+        )
 
 
 def show_command(beamcam: str) -> None:

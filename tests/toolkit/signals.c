@@ -220,11 +220,9 @@ static void a_voice_is_no_tone(void **state)
 static void a_dead_channel_does_not_make_the_default_band_too_high(void **state)
 {
     (void)state;
-    const field scene = field_ring(4, 0.12);
-    field wider = field_spiral(7, 0.3);
-    const field *both[] = {&scene, &wider};
+    const field both[] = {field_ring(4, 0.12), field_spiral(7, 0.3)};
     for (int i = 0; i < COUNT(both); i++) {
-        const sound_file take = field_save(both[i]);
+        const sound_file take = field_save(&both[i]);
         for (int at = 0; at < take.n_channels * take.n_frames; at += take.n_channels)
             take.samples[at] = 0;
         field_write("take.wav", take);

@@ -167,7 +167,7 @@ static bool measure_band(const mapping *map, double *power, int *middle, bc_erro
     if (!spectra)
         return false;
     const size_t n_all_bins = map->config.block / 2 + 1;
-    double below[BC_MAX_BINS];
+    double below[BC_MAX_BINS] = {0};
     *power = 0;
     for (int bin = 0; bin < info->n_bins; bin++) {
         for (int m = 0; m < info->n_mics; m++)

@@ -68,7 +68,7 @@ bool outside_look(lookout *look, mapping *map, bc_error *error)
     mapping_shrink(&within.width, &within.height, WITHIN_SIDE);
     bc_spot peaks[N_PEAKS];
     int count = find_peaks(&look->around, map, around, peaks, error);
-    double direction[3];
+    double direction[3] = {0};
     const double power = find_outside(map, &form, peaks, count, direction);
     if (power == 0 || power < about_as_loud * peaks[0].power)
         return count >= 0;

@@ -2,7 +2,7 @@
  * one capture device. */
 #include <alsa/asoundlib.h>
 
-static char name[64]; /* of the card that was asked for last */
+static char last_asked[64]; /* of the card that was asked for last */
 
 #pragma GCC visibility push(default)
 
@@ -12,14 +12,14 @@ int snd_card_next(int *card)
     int length = 0;
     ++*card;
     for (int i = 0; i <= *card && *card >= 0; i++, rest += length)
-        if (!rest || sscanf(rest, "%63s%n", name, &length) != 1)
+        if (!rest || sscanf(rest, "%63s%n", last_asked, &length) != 1)
             *card = -1;
     return 0;
 }
 
-int snd_ctl_open(snd_ctl_t **ctl, const char *card, int mode)
+int snd_ctl_open(snd_ctl_t **ctl, const char *name, int mode)
 {
-    (void)card, (void)mode;
+    (void)name, (void)mode;
     *ctl = NULL;
     return 0;
 }
@@ -39,7 +39,7 @@ int snd_ctl_card_info(snd_ctl_t *ctl, snd_ctl_card_info_t *info)
 const char *snd_ctl_card_info_get_id(const snd_ctl_card_info_t *obj)
 {
     (void)obj;
-    return name;
+    return last_asked;
 }
 
 const char *snd_ctl_card_info_get_name(const snd_ctl_card_info_t *obj)
