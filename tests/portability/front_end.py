@@ -35,7 +35,7 @@ FUNCTION = re.compile(r"^\w[^;{}#]*\)\n\{\n.*?^\}\n", re.MULTILINE | re.DOTALL)
 
 def keep_device_code(match: re.Match[str]) -> str:
     head = match[0][: match[0].index("\n{")]
-    is_kept = re.search("__device__|__global__|SHARED_FUNCTION", head)
+    is_kept = re.search("__device__|__global__|(SHARED|CONSTANT)_FUNCTION", head)
     return match[0] if is_kept else "\n" * match[0].count("\n")
 
 
