@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 /* The CUDA plug-in's one export. Its number rises with every change to the table's types. */
-#define BACKEND_PLUGIN_SYMBOL "bc_cuda_backend_5"
+#define BACKEND_PLUGIN_SYMBOL "bc_cuda_backend_6"
 
 /* Arithmetic that the host and a GPU both compile. */
 #ifdef __CUDACC__
@@ -65,6 +65,7 @@ typedef struct {
     int value_bytes;
     bool has_half;
     bool has_uncached_sharing; /* the host reads shared memory slowly, and should do so only once */
+    bool interpolates_fields;  /* steer_vectors uses a spec's field_lattices */
 } device_facts;
 
 /* The numbers that differ from frame to frame. Operations read them from the device rather than
@@ -107,6 +108,17 @@ typedef struct {
 /* Shorter paths count as this long, which keeps a focus point on a microphone finite. */
 #define BACKEND_MIN_PATH_M 1e-4
 
+/* A block's field w^H X has half the detail of its power, so it can be interpolated to a plan's
+ * points from fewer. This lattice serves a run of bins, counted in the band. */
+typedef struct {
+    int first_bin, n_bins;
+    int n_cols, n_rows;
+    const focus_col *cols;
+    const focus_row *rows;
+    const float *col_weights; /* [n_cols][the plan's columns] */
+    const float *row_weights; /* [the plan's rows][n_rows] */
+} field_lattice;
+
 typedef struct {
     int n_mics;
     const double *mics_m; /* [n_mics][3] */
@@ -116,11 +128,13 @@ typedef struct {
     double mach[3];
     double turns_per_m; /* at bin 1: the bin spacing over the speed of sound */
     int first_bin, n_bins;
-    int longest_run; /* of bins that are steered at once; 0 is the whole band */
+    int longest_run; /* of bins in one steer_matrices; 0 is the whole band */
     steering_form form;
     bool remove_diagonal;
     bool half;     /* matrices go through tensor cores; needs device_facts.has_half */
     bool unpadded; /* with half: leaves the padding out of the tiles, to measure what it buys */
+    const field_lattice *field_lattices; /* together they cover the band */
+    int n_field_lattices;                /* may be 0 */
 } steer_spec;
 
 /* Bins `first` to `first + count - 1` of a plan's band, counted from 0. */

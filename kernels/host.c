@@ -117,6 +117,8 @@ void host_stft_spec_free(stft_spec *spec)
 bool host_steer_spec_copy(device *dev, steer_spec *to, const steer_spec *from)
 {
     *to = *from;
+    to->field_lattices = NULL;
+    to->n_field_lattices = 0;
     to->mics_m = host_copy(dev, from->mics_m, from->n_mics * sizeof(double[3]));
     to->cols = host_copy(dev, from->cols, from->n_cols * sizeof *from->cols);
     to->rows = host_copy(dev, from->rows, from->n_rows * sizeof *from->rows);

@@ -8,6 +8,8 @@
 #include "kernels/method_ops.h"
 #include "kernels/path.h"
 
+typedef struct field_plan field_plan;
+
 struct steer_plan {
     device *dev;
     steer_spec spec;
@@ -17,6 +19,7 @@ struct steer_plan {
     float *mic_powers;
     size_t scratch_size; /* floats for each thread */
     float *scratch;
+    field_plan *fields; /* NULL where the spec has no field lattices */
 };
 
 extern const method_ops cpu_methods;
@@ -35,10 +38,19 @@ void cpu_steer_vectors(steer_plan *plan, const buffer *spectra, int n_blocks, bu
 void cpu_steer_each(steer_plan *plan, const buffer *vectors, int n_vectors, bin_run bins,
                     buffer *out);
 void cpu_subtract_each(steer_plan *plan, const buffer *vectors, bin_run bins, buffer *out);
-/* On the calling thread alone: packs one layer's matrix, and then steers it at a list of points. */
-void cpu_pack(steer_plan *plan, const buffer *matrices, bin_run bins, int layer);
-void cpu_steer_list(steer_plan *plan, bin_run bins, int layer, int thread, const int *points,
-                    int n_points, float *forms);
+/* On the calling thread alone: one layer's matrix at a list of points. */
+void cpu_steer_list(const steer_plan *plan, const buffer *matrices, bin_run bins, int layer,
+                    const int *points, int n_points, float *forms);
+
+/* A run of the band's spectra, as vector_ops.steer_fields gives them. */
+void cpu_steer_fields(steer_plan *plan, const buffer *spectra, int n_blocks, bin_run bins,
+                      float *fields);
+
+field_plan *cpu_fields_create(device *dev, const steer_spec *spec);
+void cpu_fields_destroy(field_plan *plan);
+/* Adds the power of every field to the spec's points. That leaves the diagonal in. */
+void cpu_add_fields(field_plan *plan, const steer_spec *spec, const buffer *spectra, int n_blocks,
+                    buffer *out);
 
 lookup_plan *cpu_lookup_create(device *dev, const steer_spec *spec, double *cost);
 void cpu_lookup_destroy(lookup_plan *plan);

@@ -9,8 +9,9 @@
 
 enum { BATCH_BYTES = 8 << 20, WANTED_ITEMS = 32, LEAST_RUN_ROWS = 4 };
 static const double most_memory_share = 1.0 / 16;
-/* In multiply-adds: to look up a pair at a point, to make a piece, and to trace a path. */
-static const double lookup_cost = 20, piece_cost = 40, trace_cost = 60;
+/* In multiply-adds: to look up a pair at a point, to make a piece, and to trace a path. The first
+ * is for each lane, since a look-up gains nothing from wider vectors. */
+static const double lookup_cost = 3, piece_cost = 40, trace_cost = 60;
 
 typedef float tile_values[LAG_TILE_POINTS];
 
@@ -43,7 +44,8 @@ static double estimate_cost(const lookup_plan *plan, lag_extent extent)
 {
     const lag_tiling *tiling = &plan->tables.tiling;
     const double n_points = (double)tiling->n_tiles * tiling->tile_cols * tiling->tile_rows;
-    const double of_pair = 3.0 * plan->spec.n_bins * extent.n_lags + lookup_cost * n_points +
+    const double of_pair = 3.0 * plan->spec.n_bins * extent.n_lags +
+                           lookup_cost * plan->dev->vector->n_lanes * n_points +
                            piece_cost * tiling->n_tiles * (extent.mean + 2 * LAG_PIECES);
     return count_pairs(&plan->spec) * of_pair +
            (tiling->n_tiles > plan->batch_tiles ? trace_cost * n_points * plan->spec.n_mics : 0);

@@ -18,12 +18,21 @@ static void subtract_each(steer_plan *plan, const buffer *vectors, bin_run bins,
     cpu_subtract_each(plan, vectors, bins, out);
 }
 
-static void steer_pattern(steer_plan *plan, const buffer *matrices, bin_run bins, int layer,
-                          int thread, bool is_new, const int *pixels, real *forms)
+static void steer_list(const steer_plan *plan, const buffer *matrices, bin_run bins, int layer,
+                       const int *pixels, int n_pixels, real *forms)
 {
-    if (is_new)
-        cpu_pack(plan, matrices, bins, layer);
-    cpu_steer_list(plan, bins, layer, thread, pixels, CLIMB_POINTS, forms);
+    cpu_steer_list(plan, matrices, bins, layer, pixels, n_pixels, forms);
+}
+
+static void multiply_hollow(const device *dev, const real *matrix, int n_mics, const real *v,
+                            real *y)
+{
+    dev->vector->multiply_hollow(matrix, n_mics, v, y);
+}
+
+static void subtract_outer(const device *dev, const real *x, int n_mics, real *matrix)
+{
+    dev->vector->subtract_outer(x, n_mics, matrix);
 }
 
 typedef struct {

@@ -30,8 +30,9 @@ steer_plan *cpu_steer_create(device *dev, const steer_spec *spec)
                                        vector_packed_size(plan->n_padded_mics) * sizeof(float));
     plan->mic_powers = host_alloc(dev, spec->n_mics * sizeof *plan->mic_powers);
     plan->mics = cpu_place_mics(dev, spec);
+    plan->fields = spec->n_field_lattices > 0 ? cpu_fields_create(dev, spec) : NULL;
     if (!host_steer_spec_copy(dev, &plan->spec, spec) || !plan->scratch || !plan->packed ||
-        !plan->mic_powers || !plan->mics) {
+        !plan->mic_powers || !plan->mics || (spec->n_field_lattices > 0 && !plan->fields)) {
         cpu_steer_destroy(plan);
         return NULL;
     }
@@ -43,6 +44,7 @@ void cpu_steer_destroy(steer_plan *plan)
     if (!plan)
         return;
     host_steer_spec_free(&plan->spec);
+    cpu_fields_destroy(plan->fields);
     free(plan->scratch);
     free(plan->packed);
     free(plan->mic_powers);
@@ -58,7 +60,7 @@ static size_t packed_row(size_t m, size_t n_padded_mics)
 }
 
 /* What is never written here (padding, the upper triangle, a removed diagonal) stays 0. */
-void cpu_pack(steer_plan *plan, const buffer *matrices, bin_run bins, int layer)
+static void pack(steer_plan *plan, const buffer *matrices, bin_run bins, int layer)
 {
     const size_t n_mics = plan->spec.n_mics, n_padded = plan->n_padded_mics;
     const float *matrix = (const float *)matrices + 2 * n_mics * n_mics * (bins.first + layer);
@@ -85,7 +87,7 @@ static steer_job complete(const steer_plan *plan, steer_job job)
     job.air = path_airflow(plan->spec.mach);
     job.mics = plan->mics;
     job.n_padded_mics = plan->n_padded_mics;
-    job.n_points = job.points ? job.n_points : plan->spec.n_cols * plan->spec.n_rows;
+    job.n_points = plan->spec.n_cols * plan->spec.n_rows;
     job.keep = (float)plan->dev->values.sum_keep;
     return job;
 }
@@ -127,7 +129,7 @@ static void pack_layer(void *context, int layer, int thread)
 {
     (void)thread;
     const pack_job *job = context;
-    cpu_pack(job->plan, job->matrices, job->bins, layer);
+    pack(job->plan, job->matrices, job->bins, layer);
 }
 
 void cpu_steer_matrices(steer_plan *plan, const buffer *matrices, bin_run bins, buffer *out)
@@ -137,17 +139,14 @@ void cpu_steer_matrices(steer_plan *plan, const buffer *matrices, bin_run bins, 
                  plan->dev->vector->steer_matrices);
 }
 
-void cpu_steer_list(steer_plan *plan, bin_run bins, int layer, int thread, const int *points,
-                    int n_points, float *forms)
+void cpu_steer_list(const steer_plan *plan, const buffer *matrices, bin_run bins, int layer,
+                    const int *points, int n_points, float *forms)
 {
-    const steer_job job = complete(
-        plan, (steer_job){.bins = {bins.first + layer, 1, true, bins.turns_per_m},
-                          .points = points,
-                          .n_points = n_points,
-                          .packed = plan->packed + layer * vector_packed_size(plan->n_padded_mics),
-                          .out = forms});
-    for (int point = 0; point < n_points; point += plan->dev->vector->group_points)
-        plan->dev->vector->steer_matrices(&job, point, find_scratch(plan, thread));
+    const size_t bin = bins.first + layer, n_mics = plan->spec.n_mics;
+    const steer_job job =
+        complete(plan, (steer_job){.bins = {(int)bin, 1, true, bins.turns_per_m}});
+    plan->dev->vector->steer_list(&job, (const float *)matrices + 2 * bin * n_mics * n_mics, points,
+                                  n_points, forms);
 }
 
 void cpu_steer_each(steer_plan *plan, const buffer *vectors, int n_vectors, bin_run bins,
@@ -182,21 +181,36 @@ void cpu_subtract_each(steer_plan *plan, const buffer *vectors, bin_run bins, bu
         steer_groups(plan, job, plan->dev->vector->steer_each);
 }
 
+void cpu_steer_fields(steer_plan *plan, const buffer *spectra, int n_blocks, bin_run bins,
+                      float *fields)
+{
+    const size_t bin_size = (size_t)2 * n_blocks * plan->spec.n_mics;
+    steer_groups(plan,
+                 (steer_job){.bins = bins,
+                             .spectra = (const float *)spectra + bins.first * bin_size,
+                             .n_blocks = n_blocks,
+                             .out = fields},
+                 plan->dev->vector->steer_fields);
+}
+
 void cpu_steer_vectors(steer_plan *plan, const buffer *spectra, int n_blocks, buffer *out)
 {
     const int n_mics = plan->spec.n_mics;
-    for (int m = 0; m < n_mics; m++) {
-        const float *x = (const float *)spectra + (size_t)2 * m;
-        double power = 0;
-        for (int i = 0; i < plan->spec.n_bins * n_blocks; i++, x += (size_t)2 * n_mics)
-            power += x[0] * x[0] + x[1] * x[1];
-        plan->mic_powers[m] = (float)power;
-    }
+    const float *x = (const float *)spectra;
+    double powers[HOST_MAX_MICS] = {0};
+    for (int i = 0; i < plan->spec.n_bins * n_blocks; i++)
+        for (int m = 0; m < n_mics; m++, x += 2)
+            powers[m] += x[0] * x[0] + x[1] * x[1];
+    for (int m = 0; m < n_mics; m++)
+        plan->mic_powers[m] = (float)powers[m];
+    /* With no bins, this only ages the sum and takes the diagonal away. */
     steer_groups(plan,
-                 (steer_job){.bins = {0, plan->spec.n_bins, false},
+                 (steer_job){.bins = {0, plan->fields ? 0 : plan->spec.n_bins, false},
                              .spectra = (const float *)spectra,
                              .mic_powers = plan->mic_powers,
                              .n_blocks = n_blocks,
                              .out = (float *)out},
                  plan->dev->vector->steer_vectors);
+    if (plan->fields)
+        cpu_add_fields(plan->fields, &plan->spec, spectra, n_blocks, out);
 }

@@ -43,6 +43,7 @@ static device *open_device(const device_spec *spec, device_facts *facts, char *w
     snprintf(facts->name, sizeof facts->name, "%s, %d thread%s", vector->name, n_threads,
              n_threads == 1 ? "" : "s");
     facts->value_bytes = sizeof(float);
+    facts->interpolates_fields = true;
     return dev;
 }
 

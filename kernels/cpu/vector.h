@@ -13,6 +13,8 @@
 enum {
     VECTOR_ROWS = 4,         /* matrix rows that an inner loop works on at once */
     VECTOR_STEER_ARRAYS = 7, /* scratch floats for each microphone and point of a group */
+    FIELD_ROWS = 6,          /* of a tile of the products that interpolate a field */
+    FIELD_VECS = 2,
 };
 
 /* A matrix A = R + iI is packed VECTOR_ROWS rows at a time, column by column: first all the
@@ -43,17 +45,25 @@ typedef struct {
     airflow air;
     const place *mics;
     int n_padded_mics; /* a multiple of VECTOR_ROWS */
-    const int *points; /* of the plan; NULL is all of them */
     int n_points;
     bin_run bins;
     const float *packed;     /* steer_matrices: the matrices of `bins` */
-    const float *spectra;    /* steer_vectors and steer_each */
+    const float *spectra;    /* of all but steer_matrices */
     const float *mic_powers; /* steer_vectors: each microphone's sum of |X|^2 */
     int n_blocks;
     float keep;
     bool subtracts;
     float *out;
 } steer_job;
+
+/* A field_lattice's weights. Rows are padded with zeros to a multiple of FIELD_ROWS, and the plan's
+ * columns to one of FIELD_VECS vectors. */
+typedef struct {
+    int n_cols, n_rows; /* of the lattice */
+    int width, height;  /* of the plan, padded */
+    float *col_weights; /* [n_cols][width] */
+    float *row_weights; /* [height][n_rows] */
+} field_weights;
 
 /* A lag within its tile has so many bits below the point, and a window at most so many pieces. */
 enum { LOOKUP_FRACTION_BITS = 19, LOOKUP_MAX_WINDOW = 1 << (31 - LOOKUP_FRACTION_BITS) };
@@ -86,6 +96,17 @@ typedef struct vector_ops {
     void (*steer_matrices)(const steer_job *job, int first_point, float *scratch);
     void (*steer_vectors)(const steer_job *job, int first_point, float *scratch);
     void (*steer_each)(const steer_job *job, int first_point, float *scratch);
+    /* out [bin][block][re, im][n_points] = w^H X, times the root of the diagonal's gain */
+    void (*steer_fields)(const steer_job *job, int first_point, float *scratch);
+    /* sums [height][width] += the square of one real field, interpolated. It reads FIELD_ROWS rows
+     * past the field, and works in room [n_rows + FIELD_ROWS][FIELD_VECS] of vectors. */
+    void (*add_field)(const field_weights *weights, const float *field, float *room, float *sums);
+    /* These three take one bin's matrix: Q at some of the plan's points; y = C v, without the
+     * diagonal; and C -= x x^H. */
+    void (*steer_list)(const steer_job *job, const float *matrix, const int *points, int n_points,
+                       float *forms);
+    void (*multiply_hollow)(const float *matrix, int n_mics, const float *v, float *y);
+    void (*subtract_outer)(const float *x, int n_mics, float *matrix);
     /* Fills ranges [n_mics], and unless they are NULL, mics [n_mics] and each point's gain. */
     void (*trace_tile)(const lookup_tables *tables, int tile, lag_range *ranges, lookup_mic *mics,
                        float *gains);

@@ -7,10 +7,13 @@
 
 #include <string.h>
 
-/* The back end's own: Q of one layer's matrix at CLIMB_POINTS pixels. `is_new` says that this
- * thread has not been asked about that matrix yet. */
-static void steer_pattern(steer_plan *plan, const buffer *matrices, bin_run bins, int layer,
-                          int thread, bool is_new, const int *pixels, real *forms);
+/* The back end's own, for one layer's matrix C: Q at some pixels; y = C v, without the diagonal;
+ * and C -= x x^H. */
+static void steer_list(const steer_plan *plan, const buffer *matrices, bin_run bins, int layer,
+                       const int *pixels, int n_pixels, real *forms);
+static void multiply_hollow(const device *dev, const real *matrix, int n_mics, const real *v,
+                            real *y);
+static void subtract_outer(const device *dev, const real *x, int n_mics, real *matrix);
 
 /* Likewise: the grid's layers, less Q(x x^H) of the vectors that are not 0; and its product. */
 static void subtract_each(steer_plan *plan, const buffer *vectors, bin_run bins, buffer *out);
@@ -52,8 +55,42 @@ typedef struct {
     search_step step;
 } search_job;
 
+typedef struct {
+    int count; /* 0 before a climb's first round */
+    int pixels[CLIMB_POINTS];
+    real forms[CLIMB_POINTS];
+} pattern;
+
+/* Moves the pattern to the climber, and returns its best pixel. Only new pixels are steered. */
+static int steer_pattern(const search_job *job, int layer, const climber *at, pattern *now)
+{
+    pattern known = *now, fresh = {0};
+    int places[CLIMB_POINTS], best = 0;
+    now->count = CLIMB_POINTS;
+    for (int p = 0; p < CLIMB_POINTS; p++) {
+        int old = 0;
+        now->pixels[p] = climb_pixel(at, p);
+        while (old < known.count && known.pixels[old] != now->pixels[p])
+            old++;
+        if (old < known.count) {
+            now->forms[p] = known.forms[old];
+            continue;
+        }
+        places[fresh.count] = p;
+        fresh.pixels[fresh.count++] = now->pixels[p];
+    }
+    steer_list(job->pixels, job->matrices, job->bins, layer, fresh.pixels, fresh.count,
+               fresh.forms);
+    for (int i = 0; i < fresh.count; i++)
+        now->forms[places[i]] = fresh.forms[i];
+    for (int p = 1; p < CLIMB_POINTS; p++)
+        best = now->forms[p] > now->forms[best] ? p : best;
+    return best;
+}
+
 static void search_layer(void *context, int i, int thread)
 {
+    (void)thread;
     const search_job *job = context;
     const steer_spec *spec = &job->pixels->spec;
     const search_grid grid = job->grid;
@@ -75,19 +112,13 @@ static void search_layer(void *context, int i, int thread)
                                  spec->n_rows);
         if (at.ceiling < *height)
             continue;
-        int pattern[CLIMB_POINTS], best;
-        real forms[CLIMB_POINTS];
-        do {
-            for (int p = 0; p < CLIMB_POINTS; p++)
-                pattern[p] = climb_pixel(&at, p);
-            steer_pattern(job->pixels, job->matrices, job->bins, i, thread,
-                          start + at.n_rounds == 0, pattern, forms);
-            best = 0;
-            for (int p = 1; p < CLIMB_POINTS; p++)
-                best = forms[p] > forms[best] ? p : best;
-        } while (climb_move(&at, best, (float)forms[best], (float)*height));
-        if (forms[best] > *height)
-            *height = forms[best], found = pattern[best];
+        pattern near = {0};
+        int best;
+        do
+            best = steer_pattern(job, i, &at, &near);
+        while (climb_move(&at, best, (float)near.forms[best], (float)*height));
+        if (near.forms[best] > *height)
+            *height = near.forms[best], found = near.pixels[best];
     }
     ((real *)step.finds.pixels)[(size_t)step.row * step.finds.n_bins + k] = (real)found;
 }
@@ -100,18 +131,18 @@ static void find_peak(steer_plan *pixels, const buffer *matrices, bin_run bins, 
 }
 
 /* The vector h of the sound that is coherent with the peak, for v = sqrt(g) w, which it gets. */
-static void find_coherent(int n_mics, const buffer *matrices, int k, double height,
+static void find_coherent(const device *dev, int n_mics, const real *matrix, double height,
                           double complex *h)
 {
+    real rounded[2 * HOST_MAX_MICS], product[2 * HOST_MAX_MICS];
     double complex v[HOST_MAX_MICS], y[HOST_MAX_MICS];
     for (int m = 0; m < n_mics; m++) {
-        v[m] = h[m], y[m] = 0;
-        for (int n = 0; n < m; n++) {
-            const double complex c = load(matrices, entry(n_mics, k, m, n)) * (1 / height);
-            y[m] += c * v[n];
-            y[n] += conj(c) * v[m];
-        }
+        v[m] = h[m];
+        store((buffer *)rounded, m, h[m]);
     }
+    multiply_hollow(dev, matrix, n_mics, rounded, product);
+    for (int m = 0; m < n_mics; m++)
+        y[m] = load((const buffer *)product, m) * (1 / height);
     for (int round = 0; round < CLEAN_ROUNDS; round++) {
         double sum = 1;
         for (int m = 0; m < n_mics; m++)
@@ -150,14 +181,11 @@ static void clean_layer(void *context, int i, int thread)
     host_steering_vector(spec, job->bins, i, (int)((const real *)step.finds.pixels)[at], x);
     for (int m = 0; spec->remove_diagonal && m < n_mics; m++)
         x[m] *= sqrt(n_mics / (n_mics - 1.0));
-    find_coherent(n_mics, job->matrices, k, *height, x);
-    for (int m = 0; m < n_mics; m++) {
-        x[m] *= sqrt((double)powers[at]);
-        store(job->vectors, (size_t)i * n_mics + m, x[m]);
-        for (int n = 0; n <= m; n++)
-            store(job->matrices, entry(n_mics, k, m, n),
-                  load(job->matrices, entry(n_mics, k, m, n)) - x[m] * conj(x[n]));
-    }
+    real *matrix = (real *)job->matrices + 2 * entry(n_mics, k, 0, 0);
+    find_coherent(job->pixels->dev, n_mics, matrix, *height, x);
+    for (int m = 0; m < n_mics; m++)
+        store(job->vectors, (size_t)i * n_mics + m, x[m] * sqrt((double)powers[at]));
+    subtract_outer(job->pixels->dev, (real *)job->vectors + (size_t)2 * i * n_mics, n_mics, matrix);
 }
 
 static buffer *find_layer(buffer *layers, int layer, int size)

@@ -61,18 +61,41 @@ static void subtract_each(steer_plan *plan, const buffer *vectors, bin_run bins,
     form_each(plan, vectors, 1, bins, true, out);
 }
 
-static void steer_pattern(steer_plan *plan, const buffer *matrices, bin_run bins, int layer,
-                          int thread, bool is_new, const int *pixels, real *forms)
+static void steer_list(const steer_plan *plan, const buffer *matrices, bin_run bins, int layer,
+                       const int *pixels, int n_pixels, real *forms)
 {
-    (void)thread, (void)is_new;
     const steer_spec *spec = &plan->spec;
-    for (int p = 0; p < CLIMB_POINTS; p++) {
+    for (int p = 0; p < n_pixels; p++) {
         double complex w[HOST_MAX_MICS];
         host_steering_vector(spec, bins, layer, pixels[p], w);
         forms[p] = reference_form_of_matrix(spec, w,
                                             (const double complex *)matrices +
                                                 entry(spec->n_mics, bins.first + layer, 0, 0));
     }
+}
+
+static void multiply_hollow(const device *dev, const real *matrix, int n_mics, const real *v,
+                            real *y)
+{
+    (void)dev;
+    const double complex *c = (const double complex *)matrix, *from = (const double complex *)v;
+    double complex *to = (double complex *)y;
+    for (int m = 0; m < n_mics; m++) {
+        to[m] = 0;
+        for (int n = 0; n < m; n++) {
+            to[m] += c[m * n_mics + n] * from[n];
+            to[n] += conj(c[m * n_mics + n]) * from[m];
+        }
+    }
+}
+
+static void subtract_outer(const device *dev, const real *x, int n_mics, real *matrix)
+{
+    (void)dev;
+    const double complex *vector = (const double complex *)x;
+    for (int m = 0; m < n_mics; m++)
+        for (int n = 0; n <= m; n++)
+            ((double complex *)matrix)[m * n_mics + n] -= vector[m] * conj(vector[n]);
 }
 
 static void invert(eigen_plan *plan, const buffer *matrices, mode_set modes, mode_filter filter,

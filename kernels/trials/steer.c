@@ -123,6 +123,34 @@ static void queue_vectors(void *context)
                           b->buffers[1]);
 }
 
+/* Lattices that hold the plan's own points backwards, and one of them twice: interpolating from
+ * those is exact, though each weight counts. */
+static void add_field_lattices(bench *b, steer_spec *spec)
+{
+    const size_t n_cols = spec->n_cols, n_rows = spec->n_rows;
+    focus_col *cols = take_zeros(b, (n_cols + 1) * sizeof *cols);
+    focus_row *rows = take_zeros(b, (n_rows + 1) * sizeof *rows);
+    float *across = take_zeros(b, (n_cols + 1) * n_cols * sizeof *across);
+    float *up = take_zeros(b, n_rows * (n_rows + 1) * sizeof *up);
+    for (size_t j = 0; j <= n_cols; j++) {
+        const size_t col = j < n_cols ? n_cols - 1 - j : 0;
+        cols[j] = spec->cols[col];
+        across[j * n_cols + col] = col > 0 ? 1 : j < n_cols ? 1.25F : -0.25F;
+    }
+    for (size_t j = 0; j <= n_rows; j++) {
+        const size_t row = j < n_rows ? n_rows - 1 - j : 0;
+        rows[j] = spec->rows[row];
+        up[row * (n_rows + 1) + j] = row > 0 ? 1 : j < n_rows ? 0.75F : 0.25F;
+    }
+    field_lattice *lattices = take_zeros(b, 2 * sizeof *lattices);
+    lattices[0] = lattices[1] = (field_lattice){
+        0, spec->n_bins / 3, spec->n_cols + 1, spec->n_rows + 1, cols, rows, across, up};
+    lattices[1].first_bin = lattices[0].n_bins;
+    lattices[1].n_bins = spec->n_bins - lattices[0].n_bins;
+    spec->field_lattices = lattices;
+    spec->n_field_lattices = 2;
+}
+
 static result steer(bench *b, void (*queue)(void *context), bool half, bool unpadded)
 {
     const steer_size *n = b->size;
@@ -141,6 +169,20 @@ static result steer(bench *b, void (*queue)(void *context), bool half, bool unpa
         put_random(b, n_points, 1e-10);
     perform(b, queue);
 
+    return get(b, 1);
+}
+
+static result try_fields(bench *b)
+{
+    const steer_size *n = b->size;
+    steer_spec spec = draw_steering(b, INFINITY);
+    /* No lattice has more nodes than this on an axis. */
+    if (n->n_cols <= 512)
+        add_field_lattices(b, &spec);
+    add_plan(b, &spec);
+    put(b, b->state, (size_t)2 * n->n_bins * n->n_blocks * n->n_mics);
+    put_random(b, (size_t)n->n_cols * n->n_rows, 1e-10);
+    perform(b, queue_vectors);
     return get(b, 1);
 }
 
@@ -178,6 +220,7 @@ const trial steer_trials[] = {
     {"steer_matrices, summed", try_sum, SIZES(steer_sizes, 0, QUICK), 1e-5},
     {"steer_matrices, layered", try_layers, SIZES(steer_sizes, 0, QUICK), 1e-5},
     {"steer_vectors", try_vectors, SIZES(steer_sizes, 0, QUICK), 1e-5},
+    {"steer_vectors, by fields", try_fields, SIZES(steer_sizes, 2, QUICK), 1e-5},
     {"steer_lookup", try_lookup, SIZES(steer_sizes, 0, QUICK), 1e-5},
     {"steer_matrices, half, summed", try_half_sum, SIZES(steer_sizes, N_FEW_MICS, QUICK), 1e-3,
      true},

@@ -36,12 +36,12 @@ static inline bin_run setup_run(const setup *s, int first, int most)
 }
 
 /* The size |w_m| of each steering weight and the path r_m, at a point of the focus. */
-static inline void setup_weights(const setup *s, focus_point point, double *amplitudes,
-                                 double *paths_m)
+static inline double setup_weights(const setup *s, focus_point point, double *amplitudes,
+                                   double *paths_m)
 {
     double position_m[3];
     focus_position(&s->points, point, position_m);
-    propagation_weights(&s->air, &s->mics, position_m, amplitudes, paths_m);
+    return propagation_weights(&s->air, &s->mics, position_m, amplitudes, paths_m);
 }
 
 /* Whether clipping each bin can differ from clipping their sum. */

@@ -1,5 +1,7 @@
 /* Properties of any set-up: whatever the method, the map is within its limit of the one that is
  * steered at every pixel. BEAMCAM_TEST_DRAWS sets the count of seeded draws. */
+#include "kernels/cpu/cpu.h"
+#include "src/imager/imager.h"
 #include "src/toolkit/bench/agreement.h"
 #include "tests/groups.h"
 #include "tests/support/setups.h"
@@ -31,6 +33,62 @@ static void lattice_stays_within_its_limit(void **state)
     print_message("%d draws: the worst error is %.1e, and %d fell back to every pixel\n", n_draws,
                   worst, n_exact);
     CHECK(n_exact < n_draws / 2);
+}
+
+/* A frame for each of a few new blocks. The map is valid while the imager lives. */
+static const float *run_frames(bc_imager *imager, const float *sound, int n_mics, int n_blocks)
+{
+    bc_error error;
+    const size_t n_frames = (size_t)n_blocks * SETUPS_BLOCK / 2;
+    for (size_t first = 0; first + n_frames <= (size_t)6 * SETUPS_BLOCK; first += n_frames) {
+        bc_imager_push(imager, sound + first * n_mics, n_frames);
+        CHECK(bc_imager_update(imager, NULL, &error));
+    }
+    return bc_imager_map(imager, &error);
+}
+
+static void fields_stay_within_the_lattices_limit(void **state)
+{
+    (void)state;
+    const int n_draws = count_draws();
+    double worst = 0;
+    int n_by_fields = 0;
+    for (int draw = 0; n_by_fields < n_draws / 2; draw++) {
+        REQUIRE(draw < 200 * n_draws, "only %d of %d draws use fields", n_by_fields, draw);
+        rng_state rng = {draw + 40001};
+        bc_config config;
+        const mic_array *array = setups_draw(&rng, "cpu", &config);
+        const int n_blocks = 1 + rng_pick(&rng, 5);
+        /* The plan takes fields only for much work. */
+        if (array->n_mics < 32)
+            continue;
+        config.band_hz[0] /= 4;
+        config.clip = BC_CLIP_BAND;
+        config.average_s = 1e3;
+        bc_error error;
+        bc_imager *imager = bc_imager_create(&config, &error);
+        REQUIRE(imager, "%s", error.message);
+        const surface *grid = imager->now.m->chosen->grid;
+        if (n_blocks <= grid->most_vector_blocks && grid->tiers->plan->fields) {
+            const float *sound = setups_draw_sound(&rng, array, &config);
+            bc_info info = {.size = sizeof info};
+            double mic_power;
+            setups_map(config, BC_SAMPLING_LATTICE, sound, &info, &mic_power);
+            config.sampling = BC_SAMPLING_EXACT;
+            bc_imager *exact = bc_imager_create(&config, &error);
+            REQUIRE(exact, "%s", error.message);
+            const double off = worst_error(run_frames(imager, sound, array->n_mics, n_blocks),
+                                           run_frames(exact, sound, array->n_mics, n_blocks),
+                                           (size_t)info.width * info.height, mic_power);
+            bc_imager_destroy(exact);
+            REQUIRE(off <= 1e-4, "draw %d errs by %g", draw, off);
+            worst = fmax(worst, off);
+            n_by_fields++;
+        }
+        bc_imager_destroy(imager);
+        scratch_release();
+    }
+    print_message("%d draws by fields: the worst error is %.1e\n", n_by_fields, worst);
 }
 
 static void sharp_methods_stay_within_their_limit(void **state)
@@ -105,6 +163,7 @@ int test_lattice(void)
 {
     const struct CMUnitTest tests[] = {
         ON_TUNED_BACKENDS(lattice_stays_within_its_limit),
+        cmocka_unit_test(fields_stay_within_the_lattices_limit),
         ON_TUNED_BACKENDS(sharp_methods_stay_within_their_limit),
         ON_TUNED_BACKENDS(the_search_finds_the_greatest_pixel),
     };

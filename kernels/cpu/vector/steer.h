@@ -45,6 +45,15 @@ static void make_phasors(const uint32_t *restrict phase, uint32_t bin, int count
     }
 }
 
+static inline uint32_t find_phase(double turns)
+{
+    const union {
+        double turns;
+        uint64_t bits;
+    } shifted = {turns + PATH_TURN_SHIFTER};
+    return (uint32_t)shifted.bits;
+}
+
 static void trace_paths(const steer_job *job, int first_point, group *g)
 {
     const steer_spec *spec = job->spec;
@@ -53,8 +62,7 @@ static void trace_paths(const steer_job *job, int first_point, group *g)
     double x[GROUP_POINTS], y[GROUP_POINTS], z[GROUP_POINTS], drift[GROUP_POINTS];
     double origin_m[GROUP_POINTS], taper_sum[GROUP_POINTS] = {0};
     for (int i = 0; i < GROUP_POINTS; i++) {
-        const int index = smaller(first_point + i, job->n_points - 1);
-        const int point = job->points ? job->points[index] : index;
+        const int point = smaller(first_point + i, job->n_points - 1);
         const place at = path_focus(&job->air, spec->cols[point % spec->n_cols],
                                     spec->rows[point / spec->n_cols]);
         x[i] = at.x, y[i] = at.y, z[i] = at.z, drift[i] = at.drift;
@@ -66,11 +74,7 @@ static void trace_paths(const steer_job *job, int first_point, group *g)
         uint32_t *restrict phase = g->phase + (size_t)m * GROUP_POINTS;
         for (int i = 0; i < GROUP_POINTS; i++) {
             const double path_m = path_length_m((place){x[i], y[i], z[i], drift[i]}, mic);
-            const union {
-                double turns;
-                uint64_t bits;
-            } shifted = {(origin_m[i] - path_m) * turns_per_m + PATH_TURN_SHIFTER};
-            phase[i] = (uint32_t)shifted.bits;
+            phase[i] = find_phase((origin_m[i] - path_m) * turns_per_m);
             taper[i] = path_taper(form, (float)path_m);
             taper_sum[i] += taper[i] * taper[i];
         }
@@ -144,8 +148,8 @@ static void form_of_matrix(const float *packed, int n_mics, const group *g, vec 
     }
 }
 
-/* sum += |w^H x|^2 */
-static inline void add_beam(const float *x, int n_mics, const group *g, vec *restrict sum)
+/* w^H x */
+static inline void find_beam(const float *x, int n_mics, const group *g, vec beam[2][GROUP_VECS])
 {
     const vec *re = (const vec *)g->re, *im = (const vec *)g->im;
     vec parts[4][GROUP_VECS] = {{{0}}};
@@ -155,9 +159,18 @@ static inline void add_beam(const float *x, int n_mics, const group *g, vec *res
             parts[2][v] += x[0] * im[v], parts[3][v] += x[1] * im[v];
         }
     for (int v = 0; v < GROUP_VECS; v++) {
-        const vec beam_re = parts[0][v] + parts[3][v], beam_im = parts[1][v] - parts[2][v];
-        sum[v] += beam_re * beam_re + beam_im * beam_im;
+        beam[0][v] = parts[0][v] + parts[3][v];
+        beam[1][v] = parts[1][v] - parts[2][v];
     }
+}
+
+/* sum += |w^H x|^2 */
+static inline void add_beam(const float *x, int n_mics, const group *g, vec *restrict sum)
+{
+    vec beam[2][GROUP_VECS];
+    find_beam(x, n_mics, g, beam);
+    for (int v = 0; v < GROUP_VECS; v++)
+        sum[v] += beam[0][v] * beam[0][v] + beam[1][v] * beam[1][v];
 }
 
 static int points_in_group(const steer_job *job, int first_point)

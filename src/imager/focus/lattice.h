@@ -10,6 +10,7 @@ typedef struct {
     int n_cols, n_rows;
     focus_col cols[BC_MAX_SIDE];
     focus_row rows[BC_MAX_SIDE];
+    double across[BC_MAX_SIDE], up[BC_MAX_SIDE]; /* where on the focus they lie */
     /* map = row_weights * steered * col_weights. Both are NULL where the points are the pixels. */
     float *col_weights; /* [n_cols][width] */
     float *row_weights; /* [height][n_rows] */
@@ -18,6 +19,9 @@ typedef struct {
 /* For the bins up to top_hz. Gives the pixels if that is 0, or if a lattice that holds the error
  * limit is no cheaper. */
 lattice *lattice_create(const setup *s, thread_pool *threads, double top_hz, bc_error *error);
+/* The same for the field w^H X, which is interpolated to the nodes of `target`. */
+lattice *lattice_create_for_field(const setup *s, thread_pool *threads, double top_hz,
+                                  const lattice *target, bc_error *error);
 void lattice_destroy(lattice *points);
 
 #endif

@@ -1,6 +1,6 @@
 #include "src/imager/focus/surface.h"
 
-#include "src/imager/focus/lattice.h"
+#include "src/imager/focus/costs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,7 +50,7 @@ steer_plan *surface_plan_pixels(const engine *e, const setup *s, bool remove_dia
     if (!points)
         return NULL;
     steer_spec spec = describe(s, points, remove_diagonal, BC_PRECISION_FLOAT);
-    spec.longest_run = count_layers(s, 1, MAX_LAYERS);
+    spec.longest_run = 1;
     steer_plan *plan = e->ops->steer_create(e->dev, &spec);
     lattice_destroy(points);
     if (engine_wait(e, error))
@@ -65,34 +65,6 @@ static bc_precision choose_precision(const engine *e, const setup *s, const latt
 {
     return e->facts.has_half && s->mics.count > 8 && !points->col_weights ? s->config.precision
                                                                           : BC_PRECISION_FLOAT;
-}
-
-/* Costs are in multiply-adds. */
-static double count_weights(const steer_spec *spec)
-{
-    return (double)spec->n_mics * spec->n_bins * spec->n_cols * spec->n_rows;
-}
-
-static double find_matrix_cost(const steer_spec *spec)
-{
-    return count_weights(spec) * (1.5 * spec->n_mics + 8);
-}
-
-/* A frame's new blocks are steered themselves, or else summed into matrices first. */
-static void choose_kernels(surface *grid, const steer_spec *spec)
-{
-    const bc_kernel wish = grid->s->config.kernel;
-    double cost = wish == BC_KERNEL_LOOKUP ? INFINITY : find_matrix_cost(spec);
-    if (wish != BC_KERNEL_MATRIX && !spec->half)
-        grid->lookup = grid->e->ops->lookup_create(grid->e->dev, spec, &cost);
-    if (!grid->lookup)
-        cost = find_matrix_cost(spec);
-    if (!setup_averages_steered(grid->s) || (wish == BC_KERNEL_LOOKUP && grid->lookup))
-        return;
-    const double n_entries = 0.5 * spec->n_mics * spec->n_mics * spec->n_bins;
-    for (int n = 1; n <= BACKEND_MAX_BLOCKS; n++)
-        if (count_weights(spec) * (4 * n + 6) < cost + n_entries * (4 * n + 24))
-            grid->most_vector_blocks = n;
 }
 
 static void add_tier(surface *grid, const lattice *points, steer_spec spec)
@@ -168,10 +140,15 @@ static bool prepare(surface *grid, const lattice *points, int n_layers_wanted, b
     grid->precision = choose_precision(grid->e, s, points);
     steer_spec spec = describe(s, points, s->config.remove_diagonal, grid->precision);
     spec.longest_run = sums && !s->band.is_given ? 0 : grid->n_layers;
-    if (sums && !s->band.is_given)
-        choose_kernels(grid, &spec);
-    add_tier(grid, points, spec);
-    if (!sums && points->col_weights && find_matrix_cost(&spec) > least_tiered_cost &&
+    field_set fields = {0};
+    const bool has_chosen =
+        !sums || s->band.is_given || costs_choose_kernels(grid, points, &spec, &fields, error);
+    if (has_chosen)
+        add_tier(grid, points, spec);
+    costs_end_fields(&fields);
+    if (!has_chosen)
+        return false;
+    if (!sums && points->col_weights && costs_of_matrices(&spec) > least_tiered_cost &&
         !add_lower_tiers(grid, error))
         return false;
     alloc_layers(grid, sums);

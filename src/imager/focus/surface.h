@@ -45,7 +45,7 @@ buffer *surface_steer(const surface *grid, const buffer *matrices, bin_run bins)
 /* Whether a setup asks for every pixel to be steered on this engine. */
 bool surface_wants_exact(const engine *e, const setup *s);
 
-/* A plan of every pixel, with no buffers. */
+/* A plan of every pixel, with no buffers. It cannot serve steer_matrices. */
 steer_plan *surface_plan_pixels(const engine *e, const setup *s, bool remove_diagonal,
                                 bc_error *error);
 
