@@ -5,7 +5,7 @@ BUILD ?= build
 
 # A build keeps these, so that a later `sudo make install` builds nothing anew, and is made again
 # where one of them changes.
-KEPT = CFLAGS HDF5 FONT NVCC NVCCFLAGS CUDA_ARCH
+KEPT = CFLAGS HDF5 MATIO FONT NVCC NVCCFLAGS CUDA_ARCH
 kept = $(1:%=$(BUILD)/kept/%)
 $(foreach path,$(if $(filter clean,$(MAKECMDGOALS)),,$(wildcard $(call kept,$(KEPT)))), \
 	$(eval $(notdir $(path)) ?= $(shell cat $(path))))
@@ -16,6 +16,7 @@ CFLAGS ?= -O3 -g1
 NVCC ?= $(firstword $(wildcard $(addsuffix /nvcc,$(subst :, ,$(PATH)) /usr/local/cuda/bin)))
 NVCCFLAGS ?= -O3
 HDF5 ?= 1
+MATIO ?= $(HDF5)
 FONT ?= /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf
 
 VERSION := $(shell sed -n 's/.*define BC_VERSION "\(.*\)"/\1/p' src/beamcam.h)
@@ -25,18 +26,20 @@ SONAME = libbeamcam.so.$(ABI)
 TOOLKIT_SONAME = libbeamcam-toolkit.so.$(ABI)
 EXPORTS = --version-script=src/packaging/exports.map
 
-LIBRARIES = libsndfile1-dev libfftw3-dev libsdl2-dev libsdl2-ttf-dev liblapacke-dev libpng-dev \
+LIBRARIES = libsndfile1-dev libfftw3-dev libsdl2-dev libcairo2-dev liblapacke-dev libpng-dev \
 	libjansson-dev libexpat1-dev libconfig-dev libexif-dev libasound2-dev libcmocka-dev \
-	$(if $(filter 1,$(HDF5)),libhdf5-dev)
+	$(if $(filter 1,$(HDF5)),libhdf5-dev) $(if $(filter 1,$(MATIO)),libmatio-dev)
 PACKAGES = build-essential pkg-config $(LIBRARIES) ffmpeg fonts-dejavu-core parallel xvfb xdotool \
-	x11-apps python3-venv locales
-MODULES = sndfile sdl2 SDL2_ttf libpng jansson expat libconfig libexif alsa $(if $(filter 1,$(HDF5)),hdf5)
+	x11-apps librsvg2-bin poppler-utils python3-venv locales
+MODULES = sndfile cairo-ft cairo-pdf cairo-svg libpng jansson expat libconfig libexif alsa \
+	$(if $(filter 1,$(HDF5)),hdf5) $(if $(filter 1,$(MATIO)),matio)
 
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wfloat-conversion -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 # pkg-config runs inside the recipes, after `deps` has had its turn.
 LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -DFONT_PATH='"$(FONT)"' -DHAS_HDF5=$(HDF5) \
-	$$(pkg-config --cflags $(MODULES) | sed 's/-I/-isystem /g')
+	-DHAS_MATIO=$(MATIO) \
+	$$(pkg-config --cflags $(MODULES) sdl2 | sed 's/-I/-isystem /g')
 # ISO C mode turns fused multiply-add off, and errno and traps keep loops from becoming vectors.
 CODE = -fopenmp-simd -pthread -fPIC -fvisibility=hidden -ffp-contract=fast -fno-math-errno -fno-trapping-math \
 	-fcx-limited-range
@@ -96,6 +99,7 @@ help: ## list the targets
 	@echo 'CUDA_ARCH=87   build for this GPU architecture [that of the GPUs present]'
 	@echo 'PREFIX=DIR     install there [/usr/local]; LIBDIR and DESTDIR work too'
 	@echo 'HDF5=0         build without the reader of .h5 recordings'
+	@echo 'MATIO=0        build without the reader of .mat files [as HDF5]'
 	@echo 'BUILD=DIR      build there [build]'
 	@echo 'FONT=FILE      embed this TrueType font [DejaVu Sans]'
 	@echo 'WERROR=1       treat warnings as errors'
@@ -144,7 +148,7 @@ CHECK_ARCHITECTURES = \
 $(BUILD)/cuda-arch: $(call kept,NVCC NVCCFLAGS CUDA_ARCH) FORCE | $(BUILD)/gpu-arch
 	@$(call record,$$($(ARCHITECTURES) | sort -u),$(CHECK_ARCHITECTURES))
 
-$(BUILD)/obj/%.c.o: %.c Makefile $(call kept,CFLAGS HDF5 FONT)
+$(BUILD)/obj/%.c.o: %.c Makefile $(call kept,CFLAGS HDF5 MATIO FONT)
 	@mkdir -p $(@D) && echo "CC $<"
 	@$(CC) $(LANGUAGE) $(WARNINGS) $(CODE) $(CFLAGS) -MMD -MP -c -o $@ $<
 

@@ -121,6 +121,13 @@ typedef struct {
     char more_reserved[4];
 } bc_peak;
 
+typedef struct {
+    size_t size;
+    const char *name;
+    double level_db;         /* over the map's band; -INFINITY where there is no power */
+    const bc_region *pixels; /* that count */
+} bc_region_level;
+
 typedef struct bc_map {
     size_t size;
     const bc_info *info;
@@ -133,6 +140,7 @@ typedef struct bc_map {
     const struct bc_map *const *bands; /* with the setting "bands", a map for each; else NULL */
     double frequency_hz;               /* of such a band: its nominal middle, and a name for it */
     const char *band_name;
+    const bc_region_level *const *regions; /* of bc_session_map, from the setting "region" */
 } bc_map;
 
 /* One map, averaged over the input. */

@@ -64,7 +64,7 @@ $(TIDIED_CUDA): tidy/%:
 $(BUILD)/beamcam-tests: $(TESTS) $(sort $(LIBRARY) $(TOOLKIT))
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) -o $@ $^ -Wl,-rpath,'$$ORIGIN' -lcmocka \
-		$(TOOLKIT_LIBS) $(LIBRARY_LIBS)
+		$(PROGRAM_LIBS) $(TOOLKIT_LIBS) $(LIBRARY_LIBS)
 
 $(BUILD)/beamcam-fuzz: $(FUZZER) $(sort $(LIBRARY) $(TOOLKIT))
 	@echo "LINK $@"
@@ -75,7 +75,7 @@ WRAPPED = main malloc calloc realloc posix_memalign strdup asprintf open_memstre
 $(BUILD)/beamcam-failing: $(FAILING) $(sort $(PROGRAM) $(TOOLKIT) $(LIBRARY))
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) $(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ $(TOOLKIT_LIBS) \
-		$(LIBRARY_LIBS)
+		$(PROGRAM_LIBS) $(LIBRARY_LIBS)
 
 $(BUILD)/beamcam-volume: $(VOLUME) $(KERNELS)
 	@echo "LINK $@"

@@ -46,6 +46,8 @@ static group groups[] = {
     {"toolkit", "ghosts", test_ghosts},
     {"io", "footage", test_footage},
     {"io", "formats", test_formats},
+    {"io", "datafiles", test_datafiles},
+    {"toolkit", "figures", test_figures},
     {"io", "choosing", test_choosing},
     {"io", "tables", test_tables},
     {"toolkit", "cures", test_cures},

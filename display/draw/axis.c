@@ -32,24 +32,34 @@ static double round_step(const axis *scale, double least)
 int axis_draw_tick(canvas *sheet, box area, box_side side, double along, const char *label,
                    uint32_t colour)
 {
-    const int x = area.x + (int)fmin(along, area.width - 1);
-    const int y = area.y + area.height - 1 - (int)fmin(along, area.height - 1);
+    const double x = area.x + fmin(fmax(along, 0.5), area.width - 0.5);
+    const double y = area.y + area.height - fmin(fmax(along, 0.5), area.height - 0.5);
     const int right = area.x + area.width, bottom = area.y + area.height;
     const struct {
-        box tick;
-        int x, y;
-        double anchor_x, anchor_y;
-    } of_side[] = {
-        [SIDE_BOTTOM] = {{x, bottom, 1, TICK}, x, bottom + TICK + GAP, 0.5, 0},
-        [SIDE_TOP] = {{x, area.y - TICK, 1, TICK}, x, area.y - TICK - 1, 0.5, 1},
-        [SIDE_LEFT] = {{area.x - TICK, y, TICK, 1}, area.x - TICK - GAP, y, 1, 0.5},
-        [SIDE_RIGHT] = {{right, y, TICK, 1}, right + TICK + GAP, y, 0, 0.5},
-    };
-    canvas_fill(sheet, of_side[side].tick, colour);
-    canvas_text(
-        sheet, of_side[side].x, of_side[side].y,
-        (text_style){FONT_SMALL, colour, of_side[side].anchor_x, of_side[side].anchor_y, false},
-        label);
+        point from, to, label, anchor;
+    } of_side[] =
+        {
+            [SIDE_BOTTOM] = {{x - 0.5, bottom},
+                             {x + 0.5, bottom + TICK},
+                             {x, bottom + TICK + GAP},
+                             {0.5, 0}},
+            [SIDE_TOP] = {{x - 0.5, area.y - TICK},
+                          {x + 0.5, area.y},
+                          {x, area.y - TICK - 1},
+                          {0.5, 1}},
+            [SIDE_LEFT] = {{area.x - TICK, y - 0.5},
+                           {area.x, y + 0.5},
+                           {area.x - TICK - GAP, y},
+                           {1, 0.5}},
+            [SIDE_RIGHT] = {{right, y - 0.5},
+                            {right + TICK, y + 0.5},
+                            {right + TICK + GAP, y},
+                            {0, 0.5}},
+        },
+      *tick = &of_side[side];
+    canvas_fill_between(sheet, tick->from, tick->to, colour);
+    canvas_text(sheet, tick->label.x, tick->label.y,
+                (text_style){FONT_SMALL, colour, tick->anchor.x, tick->anchor.y, false}, label);
     return TICK + GAP +
            (side < SIDE_LEFT ? canvas_line_height(sheet, FONT_SMALL)
                              : canvas_text_width(sheet, FONT_SMALL, label));
@@ -80,10 +90,7 @@ void axis_draw(canvas *sheet, box area, axis scale, uint32_t colour)
     const char *suffix = scale.kind == AXIS_LINEAR ? "" : "°";
     char label[NUMBER_SIZE];
     int reach = 0;
-    if (length < 1 || !(span > 0)) {
-        axis_format(label, (scale.low + scale.high) / 2, scale.kind == AXIS_LINEAR ? 2 : 0, suffix);
-        reach = axis_draw_tick(sheet, area, scale.side, scale.inset + length / 2, label, colour);
-    } else {
+    if (length >= 1 && span > 0) {
         /* Over a flat picture, degrees are closest together where they are nearest to 0. */
         const double tightest = fmin(fmax(0, scale.low), scale.high);
         const double stretch = (warp(&scale, tightest + 1e-3) - warp(&scale, tightest)) / 1e-3;
@@ -93,9 +100,18 @@ void axis_draw(canvas *sheet, box area, axis scale, uint32_t colour)
             const double value = (first + i) * step;
             const double along = scale.inset + length * (warp(&scale, value) - start) / span;
             axis_format(label, value, (int)fmax(0, -floor(log10(step) + 1e-6)), suffix);
-            const int own = axis_draw_tick(sheet, area, scale.side, fmax(along, 0), label, colour);
+            const double y = area.y + area.height - along;
+            if (scale.rule && along > 1 && along < area.height - 1)
+                canvas_fill_between(sheet, (point){area.x, y - 0.5},
+                                    (point){area.x + area.width, y + 0.5}, scale.rule);
+            const int own = axis_draw_tick(sheet, area, scale.side, along, label, colour);
             reach = own > reach ? own : reach;
         }
+    }
+    /* An axis with no length, or too short for a round value, names its middle. */
+    if (reach == 0) {
+        axis_format(label, (scale.low + scale.high) / 2, scale.kind == AXIS_LINEAR ? 2 : 0, suffix);
+        reach = axis_draw_tick(sheet, area, scale.side, scale.inset + length / 2, label, colour);
     }
     if (scale.name)
         draw_name(sheet, area, &scale, reach, colour);

@@ -16,13 +16,14 @@ typedef struct {
     box_side side;
     axis_kind kind;
     double low, high; /* at the left or bottom, and at the right or top */
-    double inset;     /* of those two values from the box's edges, in pixels */
+    double inset;     /* of those two values from the box's edges, in units */
     const char *name; /* or NULL */
+    uint32_t rule;    /* the colour of a line across the box at each tick on the left; 0 for none */
 } axis;
 
 void axis_draw(canvas *sheet, box area, axis scale, uint32_t colour);
 
-/* `along` counts pixels from the left or the bottom. Returns how far the label reaches out. */
+/* `along` counts units from the left or the bottom. Returns how far the label reaches out. */
 int axis_draw_tick(canvas *sheet, box area, box_side side, double along, const char *label,
                    uint32_t colour);
 

@@ -20,12 +20,12 @@ static const uint32_t anchors[N_COLORMAPS][N_ANCHORS] = {
      0x8F8F8F, 0x9F9F9F, 0xAFAFAF, 0xBFBFBF, 0xCFCFCF, 0xDFDFDF, 0xEFEFEF, 0xFFFFFF},
 };
 
-void colormap_fill(int colormap, bool is_see_through, uint32_t palette[BC_N_COLOURS])
+void colormap_fill(int colormap, uint32_t palette[BC_N_COLOURS])
 {
     for (int i = 1; i < BC_N_COLOURS; i++) {
         const double position = (i - 1.0) / (BC_N_COLOURS - 2) * (N_ANCHORS - 1);
         const int below = (int)fmin(position, N_ANCHORS - 2);
-        palette[i] = (uint32_t)(is_see_through ? fmin(i - 1.0, 128) * 1.65 : 255) << 24;
+        palette[i] = 0xFF000000;
         for (int shift = 0; shift < 24; shift += 8) {
             const double low = anchors[colormap][below] >> shift & 0xFF;
             const double high = anchors[colormap][below + 1] >> shift & 0xFF;
@@ -33,4 +33,12 @@ void colormap_fill(int colormap, bool is_see_through, uint32_t palette[BC_N_COLO
         }
     }
     palette[0] = palette[1];
+}
+
+void colormap_fade(uint32_t palette[BC_N_COLOURS], double opacity)
+{
+    for (int i = 0; i < BC_N_COLOURS; i++) {
+        const double share = fmin(fmax(i - 1, 0) / (BC_N_COLOURS / 2.0), 1);
+        palette[i] = (uint32_t)(255 * opacity * share) << 24 | (palette[i] & 0xFFFFFF);
+    }
 }

@@ -8,8 +8,11 @@
 #define COLORMAP_NAMES "inferno|viridis|magma|cividis|gray"
 enum { COLORMAP_MAGMA = 2, N_COLORMAPS = 5 };
 
-/* 0xAARRGGBB. What lies below the range gets the colour of its lower end. For a map that lies over
- * a photograph, the colours fade away towards that end. */
-void colormap_fill(int colormap, bool is_see_through, uint32_t palette[BC_N_COLOURS]);
+/* Opaque 0xAARRGGBB. What lies below the range gets the colour of its lower end. */
+void colormap_fill(int colormap, uint32_t palette[BC_N_COLOURS]);
+
+/* For a map over a photograph: the upper half of the range gets this opacity, and the lower half
+ * fades from there to nothing. */
+void colormap_fade(uint32_t palette[BC_N_COLOURS], double opacity);
 
 #endif

@@ -39,7 +39,7 @@ static void draw_mics(canvas *sheet, const array_view *array)
     const box area = {LEFT, TOP, SIDE, SIDE};
     double middle_m[2];
     const double half_m = 1.15 * find_frame(array, middle_m),
-                 radius = array->n_mics > MAX_LABELS ? 1 : 2;
+                 radius = array->n_mics > MAX_LABELS ? 2 : 4;
     canvas_frame(sheet, area, on_paper.ink);
     axis_draw(
         sheet, area,
@@ -55,10 +55,9 @@ static void draw_mics(canvas *sheet, const array_view *array)
         const double x = LEFT + SIDE * (1 + (array->positions_m[m][0] - middle_m[0]) / half_m) / 2;
         const double y = TOP + SIDE * (1 - (array->positions_m[m][1] - middle_m[1]) / half_m) / 2;
         char number[NUMBER_SIZE];
-        canvas_ring(sheet, x, y, radius, 2 * radius, dot);
+        canvas_dot(sheet, (point){x, y}, radius, dot);
         if (m % (1 + array->n_mics / MAX_LABELS) == 0)
-            canvas_text(sheet, (int)x + 5, (int)y - 1,
-                        (text_style){FONT_SMALL, on_paper.ink, 0, 1, false},
+            canvas_text(sheet, x + 4, y - 1, (text_style){FONT_SMALL, on_paper.ink, 0, 1, false},
                         axis_format(number, array->channels[m] + 1, 0, ""));
     }
 }

@@ -12,8 +12,7 @@ typedef struct {
     const int *channels; /* from 0 */
 } array_view;
 
-/* The two plots go on the right, and the first gives the page its title. Gives the canvas its size
- * too. */
+/* The two plots go on the right, and the first gives the page its title. Starts the canvas too. */
 bool diagram_draw(canvas *sheet, const array_view *array, const plot plots[2], bc_error *error);
 
 /* In letters. Returns false, and prints nothing, if the numbers would run into each other. */

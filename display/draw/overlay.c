@@ -104,7 +104,8 @@ void overlay_set_photo(overlay *over, const bc_info *info, const lens *optics, b
 const uint32_t *overlay_compose(overlay *over, const uint32_t *layer)
 {
     for (int p = 0; layer && p < over->n_pixels; p++) {
-        const uint32_t top = layer[p], under = over->backdrop[p], alpha = top >> 24;
+        const uint32_t top = layer[p], under = over->backdrop[p];
+        const uint32_t alpha = (top >> 24) + (top >> 31); /* in 256ths */
         const uint32_t red_blue = (top & 0xFF00FF) * alpha + (under & 0xFF00FF) * (256 - alpha);
         const uint32_t green = (top & 0xFF00) * alpha + (under & 0xFF00) * (256 - alpha);
         over->composed[p] = 0xFF000000 | ((red_blue & 0xFF00FF00) | (green & 0xFF0000)) >> 8;

@@ -1,5 +1,6 @@
 #include "display/draw/page.h"
 
+#include <math.h>
 #include <stdio.h>
 
 const theme on_paper = {0xFFFFFFFF, 0xFF1A1A1A, 0xFF606060, 0xFFB02A00};
@@ -9,7 +10,7 @@ const theme on_screen = {0xFF202226, 0xFFE8E8E8, 0xFFA0A4AC, 0xFFFFB050};
 static int draw_warnings(canvas *sheet, box area, const page *frame)
 {
     int height = 0;
-    for (const char *const *warning = frame->warnings; *warning; warning++) {
+    for (const char *const *warning = frame->warnings; warning && *warning; warning++) {
         char text[512];
         snprintf(text, sizeof text, "Warning: %s.", *warning);
         height += canvas_paragraph(sheet,
@@ -19,20 +20,27 @@ static int draw_warnings(canvas *sheet, box area, const page *frame)
     return height;
 }
 
+static void lay_paper(canvas *sheet, const page *frame)
+{
+    box areas[1 + PAGE_MAX_COVERED] = {{0, 0, sheet->width, sheet->height}};
+    for (int i = 0; i < PAGE_MAX_COVERED; i++)
+        areas[1 + i] = canvas_make_hole(frame->covered[i]);
+    canvas_fill_all(sheet, areas, 1 + PAGE_MAX_COVERED, frame->look->paper);
+}
+
 bool page_start(canvas *sheet, const page *frame, bc_error *error)
 {
     const theme *look = frame->look;
-    const int of_caption =
-        frame->warnings_height
-            ? 0
-            : canvas_text_width(sheet, FONT_BODY, frame->caption) + 2 * PAGE_EDGE;
-    const int width = frame->width > of_caption ? frame->width : of_caption;
+    const double of_text = fmax(canvas_text_width(sheet, FONT_TITLE, frame->title),
+                                canvas_text_width(sheet, FONT_BODY, frame->caption));
+    const int width =
+        frame->warnings_height ? frame->width : (int)fmax(frame->width, of_text + 2 * PAGE_EDGE);
     box footer = {PAGE_EDGE, frame->height, width - 2 * PAGE_EDGE, 0};
     footer.height =
         frame->warnings_height ? frame->warnings_height : draw_warnings(sheet, footer, frame);
-    if (!canvas_resize(sheet, width, footer.y + footer.height + frame->foot + PAGE_EDGE / 2, error))
+    if (!canvas_start(sheet, width, footer.y + footer.height + frame->foot + PAGE_EDGE / 2, error))
         return false;
-    canvas_fill(sheet, (box){0, 0, sheet->width, sheet->height}, look->paper);
+    lay_paper(sheet, frame);
     canvas_text(sheet, PAGE_EDGE, 12, (text_style){FONT_TITLE, look->ink, 0, 0, false},
                 frame->title);
     canvas_text(sheet, PAGE_EDGE, 37, (text_style){FONT_BODY, look->faint, 0, 0, false},

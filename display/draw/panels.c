@@ -2,6 +2,7 @@
 
 #include "display/draw/axis.h"
 #include "display/draw/colormap.h"
+#include "src/common/wide.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -16,7 +17,7 @@ enum {
     METER_DB = 100
 };
 static const uint32_t well = 0xFF15161A, face = 0xFF363A42, lit = 0xFF2F6FB5, trace = 0xFF6FB7FF;
-static const uint32_t good = 0xFF4FAF6A, bad = 0xFFFF5544, of_region = 0xFF5CF2B0;
+static const uint32_t good = 0xFF4FAF6A, bad = 0xFFFF5544;
 
 typedef struct {
     box buttons, meters, spectrogram, spectrum, bar;
@@ -50,7 +51,7 @@ static box place_button(box area, control_id id, int direction)
 static void draw_button(canvas *sheet, box area, const char *label, bool is_on)
 {
     canvas_fill(sheet, area, is_on ? lit : face);
-    canvas_text(sheet, area.x + area.width / 2, area.y + area.height / 2,
+    canvas_text(sheet, area.x + area.width / 2.0, area.y + area.height / 2.0,
                 (text_style){FONT_SMALL, on_screen.ink, 0.5, 0.5, false}, label);
 }
 
@@ -61,7 +62,7 @@ static void draw_buttons(canvas *sheet, box area, const dashboard *board)
         const int y = down.y + down.height / 2;
         canvas_text(sheet, area.x, y, (text_style){FONT_SMALL, on_screen.faint, 0, 0.5, false},
                     controls[id].label);
-        canvas_text(sheet, (down.x + down.width + up.x) / 2, y,
+        canvas_text(sheet, (down.x + down.width + up.x) / 2.0, y,
                     (text_style){FONT_SMALL, on_screen.ink, 0.5, 0.5, false}, board->values[id]);
         draw_button(sheet, down, "−", false);
         draw_button(sheet, up, "+", false);
@@ -106,7 +107,7 @@ static void draw_meters(canvas *sheet, box area, const dashboard *board)
                 *heading ? heading : "Channel levels, −100 to 0 dB FS");
 }
 
-static void draw_spectrogram(canvas *sheet, box area, const dashboard *board)
+WIDE_VECTORS static void draw_spectrogram(canvas *sheet, box area, const dashboard *board)
 {
     /* The quietest level is dark, unless that would leave no colours for the loudest. */
     uint8_t top = 0, below_least = UINT8_MAX;
@@ -119,19 +120,35 @@ static void draw_spectrogram(canvas *sheet, box area, const dashboard *board)
     const int bottom = (int)fmax(below_least, top - SPECTRUM_DB),
               span = (int)fmax(top - bottom, SPECTRUM_DB / 2.0);
     uint32_t palette[BC_N_COLOURS], colours[UINT8_MAX + 1];
-    colormap_fill(COLORMAP_MAGMA, false, palette);
+    colormap_fill(COLORMAP_MAGMA, palette);
     for (int level = 0; level <= top; level++) {
         const int index = (BC_N_COLOURS - 1) * (level - bottom) / span;
         colours[level] = level == 0 ? well : palette[index > 0 ? index : 0];
     }
-    for (int row = 0; row < PANEL_ROWS; row++) {
-        const uint8_t *from = board->spectrogram[PANEL_ROWS - 1 - row];
-        uint32_t *to = sheet->pixels + (size_t)(area.y + row) * sheet->width + area.x;
-        for (int col = board->first_column; col < board->first_column + PANEL_COLUMNS; col++)
-            *to++ = colours[from[col < PANEL_COLUMNS ? col : col - PANEL_COLUMNS]];
+    uint32_t *pixels = canvas_borrow(sheet, sizeof(uint32_t[PANEL_ROWS][PANEL_COLUMNS]));
+    if (!pixels)
+        return;
+    uint32_t *to = pixels;
+    for (int row = PANEL_ROWS - 1; row >= 0; row--) {
+        for (int col = board->first_column; col < PANEL_COLUMNS; col++)
+            *to++ = colours[board->spectrogram[row][col]];
+        for (int col = 0; col < board->first_column; col++)
+            *to++ = colours[board->spectrogram[row][col]];
     }
+    canvas_paste(sheet, area, pixels, PANEL_COLUMNS, PANEL_ROWS);
     axis_draw(sheet, area, (axis){SIDE_LEFT, AXIS_LINEAR, 0, board->top_hz / 1000, 0, "kHz"},
               on_screen.ink);
+}
+
+static void draw_bars(canvas *sheet, box area, const double *levels_db, double top_db,
+                      uint32_t colour)
+{
+    box bars[PANEL_ROWS];
+    for (int row = 0; row < PANEL_ROWS; row++) {
+        const double share = fmin(1, fmax(0, 1 + (levels_db[row] - top_db) / SPECTRUM_DB));
+        bars[row] = (box){area.x, area.y + PANEL_ROWS - 1 - row, (int)(share * area.width), 1};
+    }
+    canvas_fill_all(sheet, bars, PANEL_ROWS, colour);
 }
 
 static void draw_spectrum(canvas *sheet, box area, const dashboard *board)
@@ -143,19 +160,9 @@ static void draw_spectrum(canvas *sheet, box area, const dashboard *board)
     if (isinf(top_db))
         return;
     top_db = 10 * ceil(top_db / 10 + 0.7); /* with room for the unit's name */
-    for (int row = 0; row < PANEL_ROWS; row++) {
-        const double share = fmax(0, 1 + (board->spectrum_db[row] - top_db) / SPECTRUM_DB);
-        canvas_fill(sheet,
-                    (box){area.x, area.y + PANEL_ROWS - 1 - row, (int)(share * area.width), 1},
-                    board->has_region ? face : trace);
-        const double region_share =
-            fmin(1, fmax(0, 1 + (board->region_db[row] - top_db) / SPECTRUM_DB));
-        if (board->has_region)
-            canvas_fill(
-                sheet,
-                (box){area.x, area.y + PANEL_ROWS - 1 - row, (int)(region_share * area.width), 1},
-                of_region);
-    }
+    draw_bars(sheet, area, board->spectrum_db, top_db, board->has_region ? face : trace);
+    if (board->has_region)
+        draw_bars(sheet, area, board->region_db, top_db, REGION_COLOUR);
     axis_draw(sheet, area, (axis){SIDE_BOTTOM, AXIS_LINEAR, top_db - SPECTRUM_DB, top_db, 0, NULL},
               on_screen.faint);
 }
@@ -187,26 +194,6 @@ static void draw_time(canvas *sheet, const places *at, const dashboard *board)
                 (text_style){FONT_SMALL, on_screen.faint, 1, 0.2, false}, "time (s)");
 }
 
-static void draw_region(canvas *sheet, box map, const bc_info *info, const dashboard *board)
-{
-    const bc_region *region = &board->region;
-    const int left = region->first_col * map.width / info->width,
-              top = region->first_row * map.height / info->height;
-    const box area = {map.x + left, map.y + top,
-                      (region->last_col + 1) * map.width / info->width - left,
-                      (region->last_row + 1) * map.height / info->height - top};
-    canvas_frame(sheet, area, of_region);
-    box tag = {area.x - 1, area.y + area.height + 1,
-               canvas_text_width(sheet, FONT_SMALL, board->region_label) + GAP, 16};
-    tag.x = (int)fmin(tag.x, map.x + map.width - tag.width),
-    tag.y = (int)fmin(tag.y, map.y + map.height - tag.height);
-    if (!*board->region_label)
-        return;
-    canvas_fill(sheet, tag, well);
-    canvas_text(sheet, tag.x + GAP / 2, tag.y + tag.height / 2,
-                (text_style){FONT_SMALL, of_region, 0, 0.5, false}, board->region_label);
-}
-
 static void draw_help(canvas *sheet, box map)
 {
     enum { LINE = 19, MARGIN = 10 };
@@ -222,10 +209,17 @@ static void draw_help(canvas *sheet, box map)
     }
 }
 
-void panels_draw(canvas *sheet, const picture *content, const dashboard *board)
+bool panels_draw(canvas *sheet, const picture *content, const dashboard *board, bc_error *error)
 {
     const picture_layout layout = picture_lay_out(content);
     const places at = place_panels(&layout);
+    picture whole = *content;
+    whole.regions = &board->region;
+    whole.n_regions = board->has_region;
+    memcpy(whole.under_panels, (const box[]){at.spectrogram, at.spectrum, at.meters},
+           sizeof whole.under_panels);
+    if (!picture_draw(sheet, &whole, error))
+        return false;
     if (!content->is_bare) {
         draw_buttons(sheet, at.buttons, board);
         draw_meters(sheet, at.meters, board);
@@ -242,20 +236,19 @@ void panels_draw(canvas *sheet, const picture *content, const dashboard *board)
         canvas_text(sheet, 2 * GAP, sheet->height - GAP,
                     (text_style){FONT_BODY, on_screen.ink, 0, 1, false}, board->status);
     }
-    if (board->has_region)
-        draw_region(sheet, layout.map, content->info, board);
     if (*board->message) {
         const text_style style = {FONT_BODY, on_screen.ink, 0, 0, false};
-        box text = {layout.map.x + GAP, 0, layout.map.width - 2 * GAP, 0};
+        box text = {layout.room.x + GAP, 0, layout.room.width - 2 * GAP, 0};
         text.height = canvas_paragraph(sheet, text, style, board->message);
-        text.y = layout.map.y + layout.map.height - text.height - GAP / 2;
+        text.y = layout.room.y + layout.room.height - text.height - GAP / 2;
         canvas_fill(sheet,
-                    (box){layout.map.x, text.y - GAP / 2, layout.map.width, text.height + GAP},
+                    (box){layout.room.x, text.y - GAP / 2, layout.room.width, text.height + GAP},
                     lit & 0xE0FFFFFF);
         canvas_paragraph(sheet, text, style, board->message);
     }
     if (board->is_on[CONTROL_HELP])
         draw_help(sheet, layout.map);
+    return true;
 }
 
 static bool holds(box area, int x, int y)

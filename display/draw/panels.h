@@ -25,9 +25,8 @@ typedef struct {
     double band_hz[2];
 
     bool has_region;
-    bc_region region;
+    marked_region region;
     double region_db[PANEL_ROWS]; /* like the spectrum; -INFINITY outside the band */
-    char region_label[PANEL_TEXT_SIZE];
 
     double span_s[2], position_s; /* of the spectrogram and the bar */
     int n_meters;
@@ -39,8 +38,8 @@ typedef struct {
     char message[sizeof(bc_error)];
 } dashboard;
 
-/* On a canvas that holds the picture. */
-void panels_draw(canvas *sheet, const picture *content, const dashboard *board);
+/* The picture with its panels. Starts the canvas too. */
+bool panels_draw(canvas *sheet, const picture *content, const dashboard *board, bc_error *error);
 
 typedef struct {
     enum { HIT_NOTHING, HIT_MAP, HIT_CONTROL, HIT_SPECTRUM, HIT_BAR, HIT_METER } kind;

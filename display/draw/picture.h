@@ -1,9 +1,18 @@
-/* A map with its axes, colour bar, peaks and warnings: what a PNG holds and the window shows. */
+/* A map with its axes, colour bar, peaks and warnings: what a figure holds and the window shows. */
 #ifndef BEAMCAM_PICTURE_H
 #define BEAMCAM_PICTURE_H
 
 #include "display/draw/page.h"
 #include "src/common/level.h"
+#include "src/io/outline.h"
+
+#define REGION_COLOUR 0xFF5CF2B0U
+
+typedef struct {
+    bc_region pixels;
+    const char *name; /* or NULL */
+    char level[48];   /* in words; "" leaves the region without a tag */
+} marked_region;
 
 typedef struct {
     const bc_info *info;
@@ -13,26 +22,38 @@ typedef struct {
     level_unit unit;
     const bc_spot *peaks;
     int n_peaks;
+    const float *power; /* the map itself, for contours; NULL for none */
+    double contour_step_db;
+    const outline *model; /* or NULL */
+    const marked_region *regions;
+    int n_regions;
     const char *title, *caption;
-    const char *const *warnings; /* ends with NULL */
+    const char *const *warnings; /* ends with NULL; NULL for none */
     const char *remark;          /* written across the map; or "" */
     bool is_bare, hides_peaks;
 
     /* In the window the picture is dark, leaves room for panels, and keeps its size whatever the
      * warnings are. */
     bool is_on_screen;
-    bool keeps_size; /* that alone, for a film */
+    bool keeps_size;                        /* that alone, for a film */
+    box under_panels[PAGE_MAX_COVERED - 1]; /* what they will cover wholly */
 } picture;
 
 typedef struct {
     box map;
+    box room;        /* that the map, which may be smaller, has for itself */
     box side, below; /* the room for panels */
 } picture_layout;
 
 picture_layout picture_lay_out(const picture *content);
 
-/* Gives the canvas its size too. */
+/* Starts the canvas too. */
 bool picture_draw(canvas *sheet, const picture *content, bc_error *error);
+
+/* A plane's width over its height, in metres; 0 for a line, and for any other focus. */
+double picture_find_proportion(const bc_info *info);
+/* The largest box of that proportion at the top left of `room`, but no sliver. */
+box picture_fit_plane(box room, const bc_info *info);
 
 /* Its parts, for other figures. `sides` has a bit for each box_side that gets an axis. */
 void picture_draw_map(canvas *sheet, box map, const picture *content);

@@ -51,8 +51,9 @@ static double find_x(box area, const plot *content, int row)
     const double *frequencies_hz = content->frequencies_hz;
     if (content->has_bands || content->n_rows == 1)
         return area.x + area.width * (row + 0.5) / content->n_rows;
-    return area.x + (area.width - 1) * (frequencies_hz[row] - frequencies_hz[0]) /
-                        (frequencies_hz[content->n_rows - 1] - frequencies_hz[0]);
+    return area.x + 0.5 +
+           (area.width - 1) * (frequencies_hz[row] - frequencies_hz[0]) /
+               (frequencies_hz[content->n_rows - 1] - frequencies_hz[0]);
 }
 
 /* What is too quiet for the plot, or has no power, leaves a gap. */
@@ -60,19 +61,23 @@ static void draw_curve(canvas *sheet, box area, const plot *content, int index,
                        const double span_db[2])
 {
     const double half =
-        content->has_bands || content->n_rows == 1 ? (area.width - 1) / 2.0 / content->n_rows : 0;
-    double last_x = 0, last_y = NAN;
+        content->has_bands || content->n_rows == 1 ? area.width / 2.0 / content->n_rows : 0;
+    bool is_joined = false;
     for (int row = 0; row < content->n_rows; row++) {
         const double share =
             (content->curves[index].levels_db[row] - span_db[0]) / (span_db[1] - span_db[0]);
-        const double x = find_x(area, content, row),
-                     y = share >= 0 ? area.y + (area.height - 1) * (1 - share) : NAN;
-        if (isfinite(y + last_y))
-            canvas_line(sheet, last_x, last_y, x - half, y, plot_colour(index));
-        if (isfinite(y))
-            canvas_line(sheet, x - half, y, x + half, y, plot_colour(index));
-        last_x = x + half, last_y = y;
+        const bool is_shown = share >= 0;
+        const point start = {find_x(area, content, row) - half, area.y + area.height * (1 - share)};
+        if (is_shown && is_joined)
+            canvas_line_to(sheet, start);
+        else if (is_shown)
+            canvas_move_to(sheet, start);
+        /* A line of no length shows as a dot. */
+        if (is_shown && (half > 0 || !is_joined))
+            canvas_line_to(sheet, (point){start.x + 2 * half, start.y});
+        is_joined = is_shown;
     }
+    canvas_stroke(sheet, 2, plot_colour(index), 0);
 }
 
 static void draw_frequencies(canvas *sheet, box area, const plot *content)
@@ -92,7 +97,7 @@ static void draw_frequencies(canvas *sheet, box area, const plot *content)
         axis_draw_tick(sheet, area, SIDE_BOTTOM, find_x(area, content, row) - area.x, label,
                        on_paper.ink);
     }
-    canvas_text(sheet, area.x + area.width / 2, area.y + area.height + 24,
+    canvas_text(sheet, area.x + area.width / 2.0, area.y + area.height + 24,
                 (text_style){FONT_BODY, on_paper.ink, 0.5, 0, false}, "band (Hz)");
 }
 
@@ -100,20 +105,12 @@ void plot_draw_curves(canvas *sheet, box area, const plot *content)
 {
     double span_db[2];
     find_span(content, span_db);
-    const double rule_db = span_db[1] - span_db[0] > most_span_db ? 20 : 5;
-    for (int step = 1; span_db[0] + rule_db * step < span_db[1]; step++)
-        canvas_fill(sheet,
-                    (box){area.x,
-                          area.y + area.height - 1 -
-                              (int)(area.height * rule_db * step / (span_db[1] - span_db[0])),
-                          area.width, 1},
-                    rule);
+    axis_draw(sheet, area,
+              (axis){SIDE_LEFT, AXIS_LINEAR, span_db[0], span_db[1], 0, content->level_name, rule},
+              on_paper.ink);
     for (int i = content->n_curves - 1; i >= 0; i--)
         draw_curve(sheet, area, content, i, span_db);
     canvas_frame(sheet, area, on_paper.ink);
-    axis_draw(sheet, area,
-              (axis){SIDE_LEFT, AXIS_LINEAR, span_db[0], span_db[1], 0, content->level_name},
-              on_paper.ink);
     draw_frequencies(sheet, area, content);
 }
 

@@ -22,7 +22,7 @@ typedef struct {
     bool starts_at_zero; /* the values are no levels, and all are shown */
 } plot;
 
-/* Gives the canvas its size too. */
+/* Starts the canvas too. */
 bool plot_draw(canvas *sheet, const plot *content, bc_error *error);
 
 /* Its parts, for other figures: the curves with their axes, and the colour of each. */

@@ -8,12 +8,15 @@ enum {
     TILE_WIDTH = 320,
     TILE_HEIGHT = 240,
     LEAST_SIDE = 80,
+    HEADING_WIDTH = 190,
+    LEAST_BAR = 200,
     LEFT = 84,
     TOP = 92,
-    GAP_X = 16,
+    GAP_X = 32,
     GAP_Y = 34,
     BOTTOM = 20,
-    BAR_ROOM = 110,
+    BAR_GAP = 20,
+    BAR_ROOM = 94,
     BAR_WIDTH = 16
 };
 
@@ -21,9 +24,12 @@ static box place_first(const picture *tile)
 {
     const int width = tile->info->width, height = tile->info->height;
     const double factor = fmin(1.0 * TILE_WIDTH / width, 1.0 * TILE_HEIGHT / height);
-    return tile->is_bare ? (box){0, 0, width, height}
-                         : (box){LEFT, TOP, (int)fmax(round(factor * width), 2 * LEAST_SIDE),
-                                 (int)fmax(round(factor * height), LEAST_SIDE)};
+    if (tile->is_bare)
+        return (box){0, 0, width, height};
+    if (picture_find_proportion(tile->info) > 0)
+        return picture_fit_plane((box){LEFT, TOP, TILE_WIDTH, TILE_HEIGHT}, tile->info);
+    return (box){LEFT, TOP, (int)fmax(round(factor * width), 2 * LEAST_SIDE),
+                 (int)fmax(round(factor * height), LEAST_SIDE)};
 }
 
 static void draw_heading(canvas *paper, box map, const picture *tile)
@@ -57,23 +63,24 @@ bool sheet_draw(canvas *paper, const map_sheet *content, bc_error *error)
     const box first = place_first(tiles);
     const int n_cols = (int)fmin(ceil(sqrt(content->n_tiles)) + (content->n_tiles == 3), 4),
               n_rows = (content->n_tiles + n_cols - 1) / n_cols;
-    const int step_x = first.width + (tiles->is_bare ? 0 : GAP_X),
+    const int tile_width = (int)fmax(first.width, HEADING_WIDTH);
+    const int step_x = tiles->is_bare ? first.width : tile_width + GAP_X,
               step_y = first.height + (tiles->is_bare ? 0 : GAP_Y);
+    const int bar_height =
+        (int)fmin(fmax(n_rows * step_y - GAP_Y, LEAST_BAR), 2 * TILE_HEIGHT + GAP_Y);
     const page frame = {content->title,
                         content->caption,
                         content->warnings,
                         &on_paper,
                         LEFT + n_cols * step_x + BAR_ROOM,
-                        TOP + n_rows * step_y + BOTTOM};
-    if (tiles->is_bare ? !canvas_resize(paper, n_cols * step_x, n_rows * step_y, error)
+                        TOP + (int)fmax(n_rows * step_y, bar_height) + BOTTOM};
+    if (tiles->is_bare ? !canvas_start(paper, n_cols * step_x, n_rows * step_y, error)
                        : !page_start(paper, &frame, error))
         return false;
     if (tiles->is_bare)
         canvas_fill(paper, (box){0, 0, paper->width, paper->height}, on_paper.paper);
     else
-        draw_bar(paper,
-                 (box){LEFT + n_cols * step_x + 4, TOP, BAR_WIDTH,
-                       (int)fmin(n_rows * step_y - GAP_Y, 2 * TILE_HEIGHT + GAP_Y)},
+        draw_bar(paper, (box){LEFT + n_cols * step_x - GAP_X + BAR_GAP, TOP, BAR_WIDTH, bar_height},
                  *tiles);
     for (int i = 0; i < content->n_tiles; i++) {
         const box map = {first.x + i % n_cols * step_x, first.y + i / n_cols * step_y, first.width,
@@ -81,7 +88,7 @@ bool sheet_draw(canvas *paper, const map_sheet *content, bc_error *error)
         picture_draw_map(paper, map, &tiles[i]);
         if (tiles->is_bare)
             continue;
-        draw_heading(paper, map, &tiles[i]);
+        draw_heading(paper, (box){map.x, map.y, tile_width}, &tiles[i]);
         picture_draw_axes(paper, map, tiles[i].info, &on_paper,
                           (i % n_cols == 0) << SIDE_LEFT | (i + n_cols >= content->n_tiles)
                                                                << SIDE_BOTTOM);

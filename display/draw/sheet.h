@@ -11,7 +11,7 @@ typedef struct {
     const picture *tiles;
 } map_sheet;
 
-/* Gives the canvas its size too. Bare tiles keep all their pixels, and have nothing between them.
+/* Starts the canvas too. Bare tiles keep all their pixels, and have nothing between them.
  */
 bool sheet_draw(canvas *paper, const map_sheet *content, bc_error *error);
 

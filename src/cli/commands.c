@@ -1,16 +1,16 @@
 #include "src/cli/commands.h"
 
 const command commands[] = {
-    {"map", command_map, NULL, "INPUT --array ARRAY [-o FILE.png|.npy|.csv]...",
+    {"map", command_map, NULL, "INPUT --array ARRAY [-o FILE.png|.svg|.pdf|.npy|.csv]...",
      "one map of a recording, with a table of its peaks"},
-    {"view", command_view, NULL, "INPUT --array ARRAY [-o FILE.png]",
+    {"view", command_view, NULL, "INPUT --array ARRAY [-o FILE.png|.svg|.pdf]",
      "the moving map in a window: a live input, or a recording in real time"},
     {"video", NULL, bc_session_video, "INPUT --array ARRAY -o FILE.mp4|.webm",
      "the moving map as a video, with sound"},
     {"track", command_track, NULL, "INPUT --array ARRAY",
      "print the peaks of each frame, as JSON lines or CSV"},
     {"spectrum", command_spectrum, NULL,
-     "INPUT --array ARRAY --region X0:X1,Y0:Y1... [-o FILE.png|.csv]...",
+     "INPUT --array ARRAY --region X0:X1,Y0:Y1... [-o FILE.png|.svg|.pdf|.csv]...",
      "the level of regions and points against frequency, as CSV"},
     {"listen", NULL, bc_session_listen, "INPUT --array ARRAY --at X,Y -o FILE.wav",
      "the sound of one point"},
@@ -18,7 +18,7 @@ const command commands[] = {
      "store every channel unchanged, with the array inside"},
     {"check", command_check, NULL, "INPUT --array ARRAY [--aim X,Y,Z]",
      "find dead, inverted and swapped channels, and a mirrored or wrong array"},
-    {"array", command_array, NULL, "ARRAY [-o FILE.png]",
+    {"array", command_array, NULL, "ARRAY [-o FILE.png|.svg|.pdf]",
      "what an array looks like, and what it can resolve"},
     {"calibrate", command_calibrate, NULL, "INPUT -o FILE",
      "make a calibration file from a take in which a calibrator visits each microphone"},

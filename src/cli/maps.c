@@ -52,6 +52,27 @@ static void print_bands(const bc_map *const *bands)
     }
 }
 
+static void print_levels(const bc_map *map, bool has_bands)
+{
+    for (int i = 0; map->regions[i]; i++) {
+        const bc_region_level *region = map->regions[i];
+        if (has_bands)
+            printf("%9s ", i > 0 ? "" : map->bands ? "all" : map->band_name);
+        if (isfinite(region->level_db))
+            printf("%8.1f  %s\n", round_to(region->level_db, 10), region->name);
+        else
+            printf("%8s  %s\n", "none", region->name);
+    }
+}
+
+static void print_regions(const bc_map *map)
+{
+    printf("\n%s%8s  region\n", map->bands ? "     band " : "", map->unit);
+    for (int i = 0; map->bands && map->bands[i]; i++)
+        print_levels(map->bands[i], true);
+    print_levels(map, map->bands != NULL);
+}
+
 command_outcome command_map(bc_session *session, bc_error *error)
 {
     const bc_map *map = bc_session_map(session, error);
@@ -67,6 +88,8 @@ command_outcome command_map(bc_session *session, bc_error *error)
         print_bands(map->bands);
     else
         print_peaks(map);
+    if (map->regions[0])
+        print_regions(map);
     return COMMAND_DONE;
 }
 

@@ -56,6 +56,7 @@
 #define NOTICE_FOCUS_TOUCHES_ARRAY "focus-touches-array"
 #define NOTICE_SOURCE_OUTSIDE_VIEW "source-outside-view"
 #define NOTICE_REGION_CUT "region-cut"
+#define NOTICE_OUTLINE_UNSEEN "outline-unseen"
 #define NOTICE_DISTANCE_UNSURE "distance-unsure"
 #define NOTICE_OUT_OF_FOCUS "out-of-focus"
 

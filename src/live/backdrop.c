@@ -71,8 +71,12 @@ void backdrop_lay_under(controller *c, picture *content)
     const lens optics = find_shown_lens(c);
     overlay_set_photo(photo->over, content->info, &optics, shot.is_new, shot.pixels, shot.width,
                       shot.height);
-    content->layer =
-        overlay_compose(photo->over, c->board.is_on[CONTROL_LINE_UP] ? NULL : content->layer);
+    if (c->board.is_on[CONTROL_LINE_UP]) {
+        content->layer = NULL;
+        content->power = NULL;
+        content->model = NULL;
+    }
+    content->layer = overlay_compose(photo->over, content->layer);
     warn_of_camera(c, &now, shot.is_new);
 }
 

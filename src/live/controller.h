@@ -51,6 +51,7 @@ typedef struct {
     double power;
     picture content;
     uint32_t *layer;
+    float *map; /* for its contours */
     bc_spot peaks[MAX_PEAKS];
     char caption[CAPTION_SIZE + 8];
 } held_map;

@@ -12,12 +12,13 @@
 static void hold_loudest(controller *c, picture *content)
 {
     held_map *held = &c->held;
+    const size_t n_pixels = (size_t)content->info->width * content->info->height;
     if (c->job.map.peak_power > held->power) {
         held->power = c->job.map.peak_power;
         held->content = *content;
-        held->content.layer =
-            memcpy(held->layer, content->layer,
-                   sizeof *held->layer * content->info->width * content->info->height);
+        held->content.layer = memcpy(held->layer, content->layer, n_pixels * sizeof *held->layer);
+        if (content->power)
+            held->content.power = memcpy(held->map, content->power, n_pixels * sizeof *held->map);
         held->content.peaks =
             memcpy(held->peaks, content->peaks, content->n_peaks * sizeof *held->peaks);
         held->content.caption = held->caption;
@@ -141,7 +142,7 @@ bool frame_make(controller *c, bc_error *error)
     c->frame.status = c->board.status;
     c->frame.readout = c->board.readout;
     c->frame.message = c->board.message;
-    c->frame.region = c->board.has_region ? c->board.region_label : "";
+    c->frame.region = c->board.has_region ? c->board.region.level : "";
     c->frame.is_over = c->time.has_ended || c->must_quit;
     c->is_stale = false;
     return read_pointer(c, error);

@@ -13,14 +13,14 @@ static void blank(dashboard *board, const char *label)
 {
     for (int row = 0; row < PANEL_ROWS; row++)
         board->region_db[row] = -INFINITY;
-    snprintf(board->region_label, sizeof board->region_label, "%s", label);
+    snprintf(board->region.level, sizeof board->region.level, "%s", label);
 }
 
 void selection_drag(controller *c, hit at)
 {
     const hit from = c->pressed;
     const int width = c->job.map.info.width, height = c->job.map.info.height;
-    bc_region *region = &c->board.region;
+    bc_region *region = &c->board.region.pixels;
     *region = (bc_region){sizeof *region, (int)fmin(from.col, at.col), (int)fmax(from.col, at.col),
                           (int)fmin(from.row, at.row), (int)fmax(from.row, at.row)};
     /* A hand that moves a little while it clicks means no region. */
@@ -37,7 +37,7 @@ static void show_powers(controller *c, const double *powers)
         total += powers[bin];
     char level[NUMBER_SIZE];
     if (total > 0)
-        snprintf(c->board.region_label, sizeof c->board.region_label, "%s %s",
+        snprintf(c->board.region.level, sizeof c->board.region.level, "%s %s",
                  axis_format(level, level_from_power(c->job.map.unit, total), 1, ""),
                  c->job.map.unit.name);
     for (int row = 0; row < PANEL_ROWS; row++) {
@@ -58,7 +58,7 @@ void selection_update(controller *c)
     double powers[BC_MAX_BINS];
     bc_error error;
     blank(&c->board, c->job.map.unit.is_relative ? "ratios have no level" : "no level");
-    if (bc_imager_region(c->job.map.imager, &c->board.region, c->job.map.info.n_bins, powers,
+    if (bc_imager_region(c->job.map.imager, &c->board.region.pixels, c->job.map.info.n_bins, powers,
                          &error))
         show_powers(c, powers);
     else if (error.status != BC_ERROR_SETTING)

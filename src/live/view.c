@@ -18,8 +18,8 @@ static bool run(void *state, bc_session *session, bc_error *error)
 {
     controller *c = state;
     imaging *job = &c->job;
-    if (!outputs_check_kinds(&session->used, ".png", error) || !imaging_open(job, session, error) ||
-        !imaging_start(job, error))
+    if (!outputs_check_kinds(&session->used, PICTURE_FORMATS, error) ||
+        !imaging_open(job, session, error) || !imaging_start(job, error))
         return false;
     job->tap = listening_hear;
     job->tap_context = c;
@@ -27,9 +27,11 @@ static bool run(void *state, bc_session *session, bc_error *error)
     c->frame.period_s = c->run.period_s = 1 / (job->set->fps > 0 ? job->set->fps : default_fps);
     job->frame_s = c->frame.period_s;
     gauges_start(c);
-    c->held.layer =
-        allocate(sizeof *c->held.layer * job->map.info.width * job->map.info.height, error);
-    if (!c->held.layer || !backdrop_start(c, error))
+    const size_t n_pixels = (size_t)job->map.info.width * job->map.info.height;
+    c->held.layer = allocate(n_pixels * sizeof *c->held.layer, error);
+    c->held.map = allocate(n_pixels * sizeof *c->held.map, error);
+    if (!c->held.layer || !c->held.map || !mapping_read_outline(&job->map, job->set, error) ||
+        !backdrop_start(c, error))
         return false;
     /* A window is slow to open, so no live sound waits for that: capture begins later. */
     if (sound_describe(job->input)->origin == SOUND_FILE && !transport_start(c, error))
@@ -46,6 +48,8 @@ static void end(void *state)
     camera_close(c->photo.cam);
     overlay_destroy(c->photo.over);
     free(c->held.layer);
+    free(c->held.map);
+    mapping_free_outline(&c->job.map);
     imaging_close(&c->job);
 }
 
@@ -56,12 +60,9 @@ static bool draw(void *state, canvas *sheet, char description[DESCRIPTION_SIZE],
         return false;
     picture content = c->content;
     content.is_on_screen = !c->draws_snapshot;
-    if (!picture_draw(sheet, &content, error))
-        return false;
-    if (content.is_on_screen)
-        panels_draw(sheet, &content, &c->board);
     imaging_describe(&c->job, description);
-    return true;
+    return content.is_on_screen ? panels_draw(sheet, &content, &c->board, error)
+                                : picture_draw(sheet, &content, error);
 }
 
 static const float *find_power(void *state, bc_error *error)
@@ -74,7 +75,7 @@ static const job_kind kind = {VIEW,
                               sizeof(controller),
                               run,
                               .end = end,
-                              .formats = ".png|.txt",
+                              .formats = PICTURE_FORMATS "|.txt",
                               .draw = draw,
                               .write = saving_write_setup,
                               .power = find_power,

@@ -3,8 +3,7 @@
 #include "src/common/c_locale.h"
 #include "src/io/sound/card.h"
 
-#include <SDL_version.h>
-
+#include <cairo.h>
 #include <glob.h>
 #include <linux/videodev2.h>
 #include <sndfile.h>
@@ -92,10 +91,8 @@ void bc_machine_describe(char *text, size_t size)
     const bool has_board = model && fgets(board, sizeof board, model);
     if (model)
         fclose(model);
-    SDL_version sdl;
-    SDL_GetVersion(&sdl);
-    snprintf(text, size, "beamcam %s, from compiler %s\n%s %s %s%s%s\n%s, SDL %d.%d.%d, ALSA %s\n",
+    snprintf(text, size, "beamcam %s, from compiler %s\n%s %s %s%s%s\n%s, cairo %s, ALSA %s\n",
              bc_version(), __VERSION__, system.sysname, system.release, system.machine,
-             has_board ? ", " : "", board, sf_version_string(), sdl.major, sdl.minor, sdl.patch,
+             has_board ? ", " : "", board, sf_version_string(), cairo_version_string(),
              snd_asoundlib_version());
 }

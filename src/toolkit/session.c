@@ -1,6 +1,8 @@
 /* A session's life, its monitor, and the forms of its job's result. */
 #include "src/toolkit/session.h"
 
+#include "display/draw/document.h"
+#include "display/draw/utf8.h"
 #include "src/common/sized.h"
 #include "src/io/export/export.h"
 
@@ -193,45 +195,70 @@ const float *bc_session_power(bc_session *session, bc_error *error)
     return session->kind->power(session->job, error);
 }
 
-static bool draw(bc_session *session, char description[DESCRIPTION_SIZE], bc_error *error)
+static canvas *find_pixels(bc_session *session, bc_error *error)
 {
-    if (!check_result(session, session->job && session->kind->draw, "picture", error))
-        return false;
     if (!session->sheet)
-        session->sheet = canvas_create(error);
-    return session->sheet && session->kind->draw(session->job, session->sheet, description, error);
+        session->sheet = canvas_create(1, error);
+    return session->sheet;
+}
+
+static bool draw(bc_session *session, canvas *sheet, char description[DESCRIPTION_SIZE],
+                 bc_error *error)
+{
+    return session->kind->draw(session->job, sheet, description, error) &&
+           canvas_finish(sheet, error);
 }
 
 const bc_picture *bc_session_draw(bc_session *session, bc_error *error)
 {
     SESSION_ENTER(session);
     char description[DESCRIPTION_SIZE];
-    if (!draw(session, description, error))
+    if (!check_result(session, session->job && session->kind->draw, "picture", error))
         return NULL;
-    const canvas *sheet = session->sheet;
-    session->picture = (bc_picture){sizeof(bc_picture), sheet->width, sheet->height, sheet->pixels};
+    canvas *sheet = find_pixels(session, error);
+    if (!sheet || !draw(session, sheet, description, error))
+        return NULL;
+    session->picture =
+        (bc_picture){sizeof(bc_picture), sheet->n_cols, sheet->n_rows, sheet->pixels};
     return &session->picture;
 }
 
-/* The settings go into the file, so that the picture can be made again. */
-static bool write_png(bc_session *session, FILE *file, bc_error *error)
+static bool write_png(const canvas *sheet, const char *const labels[N_LABELS], FILE *file,
+                      bc_error *error)
 {
+    char title[UTF8_GROWTH * MAX_TITLE_BYTES + 1], description[UTF8_GROWTH * DESCRIPTION_SIZE];
+    const png_content content = {
+        sheet->pixels,
+        sheet->n_cols,
+        sheet->n_rows,
+        utf8_mend(labels[LABEL_TITLE], title, sizeof title),
+        utf8_mend(labels[LABEL_DESCRIPTION], description, sizeof description),
+        labels[LABEL_SETTINGS]};
+    return export_png(file, &content, error);
+}
+
+/* The settings go into the file, so that the picture can be made again. */
+static bool write_picture(bc_session *session, const char *format, FILE *file, bc_error *error)
+{
+    const bool is_png = has_extension(format, ".png");
     char description[DESCRIPTION_SIZE];
-    char *text =
-        draw(session, description, error) ? options_write(&session->used, true, error) : NULL;
-    if (!text)
-        return false;
-    const canvas *sheet = session->sheet;
-    const png_content content = {sheet->pixels, sheet->width, sheet->height, description, text};
-    const bool is_written = export_png(file, &content, error);
+    document paged = {has_extension(format, ".pdf") ? DOCUMENT_PDF : DOCUMENT_SVG, file};
+    canvas *sheet = is_png ? find_pixels(session, error) : document_create_canvas(&paged, error);
+    const bool is_drawn = sheet && draw(session, sheet, description, error);
+    char *text = is_drawn ? options_write(&session->used, true, error) : NULL;
+    const char *const labels[N_LABELS] = {settings_title(&session->used, ""), description, text};
+    const bool is_written = text && (is_png ? write_png(sheet, labels, file, error)
+                                            : document_write(&paged, sheet, labels, error));
     free(text);
+    if (!is_png)
+        canvas_destroy(sheet);
     return is_written;
 }
 
 static bool write_result(bc_session *session, const char *format, FILE *file, bc_error *error)
 {
-    if (has_extension(format, ".png") && session->kind->draw)
-        return write_png(session, file, error);
+    if (has_any_extension(format, PICTURE_FORMATS) && session->kind->draw)
+        return write_picture(session, format, file, error);
     return session->kind->write(session->job, format, file, error);
 }
 

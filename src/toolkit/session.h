@@ -10,6 +10,7 @@
 #include "src/toolkit/settings/outputs.h"
 
 enum { DESCRIPTION_SIZE = 1024 };
+#define PICTURE_FORMATS ".png|.svg|.pdf"
 
 /* Each function gets the job's state, which starts as zeros. All but `run` may be NULL. */
 typedef struct {
@@ -17,7 +18,7 @@ typedef struct {
     size_t state_size;
     bool (*run)(void *job, bc_session *session, bc_error *error);
     void (*end)(void *job); /* after a failed `run` too */
-    const char *formats;    /* such as ".png|.csv": a PNG is drawn, and the others are written */
+    const char *formats;    /* such as ".png|.csv": pictures are drawn, and the others written */
     bool (*draw)(void *job, canvas *sheet, char description[DESCRIPTION_SIZE], bc_error *error);
     bool (*write)(void *job, const char *format, FILE *file, bc_error *error);
     const float *(*power)(void *job, bc_error *error);

@@ -104,7 +104,7 @@ static bool put_input(bc_session *session, int place, const char *name, bc_error
     if (!(set->commands & LISTENING))
         return FAIL(error, BC_ERROR_SETTING, "%s takes no %sinput, but got '%s'", set->command_name,
                     set->commands == ARRAY ? "further " : "", name);
-    if (place > 0 && has_any_extension(name, ".png|.npy|.csv|.mp4|.webm|.txt|.xml"))
+    if (place > 0 && has_any_extension(name, PICTURE_FORMATS "|.npy|.csv|.mp4|.webm|.txt|.xml"))
         return FAIL(error, BC_ERROR_SETTING,
                     "'%s' is no sound to join to '%s'; an output needs -o before it", name,
                     set->inputs[0]);

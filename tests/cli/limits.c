@@ -18,6 +18,7 @@
 static int record(void **state)
 {
     (void)state;
+    write_text("model.csv", "0,0\n0.5,0.5\n");
     return run("beamcam simulate --array ring:4:0.1 --rate 8k --source 0.3,0,2 --duration 0.1 -o "
                "take.wav && beamcam map " TAKE
                "--save-csm csm.npy && seq -f 1.0%%g 4 >cal.txt && mkdir out")
@@ -70,6 +71,8 @@ static const char *const commands[] = {
     "map " TAKE "--method music --backend reference --clip bin --json",
     "map " TAKE "--method damas --iterations 2 -o out/map.csv",
     "map " TAKE "--method orthogonal --bands third -o out/sheet.png",
+    "map " TAKE "--region 0:0.5,-0.2:0.2 --contours 3 --outline model.csv -o out/map.svg",
+    "map " TAKE "--region 0:0.5,-0.2:0.2 --bands third --json -o out/sheet.pdf",
     "map " TAKE "--save-csm out/csm.npy",
     "map csm.npy --array ring:4:0.1 --backend cpu --threads 1 --size 24x18 --frequencies 2k:2375 "
     "--method clean-sc -o out/map.npy",

@@ -102,7 +102,7 @@ static void no_output_replaces_an_input(void **state)
     CHECK_REFUSED(2, "beamcam map take.wav --array two.csv --channels 1-2 -o two.csv",
                   "would replace the input");
     CHECK(have_same_bytes("take.png", "take.wav"));
-    CHECK_REFUSED(2, "beamcam map " TAKE "-o map.jpg", ".png|.npy|.csv");
+    CHECK_REFUSED(2, "beamcam map " TAKE "-o map.jpg", ".png|.svg|.pdf|.npy|.csv");
     CHECK_REFUSED(1, "beamcam map " TAKE "-o one.npy -o nowhere/map.png", "nowhere/map.png",
                   "No such file");
     CHECK(!exists("one.npy"));

@@ -26,6 +26,8 @@ static const char *const samples[][2] = {{"output", "a b.png"},
                                          {"temperature", "-5.5"},
                                          {"flow", "0.1,0,-0.05"},
                                          {"exact", "off"},
+                                         {"title", "=<a> & \"b\" # c"},
+                                         {"contours", "2.5"},
                                          {"background", "none"},
                                          {"source", "1,0,2,level=60,tone=3000,to=0:0:2"},
                                          {"seed", "123456789012345"}};

@@ -68,7 +68,7 @@ static bool take_word(const char **at, char word[WORD_SIZE])
 
 /* Finds the axis and the unit among the words of a cell such as "Pos X [mm]", "x in m" or "posX".
  */
-static int read_heading(const char *cell, double *unit_m)
+int array_table_read_heading(const char *cell, double *unit_m)
 {
     int axis = NONE;
     *unit_m = 0;
@@ -103,7 +103,7 @@ static bool read_header(const table_row *row, int line, header *to)
                    .channel_column = NONE};
     for (int i = 0; i < row->n_cells && i < ROW_MAX_CELLS; i++) {
         double unit_m;
-        const int axis = read_heading(row->cells[i], &unit_m);
+        const int axis = array_table_read_heading(row->cells[i], &unit_m);
         if (text_find_choice("ch|chan|channel", row->cells[i]) >= 0)
             head.channel_column = i;
         if (axis == NONE)
@@ -128,7 +128,7 @@ static bool read_units(const table_row *row, header *head)
             continue;
         if (column >= row->n_cells)
             return false;
-        read_heading(row->cells[column], &head->units_m[axis]);
+        array_table_read_heading(row->cells[column], &head->units_m[axis]);
         if (head->units_m[axis] == 0)
             return false;
     }
@@ -147,7 +147,7 @@ static bool add_row(table *t, const table_row *row, int line, char *whole, bc_er
 }
 
 /* A spreadsheet writes a failed cell as #N/A or #REF!, and that row still holds a microphone. */
-static bool is_comment(const char *first)
+bool array_table_is_comment(const char *first)
 {
     if (*first != '#')
         return *first == '%' || strncmp(first, "//", 2) == 0;
@@ -163,7 +163,7 @@ static bool collect_rows(char *text, table *t, bc_error *error)
         table_row row;
         t->unit_line = !t->unit_line && mentions_unit(content) ? line : t->unit_line;
         const char *first = content + strspn(content, " \t\"");
-        if (is_comment(first)) {
+        if (array_table_is_comment(first)) {
             row_split(content + strspn(content, " \t#%/"), &row);
             /* "#" may also head an index column, which then shows as an empty cell. */
             if (t->n_rows == 0)
@@ -258,7 +258,8 @@ static bool has_mics_in_columns(const table *t)
         const table_row *row = &t->rows[axis];
         double unit_m;
         if (row->n_cells != first->n_cells ||
-            (has_letters && (read_heading(row->cells[0], &unit_m) != axis || unit_m > 0)))
+            (has_letters &&
+             (array_table_read_heading(row->cells[0], &unit_m) != axis || unit_m > 0)))
             return false;
         may_be_decimals &= !row->has_decimal_point;
     }

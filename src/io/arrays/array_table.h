@@ -8,4 +8,9 @@
  * unit from either, the numbers are taken as metres. */
 bool array_table_read(char *text, double *unit_m, mic_array *array, bc_error *error);
 
+/* For other tables of positions. The first gives a heading's axis, from 0 for x, or else -1; and
+ * its unit, or else 0. The second takes a line from its first character that is no space. */
+int array_table_read_heading(const char *cell, double *unit_m);
+bool array_table_is_comment(const char *first);
+
 #endif

@@ -69,12 +69,12 @@ static bool write_png(png_structp png, png_infop header, const png_content *cont
 {
     if (setjmp(png_jmpbuf(png)))
         return false;
-    png_text texts[] = {make_text("Software", "beamcam"),
-                        make_text("Description", content->description),
-                        make_text("Settings", content->settings)};
+    png_text texts[] = {
+        make_text("Software", "beamcam"), make_text("Description", content->description),
+        make_text("Settings", content->settings), make_text("Title", content->title)};
     png_set_IHDR(png, header, content->width, content->height, 8, PNG_COLOR_TYPE_RGB,
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    png_set_text(png, header, texts, sizeof texts / sizeof *texts);
+    png_set_text(png, header, texts, (int)(sizeof texts / sizeof *texts) - !*content->title);
     /* Trying every filter would take longer than making the map. */
     png_set_filter(png, 0, PNG_FILTER_UP);
     png_set_compression_level(png, 3);

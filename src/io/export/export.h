@@ -30,6 +30,7 @@ void export_csv_text(FILE *file, const char *text);
 typedef struct {
     const uint32_t *pixels; /* 0xAARRGGBB, with A left out; [height][width] */
     int width, height;
+    const char *title; /* or "" */
     const char *description, *settings;
 } png_content;
 

@@ -124,7 +124,7 @@ static bool set_up(workload *load, int index, const settings *set, bc_error *err
     load->rows = space_probes(config->height, PROBE_ROWS);
     load->pitch_m = 2 * tan(config->fov_rad / 2) / (config->width - 1);
     load->scale = (bc_scale){.size = sizeof load->scale, .range_db = 10};
-    colormap_fill(0, false, load->scale.palette);
+    colormap_fill(0, load->scale.palette);
     return make_sound(load, error);
 }
 

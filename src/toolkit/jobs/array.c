@@ -99,7 +99,8 @@ static bool draw(void *state, canvas *sheet, char description[DESCRIPTION_SIZE],
     const plot_curve curves[] = {{"Beam width, 3 dB down: across", p->widths_deg[0]},
                                  {"up", p->widths_deg[1]},
                                  {"Highest side lobe", p->side_lobes_db}};
-    const plot plots[] = {{basename(p->set->array), p->caption, p->notices.texts, "degrees", true,
+    const plot plots[] = {{settings_title(p->set, basename(p->set->array)), p->caption,
+                           p->set->draws_warnings ? p->notices.texts : NULL, "degrees", true,
                            p->n_rows, p->frequencies_hz, 2, curves, true},
                           {.level_name = "dB", true, p->n_rows, p->frequencies_hz, 1, curves + 2}};
     snprintf(description, DESCRIPTION_SIZE, "%s", p->caption);
@@ -111,8 +112,9 @@ static bool run(void *state, bc_session *session, bc_error *error)
     profile *p = state;
     const settings *set = p->set = &session->used;
     take_rig *mics = &p->microphones.mics;
-    if (!outputs_check_kinds(set, ".png", error) || !rig_load(&p->microphones, set, error) ||
-        !outputs_check(set, error) || !measure(p, session, error))
+    if (!outputs_check_kinds(set, PICTURE_FORMATS, error) ||
+        !rig_load(&p->microphones, set, error) || !outputs_check(set, error) ||
+        !measure(p, session, error))
         return false;
     if (!p->microphones.has_channels && mics->array.n_channels > 0)
         memcpy(mics->channels, mics->array.own_channels, sizeof mics->channels);
@@ -133,7 +135,7 @@ static bool run(void *state, bc_session *session, bc_error *error)
 const bc_array *bc_session_array(bc_session *session, bc_error *error)
 {
     static const job_kind kind = {ARRAY,        sizeof(profile),
-                                  run,          .formats = ".png|.json|.txt",
+                                  run,          .formats = PICTURE_FORMATS "|.json|.txt",
                                   .draw = draw, .write = write_text};
     const profile *p = session_run(session, &kind, error);
     return p ? &p->result : NULL;

@@ -5,12 +5,13 @@
 
 enum { MARKED_PEAKS = 8 };
 
-/* Each band would repeat these, which speak of the sound as a whole. */
+/* Each band would repeat these, which speak of the sound or the view as a whole. */
 static void drop_common_notices(notice_list *list)
 {
     for (int i = list->count - 1; i >= 0; i--)
         if (strcmp(list->items[i]->code, NOTICE_TONE_OUTSIDE_BAND) == 0 ||
-            strcmp(list->items[i]->code, NOTICE_NOT_FINITE) == 0)
+            strcmp(list->items[i]->code, NOTICE_NOT_FINITE) == 0 ||
+            strcmp(list->items[i]->code, NOTICE_OUTLINE_UNSEEN) == 0)
             notices_remove(list, i);
 }
 
@@ -34,6 +35,7 @@ static bool map_band(band_results *bands, average *whole, const series_band *ban
     map->config = job->map.config;
     memcpy(map->config.band_hz, band->edges_hz, sizeof band->edges_hz);
     map->is_see_through = job->map.is_see_through;
+    map->model = job->map.model;
     if (!mapping_share(&bands->imager, job->map.imager, &map->config, error))
         return false;
     map->imager = bands->imager;
@@ -46,8 +48,8 @@ static bool map_band(band_results *bands, average *whole, const series_band *ban
     return outside_look(&whole->around, map, error);
 }
 
-static bool add_band(band_results *bands, average *whole, const series_band *band, scenery *behind,
-                     bc_error *error)
+static bool add_band(band_results *bands, average *whole, const series_band *band,
+                     const region_levels *levels, scenery *behind, bc_error *error)
 {
     imaging *job = &whole->job;
     const int index = bands->count++;
@@ -58,7 +60,9 @@ static bool add_band(band_results *bands, average *whole, const series_band *ban
     const float *power = bc_imager_map(map->imager, error);
     if (!power)
         return false;
-    memcpy(bands->powers + index * n_pixels, power, n_pixels * sizeof *power);
+    power = memcpy(bands->powers + index * n_pixels, power, n_pixels * sizeof *power);
+    map->contoured = map->contoured ? power : NULL;
+    regions_give(levels, map, band->first_bin, band->n_bins);
     bands->nominal_hz[index] = band->nominal_hz;
     bands->units[index] = map->unit;
 
@@ -74,8 +78,9 @@ static bool add_band(band_results *bands, average *whole, const series_band *ban
 
     picture *tile = &bands->tiles[index];
     *tile = mapping_describe(map, job->set, title, "");
+    tile->title = title;
     scenery_lay_under(behind, job->set, tile);
-    if (!*tile->remark && whole->around.has_found)
+    if (!*tile->remark && whole->around.has_found && job->set->draws_warnings)
         tile->remark = "may be ghosts from outside the view";
     tile->n_peaks = tile->n_peaks < MARKED_PEAKS ? tile->n_peaks : MARKED_PEAKS;
     if (tile->layer)
@@ -84,8 +89,8 @@ static bool add_band(band_results *bands, average *whole, const series_band *ban
     return true;
 }
 
-bool bands_make(band_results *bands, average *whole, const series *wanted, scenery *behind,
-                bc_error *error)
+bool bands_make(band_results *bands, average *whole, const series *wanted,
+                const region_levels *levels, scenery *behind, bc_error *error)
 {
     const bc_info *info = &whole->job.map.info;
     const size_t n_values = (size_t)wanted->n_bands * info->width * info->height;
@@ -100,7 +105,7 @@ bool bands_make(band_results *bands, average *whole, const series *wanted, scene
         if (!session_proceed(whole->job.session, "mapping the bands", share, 0, error))
             return false;
         if (wanted->bands[i].n_bins > 0 &&
-            !add_band(bands, whole, &wanted->bands[i], behind, error))
+            !add_band(bands, whole, &wanted->bands[i], levels, behind, error))
             return false;
     }
     return true;

@@ -3,8 +3,8 @@
 #define BEAMCAM_BANDS_H
 
 #include "src/toolkit/maps/average.h"
+#include "src/toolkit/maps/regions.h"
 #include "src/toolkit/maps/scenery.h"
-#include "src/toolkit/maps/series.h"
 
 /* Starts as zeros. Only bands that hold a bin count. */
 typedef struct {
@@ -21,8 +21,8 @@ typedef struct {
 } band_results;
 
 /* The whole series has just been mapped. That map gains each new kind of notice that a band has. */
-bool bands_make(band_results *bands, average *whole, const series *wanted, scenery *behind,
-                bc_error *error);
+bool bands_make(band_results *bands, average *whole, const series *wanted,
+                const region_levels *levels, scenery *behind, bc_error *error);
 void bands_end(band_results *bands);
 
 #endif

@@ -7,6 +7,7 @@
 typedef struct {
     average whole;
     scenery behind;
+    region_levels levels;
     band_results bands;
 } map_job;
 
@@ -52,28 +53,44 @@ static bool save_matrices(const imaging *job, bc_error *error)
     return is_saved;
 }
 
+static bool measure_regions(map_job *self, const series *wanted, bc_error *error)
+{
+    imaging *job = &self->whole.job;
+    const int n_bins = job->map.info.n_bins;
+    const series one_band = {1, {{.n_bins = n_bins}}};
+    if (!regions_measure(&self->levels, job, wanted->n_bands > 0 ? wanted : &one_band, error))
+        return false;
+    regions_give(&self->levels, &job->map, 0, n_bins);
+    return true;
+}
+
 static bool run(void *state, bc_session *session, bc_error *error)
 {
     map_job *self = state;
     imaging *job = &self->whole.job;
     const settings *set = &session->used;
-    if (!outputs_check_kinds(set, ".png|.npy|.csv", error))
+    if (!outputs_check_kinds(set, PICTURE_FORMATS "|.npy|.csv", error) ||
+        !regions_name(&self->levels, set, error))
         return false;
     if (set->csm_output && !has_extension(set->csm_output, ".npy"))
         return FAIL(error, BC_ERROR_SETTING, "--save-csm is '%s'; name a .npy file",
                     set->csm_output);
-    if (!imaging_open(job, session, error) || !imaging_start(job, error))
+    if (!imaging_open(job, session, error) || !imaging_start(job, error) ||
+        !regions_check_view(job, error) || !mapping_read_outline(&job->map, set, error))
         return false;
     series wanted = {0};
     if (set->bands && !series_choose(&wanted, job, set->bands == 1 ? 1 : 3, error))
         return false;
     if (!scenery_open(&self->behind, job, 30, error) || !average_make(&self->whole, error))
         return false;
+    if (!measure_regions(self, &wanted, error))
+        return false;
     if (set->csm_output && !save_matrices(job, error))
         return false;
     mapping_warn(&job->map, &wanted.warning);
     session_tell(session, &wanted.warning);
-    if (set->bands && !bands_make(&self->bands, &self->whole, &wanted, &self->behind, error))
+    if (set->bands &&
+        !bands_make(&self->bands, &self->whole, &wanted, &self->levels, &self->behind, error))
         return false;
     mapping_publish(&job->map, self->whole.period)->bands = set->bands ? self->bands.list : NULL;
     return session_save_outputs(session, error);
@@ -83,7 +100,9 @@ static void end(void *state)
 {
     map_job *self = state;
     bands_end(&self->bands);
+    regions_end(&self->levels);
     scenery_close(&self->behind);
+    mapping_free_outline(&self->whole.job.map);
     average_close(&self->whole);
 }
 
@@ -92,9 +111,10 @@ static bool draw(void *state, canvas *sheet, char description[DESCRIPTION_SIZE],
     map_job *self = state;
     imaging *job = &self->whole.job;
     if (self->bands.count > 0) {
-        const map_sheet content = {
-            job->title, mapping_caption(&job->map, self->whole.period, false),
-            mapping_list_drawn(&job->map), self->bands.count, self->bands.tiles};
+        const map_sheet content = {settings_title(job->set, job->title),
+                                   mapping_caption(&job->map, self->whole.period, false),
+                                   mapping_list_drawn(&job->map, job->set), self->bands.count,
+                                   self->bands.tiles};
         imaging_describe(job, description);
         return sheet_draw(sheet, &content, error);
     }
@@ -144,7 +164,7 @@ const bc_map *bc_session_map(bc_session *session, bc_error *error)
                                   sizeof(map_job),
                                   run,
                                   .end = end,
-                                  .formats = ".png|.npy|.csv|.json",
+                                  .formats = PICTURE_FORMATS "|.npy|.csv|.json",
                                   .draw = draw,
                                   .write = write_data,
                                   .power = find_power};

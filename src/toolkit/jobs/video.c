@@ -153,7 +153,7 @@ static bool draw(shoot *s, int64_t frame, bc_error *error)
                                       content.top_power * pow(10, -set->range_db / 10))
         content.n_peaks--;
     scenery_lay_under(&s->behind, set, &content);
-    return picture_draw(s->sheet, &content, error);
+    return picture_draw(s->sheet, &content, error) && canvas_finish(s->sheet, error);
 }
 
 /* A map of no sound gives the pictures' size. */
@@ -161,16 +161,16 @@ static bool start_film(shoot *s, bc_error *error)
 {
     imaging *job = &s->job;
     s->settings_text = options_write(job->set, true, error);
-    s->sheet = s->settings_text ? canvas_create(error) : NULL;
+    s->sheet = s->settings_text ? canvas_create(1, error) : NULL;
     if (!s->sheet || !draw(s, 0, error))
         return false;
     const film_spec spec = {&job->session->out,
                             job->set->outputs.items[0],
-                            s->sheet->width,
-                            s->sheet->height,
+                            s->sheet->n_cols,
+                            s->sheet->n_rows,
                             s->fps,
                             (int)lround(job->map.config.rate_hz / s->slow),
-                            job->title,
+                            settings_title(job->set, job->title),
                             s->settings_text,
                             &s->encoders};
     s->reel = film_create(&spec, error);
@@ -214,7 +214,7 @@ static bool run(void *state, bc_session *session, bc_error *error)
         return FAIL(error, BC_ERROR_SETTING, "video needs one output: -o FILE.mp4 or FILE.webm");
     const bool is_filmed = outputs_check_kinds(&session->used, FILM_EXTENSIONS, error) &&
                            imaging_open(job, session, error) && imaging_start(job, error) &&
-                           make_film(s, error);
+                           mapping_read_outline(&job->map, job->set, error) && make_film(s, error);
     const bool is_done = film_close(s->reel, is_filmed, error);
     if (is_done && player_look(job->place).dropped_s > 0) {
         notices_raise(&job->map.notices, NOTICE_DROPPED_SOUND,
@@ -225,6 +225,7 @@ static bool run(void *state, bc_session *session, bc_error *error)
     }
     scenery_close(&s->behind);
     canvas_destroy(s->sheet);
+    mapping_free_outline(&job->map);
     imaging_close(job);
     free(s->settings_text);
     return is_done;

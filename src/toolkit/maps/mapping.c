@@ -2,11 +2,51 @@
 
 #include "display/draw/axis.h"
 #include "display/draw/colormap.h"
+#include "display/draw/marks.h"
 
 #include <stdio.h>
 #include <string.h>
 
 enum { TEXT_SIZE = 64 };
+
+bool mapping_read_outline(mapping *map, const settings *set, bc_error *error)
+{
+    if (!set->outline || strcmp(set->outline, "none") == 0)
+        return true;
+    map->model = outline_read(set->outline, error);
+    return map->model != NULL;
+}
+
+void mapping_free_outline(mapping *map)
+{
+    free(map->model);
+}
+
+static void check_outline(mapping *map, const settings *set)
+{
+    const bc_info *info = &map->info;
+    if (!map->model || set->is_bare || marks_show_outline(map->model, info))
+        return;
+    if (info->is_angular)
+        notices_raise(
+            &map->notices, NOTICE_OUTLINE_UNSEEN,
+            "the outline is not drawn, since it is in metres and --sphere has directions");
+    else
+        notices_raise(&map->notices, NOTICE_OUTLINE_UNSEEN,
+                      "the outline lies outside the view, which spans %.3g:%.3g,%.3g:%.3g m; if it "
+                      "is not in metres, give it a heading such as x_mm,y_mm",
+                      info->across[0], info->across[1], info->up[0], info->up[1]);
+}
+
+static bool fetch_contoured(mapping *map, const settings *set, bc_error *error)
+{
+    map->contoured = NULL;
+    if (set->contour_step_db == 0 || set->is_bare || map->is_unseen ||
+        bc_method_describe(map->config.method)->finds_points)
+        return true;
+    map->contoured = bc_imager_map(map->imager, error);
+    return map->contoured != NULL;
+}
 
 static bool update_in_unit(mapping *map, const settings *set, bc_error *error)
 {
@@ -17,7 +57,9 @@ static bool update_in_unit(mapping *map, const settings *set, bc_error *error)
         .floor_power = level_to_power(map->unit, set->floor_db),
     };
     if (!map->is_unseen)
-        colormap_fill(set->colormap, map->is_see_through, map->scale.palette);
+        colormap_fill(set->colormap, map->scale.palette);
+    if (map->is_see_through)
+        colormap_fade(map->scale.palette, set->opacity);
     if (!bc_imager_update(map->imager, map->is_unseen ? NULL : &map->scale, error))
         return false;
     map->info.size = sizeof map->info;
@@ -50,12 +92,14 @@ bool mapping_update(mapping *map, const settings *set, level_unit absolute, bc_e
 {
     map->unit = absolute;
     if (!update_in_unit(map, set, error) ||
-        (map->info.has_ratios && !make_relative(map, set, error)))
+        (map->info.has_ratios && !make_relative(map, set, error)) ||
+        !fetch_contoured(map, set, error))
         return false;
     const bc_notice *const *of_imager = bc_imager_notices(map->imager, error);
     notices_clear(&map->notices);
     for (int i = 0; of_imager && of_imager[i]; i++)
         notices_insert(&map->notices, i, *of_imager[i]);
+    check_outline(map, set);
     return of_imager != NULL;
 }
 
@@ -107,8 +151,10 @@ static const char *find_remark(const mapping *map)
     return "";
 }
 
-const char *const *mapping_list_drawn(mapping *map)
+const char *const *mapping_list_drawn(mapping *map, const settings *set)
 {
+    if (!set->draws_warnings)
+        return NULL;
     int count = 0;
     for (const bc_notice *const *item = map->notices.items; *item; item++)
         if (strcmp((*item)->code, NOTICE_UNUSED_OPTION) != 0)
@@ -130,9 +176,14 @@ picture mapping_describe(mapping *map, const settings *set, const char *title, c
         .unit = map->unit,
         .peaks = map->peaks,
         .n_peaks = map->n_peaks,
-        .title = title,
+        .power = map->contoured,
+        .contour_step_db = set->contour_step_db,
+        .model = set->is_bare ? NULL : map->model,
+        .regions = map->regions,
+        .n_regions = set->is_bare ? 0 : map->n_regions,
+        .title = settings_title(set, title),
         .caption = mapping_caption(map, period, true),
-        .warnings = mapping_list_drawn(map),
+        .warnings = mapping_list_drawn(map, set),
         .is_bare = set->is_bare,
         .hides_peaks = set->max_peaks == 0,
     };
@@ -176,9 +227,15 @@ bc_map *mapping_publish(mapping *map, const char *period)
     }
     map->peak_list[map->n_peaks] = NULL;
     summarise(map, period);
-    map->result =
-        (bc_map){sizeof(bc_map), &map->info,     map->unit.name,     map->unit.reference_power,
-                 map->summary,   map->peak_list, map->notices.items, .band_name = ""};
+    map->result = (bc_map){sizeof(bc_map),
+                           &map->info,
+                           map->unit.name,
+                           map->unit.reference_power,
+                           map->summary,
+                           map->peak_list,
+                           map->notices.items,
+                           .band_name = "",
+                           .regions = map->region_list};
     return &map->result;
 }
 

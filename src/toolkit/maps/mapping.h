@@ -13,6 +13,7 @@ typedef struct {
     bc_imager *imager;
     bool is_unseen;      /* so it needs no colours */
     bool is_see_through; /* the layer, where it is quiet */
+    outline *model;      /* to draw over the map; or NULL */
 
     /* As of the last update. */
     bc_info info;
@@ -21,6 +22,9 @@ typedef struct {
     double peak_power; /* 0 if no source stands out */
     int n_peaks;
     bc_spot peaks[MAX_PEAKS];
+    const float *contoured; /* the map, if it gets contours; else NULL */
+    int n_regions;
+    marked_region regions[MAX_AREAS];
     notice_list notices;
     const char *drawn[MAX_NOTICES + 1];
 
@@ -28,7 +32,13 @@ typedef struct {
     bc_map result; /* it points to the fields round it */
     bc_peak public_peaks[MAX_PEAKS];
     const bc_peak *peak_list[MAX_PEAKS + 1];
+    bc_region_level public_regions[MAX_AREAS];
+    const bc_region_level *region_list[MAX_AREAS + 1];
 } mapping;
+
+/* Reads the setting "outline", if it names a file. */
+bool mapping_read_outline(mapping *map, const settings *set, bc_error *error);
+void mapping_free_outline(mapping *map);
 
 /* `absolute` is the unit unless the map has ratios. */
 bool mapping_update(mapping *map, const settings *set, level_unit absolute, bc_error *error);
@@ -41,8 +51,9 @@ const char *mapping_caption(mapping *map, const char *period, bool with_peak);
 picture mapping_describe(mapping *map, const settings *set, const char *title, const char *period);
 bc_map *mapping_publish(mapping *map, const char *period);
 
-/* The notices' sentences for a picture, which shows only those about the result itself. */
-const char *const *mapping_list_drawn(mapping *map);
+/* The notices' sentences for a picture, which shows only those about the result itself; NULL if
+ * it is to show none. */
+const char *const *mapping_list_drawn(mapping *map, const settings *set);
 
 /* "every pixel" or "lattice". */
 const char *mapping_name_sampling(const mapping *map);

@@ -71,6 +71,24 @@ static json_t *describe_grid(const bc_info *info)
                      info->distance_m);
 }
 
+/* A map without regions has no such field. */
+static void put_regions(json_t **object, const bc_map *map)
+{
+    if (!map->regions[0])
+        return;
+    json_t *list = json_array();
+    for (int i = 0; map->regions[i]; i++) {
+        const bc_region_level *region = map->regions[i];
+        const bc_region *pixels = region->pixels;
+        json_t *level =
+            isfinite(region->level_db) ? json_real(round_to(region->level_db, 1e3)) : json_null();
+        json_add(&list, json_pack("{so so s[ii] s[ii]}", "name", describe_text(region->name),
+                                  "level_db", level, "cols", pixels->first_col, pixels->last_col,
+                                  "rows", pixels->first_row, pixels->last_row));
+    }
+    json_put(object, "regions", list);
+}
+
 static void put_bands(json_t **whole, const bc_map *const *bands)
 {
     json_t *frequencies = json_array(), *items = json_array();
@@ -80,6 +98,7 @@ static void put_bands(json_t **whole, const bc_map *const *bands)
                                  band->info->band_hz[0], band->info->band_hz[1]);
         report_put_notices(&item, band->notices);
         json_put(&item, "peaks", report_peaks(band));
+        put_regions(&item, band);
         json_add(&items, item);
         json_add(&frequencies, json_real(band->frequency_hz));
     }
@@ -100,6 +119,7 @@ json_t *report_map(const mapping *map, bool with_frequencies)
     report_put_notices(&whole, map->notices.items);
     json_put(&whole, "grid", describe_grid(info));
     json_put(&whole, "peaks", report_peaks(&map->result));
+    put_regions(&whole, &map->result);
     if (with_frequencies) {
         json_t *frequencies = json_array();
         for (int bin = 0; bin < info->n_bins; bin++)

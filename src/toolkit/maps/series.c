@@ -62,3 +62,15 @@ bool series_choose(series *list, imaging *job, int n_thirds, bc_error *error)
     count_bins(list, &job->map.info, first, last, n_thirds);
     return true;
 }
+
+int series_count_rows(const series *list, int n_bins)
+{
+    return list->n_bands > 0 ? list->n_bands : n_bins;
+}
+
+series_band series_find_row(const series *list, const bc_info *info, int row)
+{
+    if (list->n_bands > 0)
+        return list->bands[row];
+    return (series_band){info->frequencies_hz[row], .first_bin = row, .n_bins = 1};
+}

@@ -22,6 +22,10 @@ typedef struct {
  * middle. Before the job hears anything, this moves its band to their outer edges. */
 bool series_choose(series *list, imaging *job, int n_thirds, bc_error *error);
 
+/* The rows of a table: the bands, or with no bands each of the job's bins. */
+int series_count_rows(const series *list, int n_bins);
+series_band series_find_row(const series *list, const bc_info *info, int row);
+
 /* Of a third octave, counted from 1 Hz. */
 double series_nominal_hz(int third);
 

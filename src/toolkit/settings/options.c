@@ -116,8 +116,12 @@ static bool apply(const reader *r, const setting_row *row, const char *text, bc_
     r->set->is_given[row - setting_table] = true;
     r->set->is_typed[row - setting_table] =
         r->is_command_line && (facts->form || strcmp(text, "on") == 0);
-    if (row->kind->read(row, text, r->set))
+    if (row->kind->read(row, text, r->set)) {
+        /* A session with no command does not know yet whether the region will count. */
+        if (row->kind == &as_region)
+            r->set->areas.items[r->set->areas.count - 1].is_from_file = r->path != NULL;
         return true;
+    }
     if (!row->expected && row->least != row->most)
         return FAIL(error, BC_ERROR_SETTING, "--%s is '%s'; give a number from %g to %g",
                     facts->name, text, row->least, row->most);
@@ -177,10 +181,10 @@ static bool read_line(const reader *r, char *line, bc_error *error)
     rest = cut_value(rest + (*rest == '='));
     if (!is_quoted && (strstr(rest, " --") || strncmp(rest, "--", 2) == 0))
         return FAIL(error, BC_ERROR_SETTING, "put each option on a line of its own");
-    if (!check_value(&row->facts, *rest, error))
+    if (!check_value(&row->facts, *rest || (is_quoted && row->kind == &as_title), error))
         return false;
     /* One file may describe a rig to several commands. */
-    if (!(row->commands & r->set->commands))
+    if (!(row->commands & ~row->not_from_files & r->set->commands))
         return true;
     return apply(r, row, row->facts.form ? rest : of_switch, error);
 }
@@ -245,8 +249,8 @@ static bool can_quote(const char *text, char quote)
 static void write_option(FILE *file, const bc_setting *facts, const char *text)
 {
     const size_t length = strlen(text);
-    const bool needs_quotes = strpbrk(text, "#\"'\t") || strstr(text, "--") ||
-                              (length && (text[0] == ' ' || text[length - 1] == ' '));
+    const bool needs_quotes = strpbrk(text, "#\"'\t") || strstr(text, "--") || length == 0 ||
+                              strchr(" =", text[0]) || text[length - 1] == ' ';
     const char *quote = strchr(text, '"') && can_quote(text, '\'') ? "'" : "\"";
     if (!facts->form)
         fprintf(file, "--%s%s\n", strcmp(text, "on") == 0 ? "" : "no-", facts->name);
@@ -268,17 +272,17 @@ static bool is_stored(const settings *set, const setting_row *row, bool with_str
     return row->commands & set->commands && !row->is_unstored;
 }
 
-/* Regions are written with the points, since their order is that of a spectrum's columns. */
+/* Points are written with the regions, since their order is that of a spectrum's columns. */
 static void write_row(FILE *file, const settings *set, const setting_row *row)
 {
     char room[VALUE_TEXT_SIZE];
     const char *text;
-    if (row->kind == &as_point) {
-        const setting_row *of_regions = table_find("region", strlen("region"));
+    if (row->kind == &as_region) {
+        const setting_row *of_points = table_find("at", strlen("at"));
         for (const area *part = set->areas.items; part < set->areas.items + set->areas.count;
              part++)
-            write_option(file, part->is_point ? &row->facts : &of_regions->facts, part->text);
-    } else if (row->kind != &as_region) {
+            write_option(file, part->is_point ? &of_points->facts : &row->facts, part->text);
+    } else if (row->kind != &as_point) {
         for (int index = 0; (text = table_write(set, row, index, room)); index++)
             write_option(file, &row->facts, text);
     }

@@ -46,3 +46,8 @@ lens settings_lens(const settings *set)
                   {to_radians(turn_deg[0]), to_radians(turn_deg[1]), to_radians(turn_deg[2])},
                   set->is_camera_mirrored};
 }
+
+const char *settings_title(const settings *set, const char *name)
+{
+    return set->title ? set->title : name;
+}

@@ -11,9 +11,11 @@
 enum {
     MAX_OUTPUTS = 16,
     MAX_FILES_READ = 256,
-    MAX_ROWS = 96,
+    MAX_ROWS = 128,
     MAX_PEAKS = 1000,
     MAX_AREAS = 32,
+    AREA_NAME_SIZE = 128,
+    MAX_TITLE_BYTES = 255,
     MAX_FPS = 1000
 };
 
@@ -46,6 +48,7 @@ typedef enum {
 } command_id;
 enum {
     PICTURING = MAP | VIEW | VIDEO,
+    DRAWING = PICTURING | SPECTRUM | ARRAY,
     MOVING = VIEW | VIDEO | TRACK,
     AVERAGING = MAP | SPECTRUM, /* over the whole input */
     IMAGING = PICTURING | TRACK | SPECTRUM,
@@ -65,6 +68,7 @@ typedef struct {
     int name_length;
     bool is_point, is_in_degrees;
     double across[2], up[2];
+    bool is_from_file; /* of options */
 } area;
 
 typedef struct {
@@ -136,9 +140,13 @@ typedef struct {
     double range_db, max_db, floor_db; /* the last two may be -INFINITY: not given */
     int colormap, max_peaks;
     bool is_bare, is_json, is_csv, loops;
+    const char *title; /* NULL: the input's name */
+    bool draws_warnings;
+    double contour_step_db; /* 0: none */
+    const char *outline;
 
     const char *camera, *background; /* the camera wins */
-    double background_start_s;
+    double opacity, background_start_s;
     double camera_fov_deg; /* 0: as the view's */
     double camera_offset_m[2], camera_turn_deg[3];
     bool is_camera_mirrored;
@@ -155,5 +163,8 @@ typedef struct {
 bc_config settings_config(const settings *set);
 array_spec settings_array(const settings *set);
 lens settings_lens(const settings *set);
+
+/* A picture's title, which is `name` unless the user has given one. */
+const char *settings_title(const settings *set, const char *name);
 
 #endif

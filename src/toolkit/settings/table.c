@@ -27,8 +27,9 @@ const setting_row setting_table[] = {
 
     {ABOUT(NULL, NULL, NULL, "Points and regions")},
     {ABOUT("region", "[NAME=]X0:X1,Y0:Y1", NULL,
-     "a rectangle in metres on the focus plane, or in azimuth and elevation if it ends in deg; may repeat"),
-     SPECTRUM, &as_region, AT(areas),
+     "a rectangle in metres on the focus plane, or in azimuth and elevation if it ends in deg; may "
+     "repeat. map outlines it and prints its level, but passes over it in option files"),
+     AVERAGING, &as_region, AT(areas), .not_from_files = MAP,
      .expected = "[NAME=]X0:X1,Y0:Y1 with the lower bounds first, such as fan=0.1:0.4,-0.2:0.1 or 5:15,0:10deg, at most 32 times"},
     {ABOUT("at", "[NAME=]X,Y", NULL,
      "a point in metres on the focus plane, or in azimuth and elevation if it ends in deg"),
@@ -166,12 +167,24 @@ const setting_row setting_table[] = {
      PICTURING, &as_choice, AT(colormap), FOLLOWS_BY_DRAWING},
     {ABOUT("bare", NULL, NULL, "the map's pixels alone"),
      PICTURING, &as_switch, AT(is_bare)},
+    {ABOUT("title", "TEXT", NULL, "above the picture; it may be empty [the input's name]"),
+     DRAWING, &as_title, AT(title), FOLLOWS_BY_DRAWING, .expected = "one line of at most 255 bytes"},
+    {ABOUT("picture-warnings", NULL, "on", "--no-picture-warnings leaves the warnings off the picture; they are still printed"),
+     DRAWING, &as_switch, AT(draws_warnings), FOLLOWS_BY_DRAWING},
+    {ABOUT("contours", "DB", NULL, "draw lines of equal level so far apart, from the top of the scale down; or none"),
+     PICTURING, &as_contours, AT(contour_step_db), FOLLOWS_BY_DRAWING, .least = 0.1, .most = 200,
+     .expected = "a step from 0.1 to 200 dB, such as 3, or none"},
+    {ABOUT("outline", "FILE", NULL,
+     "draw a model over the map: x and y in metres on each line, and an empty line between polylines; or none"),
+     PICTURING, &as_text, AT(outline), .is_path = true},
 
     {ABOUT(NULL, NULL, NULL, "Camera")},
     {ABOUT("background", "FILE", NULL, "show the map over a photo or a video; or none"),
      PICTURING, &as_background, AT(background), .is_path = true},
     {ABOUT("camera", "DEVICE", NULL, "show the map over a webcam, a named pipe or a stream; or none"),
      VIEW, &as_text, AT(camera), .is_path = true},
+    {ABOUT("opacity", "SHARE", "0.83", "of the map over that picture; the lower half of the range fades away"),
+     PICTURING, &as_number, AT(opacity), FOLLOWS_BY_DRAWING, .least = 0, .most = 1},
     {ABOUT("background-start", "S", NULL, "the time in that video at which the input begins; may be negative [0]"),
      PICTURING, &as_number, AT(background_start_s), FOLLOWS_BY_DRAWING, .least = -1e6, .most = 1e6},
     {ABOUT("camera-fov", "DEG", NULL, "the picture's horizontal angle [as --fov]"),
@@ -273,19 +286,20 @@ void table_fill_defaults(settings *set)
 }
 
 /* Regions and points share a list, which keeps their order. */
-static void remove_areas(area_list *areas, bool are_points)
+static void remove_areas(area_list *areas, bool are_points, bool only_from_files)
 {
     const area_list before = *areas;
     memset(areas, 0, sizeof *areas);
     for (int i = 0; i < before.count; i++)
-        if (before.items[i].is_point != are_points)
+        if (before.items[i].is_point != are_points ||
+            (only_from_files && !before.items[i].is_from_file))
             areas->items[areas->count++] = before.items[i];
 }
 
 static void reset_field(settings *to, const settings *from, const setting_row *row)
 {
     if (row->offset == offsetof(settings, areas))
-        remove_areas(&to->areas, row->kind == &as_point);
+        remove_areas(&to->areas, row->kind == &as_point, false);
     else
         memcpy((char *)to + row->offset, (const char *)from + row->offset, row->size);
     to->is_given[row - setting_table] = to->is_typed[row - setting_table] = false;
@@ -305,6 +319,8 @@ void table_restrict(settings *set, command_id command)
     for (const setting_row *row = setting_table; row < setting_table + n_setting_rows; row++)
         if (!(row->commands & command))
             reset_field(set, &blank, row);
+        else if (row->not_from_files & command && row->kind == &as_region)
+            remove_areas(&set->areas, false, true);
     set->commands = command;
     text_choice(COMMAND_NAMES, __builtin_ctz(command), set->command_name);
 }

@@ -28,8 +28,10 @@ static void check_method(complaints *list)
 {
     const bc_method method = list->set->config.method;
     if (method != BC_METHOD_DAS)
-        complain(list, list->set->commands == SPECTRUM ? "precision" : "clip|precision",
+        complain(list, list->set->areas.count > 0 ? "precision" : "clip|precision",
                  "without --method das");
+    if (bc_method_describe(method)->finds_points && list->set->contour_step_db > 0)
+        complain(list, "contours", "with this --method, which puts each source into single pixels");
     if (method != BC_METHOD_CAPON)
         complain(list, "loading", "without --method capon");
     if (method != BC_METHOD_FUNCTIONAL)
@@ -93,8 +95,11 @@ void unused_check(const settings *set, const sound_facts *facts, notice_bunch *o
         check_method(&list);
     check_focus(&list, has_photo);
     check_air(&list);
+    if (set->is_bare)
+        complain(&list, "title|contours|outline", "with --bare");
     if (!has_photo)
-        complain(&list, "background-start|camera-fov|camera-offset|camera-turn|camera-mirror",
+        complain(&list,
+                 "opacity|background-start|camera-fov|camera-offset|camera-turn|camera-mirror",
                  "without --background or --camera");
     if (*list.text)
         bunch_raise(out, NOTICE_UNUSED_OPTION, "%s", list.text);

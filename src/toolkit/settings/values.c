@@ -326,6 +326,24 @@ static bool read_background(const setting_row *row, const char *text, settings *
     return read_text(row, text, to);
 }
 
+static bool read_title(const setting_row *row, const char *text, settings *to)
+{
+    (void)row;
+    to->title = text;
+    return strlen(text) <= MAX_TITLE_BYTES && !strpbrk(text, "\r\n");
+}
+
+static bool read_contours(const setting_row *row, const char *text, settings *to)
+{
+    to->contour_step_db = 0;
+    return text_find_choice("none|0", text) >= 0 || read_number(row, text, to);
+}
+
+static const char *write_contours(const value_writing *job)
+{
+    return job->from->contour_step_db > 0 ? write_numbers(job) : "none";
+}
+
 /* Any of the numbers may have the unit, but then the last must. */
 static bool read_area(const setting_row *row, const char *text, settings *to)
 {
@@ -379,5 +397,7 @@ const value_kind as_exact = {read_exact, write_exact};
 const value_kind as_source = {read_source, write_list, .borrows_text = true, .repeats = true};
 const value_kind as_raw = {read_raw, write_raw};
 const value_kind as_background = {read_background, write_text, .borrows_text = true};
+const value_kind as_title = {read_title, write_text, .borrows_text = true};
+const value_kind as_contours = {read_contours, write_contours};
 const value_kind as_region = {read_area, write_area, .borrows_text = true, .repeats = true};
 const value_kind as_point = {read_area, write_area, .borrows_text = true, .repeats = true};

@@ -38,6 +38,9 @@ struct setting_row {
     const char *expected; /* where the form and those bounds do not say enough */
     bool is_path;         /* in an option file, it is relative to that file */
     bool is_unstored;     /* it does not shape the picture */
+    /* The commands that gained it after release 1.0, and so pass over it in option files: those may
+     * hold it for another command. */
+    unsigned not_from_files;
 };
 
 /* A choice is stored as its place in the form, and `numbers` fill an array of doubles. */
@@ -46,6 +49,6 @@ extern const value_kind as_switch, as_text, as_choice, as_integer, as_number, as
 
 /* Each of these serves one setting. */
 extern const value_kind as_output, as_band, as_size, as_fov, as_plane, as_distance, as_speed,
-    as_aim, as_exact, as_source, as_raw, as_background, as_region, as_point;
+    as_aim, as_exact, as_source, as_raw, as_background, as_region, as_point, as_title, as_contours;
 
 #endif
