@@ -13,6 +13,8 @@
 #define NOTICE_SMALL_BUFFER "small-buffer"
 #define NOTICE_CHANNEL_ORDER "channel-order"
 #define NOTICE_LESS_PRECISION "less-precision"
+#define NOTICE_UNSURE_CONVENTION "unsure-convention"
+#define NOTICE_UNUSED_FLOW "unused-flow"
 
 /* The settings. */
 #define NOTICE_UNUSED_OPTION "unused-option"

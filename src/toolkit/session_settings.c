@@ -104,7 +104,10 @@ static bool put_input(bc_session *session, int place, const char *name, bc_error
     if (!(set->commands & LISTENING))
         return FAIL(error, BC_ERROR_SETTING, "%s takes no %sinput, but got '%s'", set->command_name,
                     set->commands == ARRAY ? "further " : "", name);
-    if (place > 0 && has_any_extension(name, PICTURE_FORMATS "|.npy|.csv|.mp4|.webm|.txt|.xml"))
+    const bool joins_npy =
+        place > 0 && has_extension(name, ".npy") && has_extension(set->inputs[0], ".npy");
+    if (place > 0 && !joins_npy &&
+        has_any_extension(name, PICTURE_FORMATS "|.npy|.csv|.mp4|.webm|.txt|.xml"))
         return FAIL(error, BC_ERROR_SETTING,
                     "'%s' is no sound to join to '%s'; an output needs -o before it", name,
                     set->inputs[0]);
@@ -116,7 +119,7 @@ static bool put_input(bc_session *session, int place, const char *name, bc_error
         return false;
     set->inputs[place] = kept;
     set->n_inputs = place + 1;
-    set->buffer.samples = NULL;
+    set->buffer.samples.values = NULL;
     return true;
 }
 
@@ -127,14 +130,14 @@ bool bc_session_set_input(bc_session *session, const char *name, bc_error *error
     if (!check_idle(session, "the input", error))
         return false;
     session->wanted.n_inputs = 0;
-    session->wanted.buffer.samples = NULL;
+    session->wanted.buffer.samples.values = NULL;
     return true;
 }
 
 bool bc_session_add_input(bc_session *session, const char *name, bc_error *error)
 {
     const settings *set = &session->wanted;
-    if (!name || set->buffer.samples)
+    if (!name || set->buffer.samples.values)
         return FAIL(
             error, BC_ERROR_SETTING,
             "only a file can be added, and only to files; bc_session_set_input replaces the input");
@@ -154,7 +157,9 @@ bool bc_session_set_samples(bc_session *session, const float *samples, int64_t n
                     (long long)n_frames, n_channels, rate_hz, BC_MAX_MICS, BC_MAX_RATE_HZ);
     if (!put_input(session, 0, "the buffer", error))
         return false;
+    const number_view shape = {
+        .type = NUMBER_FLOAT32, .n_axes = 2, .sizes = {n_frames, n_channels}};
     session->wanted.buffer = (sound_spec){
-        .n_channels = n_channels, .rate_hz = rate_hz, .samples = samples, .n_frames = n_frames};
+        .rate_hz = rate_hz, .samples = numbers_lay_out(shape, LAST_AXIS_FASTEST, samples, NULL)};
     return true;
 }

@@ -78,7 +78,7 @@ static bool read_options(const char *path)
 static bool read_matrices(const char *path)
 {
     bc_error error = {BC_OK, ""};
-    matrix_file *given = matrices_open(path, "1k:2k", &error);
+    matrix_file *given = matrices_open(&(matrix_spec){path, "1k:2k"}, &error);
     if (!judge(given != NULL, &error))
         return false;
     bc_config config;
@@ -98,11 +98,12 @@ static bool read_matrices(const char *path)
     return is_taken;
 }
 
-/* A WAV's header, and the rig in it. */
+/* A WAV's header and the rig in it, or a .npy of samples. */
 static bool read_take(const char *path)
 {
     bc_error error = {BC_OK, ""};
-    sound *input = sound_open(&(sound_spec){&path, 1, 0, INFINITY}, &error);
+    sound *input = sound_open(
+        &(sound_spec){&path, 1, 0, INFINITY, .rate_hz = 8000, .is_rate_given = true}, &error);
     if (!judge(input != NULL, &error))
         return false;
     const sound_facts *facts = sound_describe(input);

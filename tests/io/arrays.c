@@ -44,6 +44,9 @@ static void every_way_of_saving_gives_the_same_array(void **state)
         "#,x_mm,y_mm\n1,21,-63\n2,63,21\n3,-500,0\n",
         "1 0.021 -0.063 0\n2 0.063 0.021 0\n3 -0.5 0 0\n",
         "Mic 1,0.021,-0.063\nMic 2,0.063,0.021\nMic 3,-0.5,0\n",
+        "z_mm,y_mm,x_mm\n0,-63,21\n0 # spare,21,63\n0,0,-500 # was 1,2\n",
+        "\"x\",\"y\"\n\"0.021 # new\",\"-0.063\"\n\"0.063\",\"0.021 # spare\"\n\"-0.5\",\"0\"\n",
+        "x,y\n0.021,-0.063 # new, and loud\n0.063,0.021\n-0.5,0\n",
         "x,y,gain,note\n0.021,-0.063,1.5,new\n0.063,0.021,0.5\n-0.5,0,1,\"a, b\"\n",
     };
     for (int i = 0; i < COUNT(texts); i++) {
@@ -78,6 +81,7 @@ static void what_could_be_misread_is_refused(void **state)
         {"name,x,y\nch2,0.1,0\nch1,0.2,0\nch3,0,0.1\n", "line 3 has microphone 1 after 2"},
         {"x,y\n0.1,0\n#REF!,0.1\n0,0.2\n", "line 3 has '#REF!'"},
         {"x,y\n0.1,0\n0,0.2\n#N/A,0.1\n", "line 4 has '#N/A'"},
+        {"x,y,z\n0.1,0,0\n0,0.2 # was 0.3,0.4\n", "line 3 has '' where the number for z"},
         {"", "no positions"},
     };
     for (int i = 0; i < COUNT(cases); i++) {

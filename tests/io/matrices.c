@@ -85,6 +85,12 @@ static void other_ways_of_saving_give_the_same_map(void **state)
             (float complex)matrices[i];
     write_npy("<c8", "True", "(3,4,4)", narrow, sizeof narrow);
     check_source(map(GIVEN " --band line:2500"), 93.98);
+    uint32_t swapped[2 * N_ENTRIES];
+    memcpy(swapped, narrow, sizeof swapped);
+    for (int i = 0; i < COUNT(swapped); i++)
+        swapped[i] = __builtin_bswap32(swapped[i]);
+    write_npy(">c8", "True", "(3,4,4)", swapped, sizeof swapped);
+    check_source(map(GIVEN " --band line:2500"), 93.98);
     write_npy("<c16", "False", "(4L, 4L)", matrices + (size_t)2 * N_MICS * N_MICS,
               sizeof *matrices * N_MICS * N_MICS);
     check_source(map(GIVEN " --frequencies 2500"), 93.98);
@@ -102,7 +108,7 @@ static void a_wrong_file_is_refused_with_what_was_found(void **state)
     const char *command = "beamcam map " GIVEN " --band 1k:3k";
     static const char *const layouts[][4] = {
         {"<f8", "(3, 4, 4)", "<f8", "complex64"},
-        {">c16", "(3, 4, 4)", ">c16", "<c16"},
+        {"<c32", "(3, 4, 4)", "<c32", "complex128"},
         {"<c16", "(4, 4, 3)", "(4, 4, 3)", "moveaxis"},
         {"<c16", "(48,)", "(48,)", "(frequencies, microphones, microphones)"},
         {"<c16", "(3, 5, 5)", "cut short", "1200 bytes"},

@@ -171,6 +171,33 @@ static void real_sources_are_where_they_should_be(void **state)
     }
 }
 
+/* Six short blocks are too few for a peak to stand out from noise, so it is read from the map. */
+static void benchmark_files_bring_their_array_and_their_unit(void **state)
+{
+    if (!HAS_HDF5)
+        check_skip("this build has HDF5=0");
+    require_backend(*state);
+    const char *folder = find_data("benchmark");
+    static const struct {
+        const char *input;
+        double level_db;
+    } cases[] = {{"b11aCsmEss.h5", 81.8}, {"b11aTimeSeries.h5 --block 128", 82.1}};
+    for (int i = 0; i < COUNT(cases); i++) {
+        const findings found = map("'%s'/%s --band 2000:8000 --plane -0.5:0.5,-0.5:0.5,0.75 --size "
+                                   "101x101 --backend %s -o got.npy",
+                                   folder, cases[i].input, (const char *)*state);
+        assert_string_equal(found.unit, "dB SPL");
+        const map_file got = read_npy("got.npy");
+        int top = 0;
+        for (int pixel = 0; pixel < got.width * got.height; pixel++)
+            top = got.values[pixel] > got.values[top] ? pixel : top;
+        const int col = top % got.width, row = top / got.width;
+        CHECK_NEAR(-0.5 + 0.01 * col, 0.01, 0.005);
+        CHECK_NEAR(0.5 - 0.01 * row, 0.32, 0.005);
+        CHECK_NEAR(10 * log10(got.values[top] / 4e-10), cases[i].level_db, 0.05);
+    }
+}
+
 int test_data(void)
 {
     const struct CMUnitTest tests[] = {
@@ -180,6 +207,7 @@ int test_data(void)
         ON_EACH_BACKEND(a_wind_tunnel_map_has_the_published_shape),
         ON_TUNED_BACKENDS(regions_have_the_true_levels_at_any_size),
         ON_TUNED_BACKENDS(real_sources_are_where_they_should_be),
+        ON_EACH_BACKEND(benchmark_files_bring_their_array_and_their_unit),
     };
     return cmocka_run_group_tests_name("data", tests, NULL, NULL);
 }

@@ -1,9 +1,12 @@
 #include "src/io/arrays/array.h"
 
 #include "src/common/aperture.h"
+#include "src/io/arrays/array_json.h"
+#include "src/io/arrays/array_numbers.h"
 #include "src/io/arrays/array_table.h"
 #include "src/io/arrays/odas.h"
 #include "src/io/arrays/xml.h"
+#include "src/io/foreign.h"
 #include "src/io/text.h"
 
 #include <stdio.h>
@@ -106,21 +109,26 @@ static bool place_shape(const char *name, double unit_m, mic_array *array, bc_er
     return true;
 }
 
-/* Those two formats have no lines to name, and no unit. */
-static bool read_listed(const char *text, double unit_m, mic_array *array, bc_error *error)
+void array_list_channels(mic_array *array, const double *channels)
 {
+    array->has_listed = true;
+    for (int m = 0; m < array->n_mics && array->has_listed; m++) {
+        array->has_listed = channels[m] >= 0 && channels[m] <= BC_MAX_MICS;
+        array->listed_channels[m] = array->has_listed ? (int)channels[m] : 0;
+    }
+}
+
+/* Turns bare numbers into metres, for all but a table, which has its own units and lines to name.
+ * `*unit_m` is the user's unit and `stated_m` the file's, or 0. */
+static bool settle(double stated_m, double *unit_m, mic_array *array, bc_error *error)
+{
+    if (stated_m > 0 && *unit_m > 0 && stated_m != *unit_m)
+        return FAIL(error, BC_ERROR_INPUT,
+                    "it states another unit than --unit does; leave --unit out");
+    *unit_m = stated_m > 0 ? stated_m : *unit_m;
     double *values = (double *)array->positions_m;
-    if (xml_is_xml(text) ? (array->n_mics = xml_read_items(text, (const char *[]){"x", "y", "z"}, 3,
-                                                           values, error)) < 0
-                         : !odas_read(text, array, error))
-        return false;
-    if (array->n_mics < 2)
-        return FAIL(
-            error, BC_ERROR_INPUT,
-            "there are %d <pos> elements; an array needs one for each of 2 or more microphones",
-            array->n_mics);
-    for (int i = 0; unit_m > 0 && i < 3 * array->n_mics; i++)
-        values[i] *= unit_m;
+    for (int i = 0; *unit_m > 0 && i < 3 * array->n_mics; i++)
+        values[i] *= *unit_m;
     mic_pair closest, widest;
     aperture_find_pairs(values, array->n_mics, &closest, &widest);
     return closest.distance >= APERTURE_SAME_PLACE_M ||
@@ -129,24 +137,79 @@ static bool read_listed(const char *text, double unit_m, mic_array *array, bc_er
                 closest.second + 1);
 }
 
-static bool read_file(const char *path, double *unit_m, mic_array *array, bc_error *error)
+static bool read_xml(const char *text, mic_array *array, bc_error *error)
 {
-    if (access(path, F_OK) != 0)
+    array->n_mics = xml_read_items(text, (const char *[]){"x", "y", "z"}, 3,
+                                   (double *)array->positions_m, error);
+    if (array->n_mics < 0)
+        return false;
+    return array->n_mics >= 2 ||
+           FAIL(error, BC_ERROR_INPUT,
+                "there are %d <pos> elements, or HARK's <position>; an array needs one for each of "
+                "2 or more microphones",
+                array->n_mics);
+}
+
+static bool read_text(const char *path, char *text, double *unit_m, mic_array *array,
+                      bc_error *error)
+{
+    double stated_m = 0;
+    bool is_read;
+    if (xml_is_xml(text))
+        is_read = read_xml(text, array, error);
+    else if (array_json_is_json(text) || (has_extension(path, ".json") && strchr(text, '[')))
+        is_read = array_json_read(text, &stated_m, array, error);
+    else if (odas_is_odas(text))
+        is_read = odas_read(text, array, error);
+    else
+        return array_table_read(text, unit_m, array, error);
+    return is_read && settle(stated_m, unit_m, array, error);
+}
+
+static bool blame(const char *name, bc_error *error)
+{
+    error_prefix(error, "%s", name);
+    return false;
+}
+
+static bool read_data(const char *name, double *unit_m, mic_array *array, bc_error *error)
+{
+    double stated_m;
+    if (!array_numbers_read(name, &stated_m, array, error))
+        return false;
+    return settle(stated_m, unit_m, array, error) || blame(name, error);
+}
+
+/* Text comes first, since MATLAB's save -ascii and Octave give a table the extension .mat. */
+static bool read_file(const char *name, double *unit_m, mic_array *array, bc_error *error)
+{
+    bc_error of_text;
+    char *text = text_read(name, &of_text);
+    if (!text && of_text.status == BC_ERROR_INPUT && datafile_is_named(name))
+        return read_data(name, unit_m, array, error);
+    if (!text && access(name, F_OK) != 0)
         return FAIL(
             error, BC_ERROR_INPUT,
             "--array %s is no file, no preset (uma16, uma8, respeaker4, matrix-creator) and "
             "no shape (spiral:32:0.3, ring:8:0.1, grid:4x4:0.042)",
-            path);
-    char *text = text_read(path, error);
+            name);
     if (!text)
-        return false;
-    const bool is_read = xml_is_xml(text) || odas_is_odas(text)
-                             ? read_listed(text, *unit_m, array, error)
-                             : array_table_read(text, unit_m, array, error);
+        *error = of_text;
+    const bool is_read =
+        text && (read_text(name, text, unit_m, array, error) || blame(name, error));
     if (!is_read)
-        error_prefix(error, "%s", path);
+        foreign_explain_array(name, error);
     free(text);
     return is_read;
+}
+
+static bool take_memory(const array_spec *spec, double *unit_m, mic_array *array, bc_error *error)
+{
+    const number_view table =
+        numbers_lay_out((number_view){NULL, NUMBER_FLOAT64, 2, {spec->n_positions, 3}},
+                        LAST_AXIS_FASTEST, spec->positions, NULL);
+    return (array_numbers_take(&table, 0, array, error) && settle(0, unit_m, array, error)) ||
+           blame(spec->name, error);
 }
 
 static bool check_metres(const char *name, mic_array *array, bc_error *error)
@@ -206,11 +269,16 @@ bool array_load(const array_spec *spec, mic_array *array, bc_error *error)
     *array = (mic_array){0};
     const preset *known = find_preset(spec->name);
     double unit_m = spec->unit_m;
-    if (known)
+    bool is_loaded = true;
+    if (spec->positions)
+        is_loaded = take_memory(spec, &unit_m, array, error);
+    else if (known)
         place_preset(known, unit_m, array);
-    else if (array_is_built_in(spec->name)
-                 ? !place_shape(spec->name, unit_m > 0 ? unit_m : 1, array, error)
-                 : !read_file(spec->name, &unit_m, array, error))
+    else if (array_is_built_in(spec->name))
+        is_loaded = place_shape(spec->name, unit_m > 0 ? unit_m : 1, array, error);
+    else
+        is_loaded = read_file(spec->name, &unit_m, array, error);
+    if (!is_loaded)
         return false;
     array_set_pose(array, spec->pose);
     return unit_m > 0 || check_metres(spec->name, array, error);

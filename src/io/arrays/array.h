@@ -1,5 +1,5 @@
-/* Microphone arrays: presets, generated shapes, and files: tables, Acoular's XML and ODAS's
- * configurations. */
+/* Microphone arrays: presets, generated shapes, positions in memory, and files: tables, JSON,
+ * Acoular's and HARK's XML, ODAS's configurations, and data files. */
 #ifndef BEAMCAM_ARRAY_H
 #define BEAMCAM_ARRAY_H
 
@@ -17,6 +17,9 @@ typedef struct {
     const char *name; /* a preset, a shape such as ring:8:0.1, or a path */
     double unit_m;    /* 0: not stated */
     array_pose pose;
+    /* Unless NULL, x, y and z of each microphone in turn, and `name` only serves for messages. */
+    const double *positions;
+    int n_positions;
 } array_spec;
 
 typedef struct {
@@ -36,6 +39,10 @@ typedef struct {
 bool array_is_built_in(const char *name);
 
 bool array_load(const array_spec *spec, mic_array *array, bc_error *error);
+
+/* For a reader: keeps the channel that a file lists for each microphone, if all are such numbers.
+ */
+void array_list_channels(mic_array *array, const double *channels);
 
 /* Undoes the pose that the array has, and gives it another. */
 void array_set_pose(mic_array *array, array_pose pose);

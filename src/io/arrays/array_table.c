@@ -15,6 +15,7 @@ enum { NONE = -1, WORD_SIZE = 16 };
 typedef struct {
     int line; /* 0: there is no header */
     int n_cells;
+    char separator;
     int columns[3];    /* of x, y and z */
     double units_m[3]; /* 0: not stated */
     int channel_column;
@@ -28,13 +29,12 @@ typedef struct {
     int lines[BC_MAX_MICS];
     table_row rows[BC_MAX_MICS];
     char *whole_lines[BC_MAX_MICS]; /* before they were cut up, in `copy` */
-    bool is_transposed;
-    bool may_be_rows;
-    /* all the same, with a fourth number such as a weight */ /* `lines` then counts columns */
+    bool is_transposed;             /* `lines` then counts columns */
+    bool may_be_rows;               /* all the same, with a fourth number such as a weight */
     char copy[];
 } table;
 
-static double find_unit_m(const char *word)
+double array_table_find_unit_m(const char *word)
 {
     static const struct {
         const char *names;
@@ -77,12 +77,13 @@ int array_table_read_heading(const char *cell, double *unit_m)
         (void)(text_take(&at, "pos") || text_take(&at, "mic") || text_take(&at, "coord"));
         const char *rest = at + (*at != '\0');
         if (*at && strchr("xyz", *at) &&
-            (!*rest || find_unit_m(rest) > 0 || text_find_choice("pos|coord", rest) >= 0)) {
+            (!*rest || array_table_find_unit_m(rest) > 0 ||
+             text_find_choice("pos|coord", rest) >= 0)) {
             axis = *at - 'x';
             at = rest;
         }
-        if (find_unit_m(at) > 0)
-            *unit_m = find_unit_m(at);
+        if (array_table_find_unit_m(at) > 0)
+            *unit_m = array_table_find_unit_m(at);
     }
     return axis;
 }
@@ -90,7 +91,8 @@ int array_table_read_heading(const char *cell, double *unit_m)
 static bool mentions_unit(const char *line)
 {
     for (char word[WORD_SIZE]; take_word(&line, word);)
-        if (find_unit_m(word) > 0 && find_unit_m(word) != 1 && strcmp(word, "in") != 0)
+        if (array_table_find_unit_m(word) > 0 && array_table_find_unit_m(word) != 1 &&
+            strcmp(word, "in") != 0)
             return true;
     return false;
 }
@@ -99,6 +101,7 @@ static bool read_header(const table_row *row, int line, header *to)
 {
     header head = {.line = line,
                    .n_cells = row->n_cells,
+                   .separator = row->separator,
                    .columns = {NONE, NONE, NONE},
                    .channel_column = NONE};
     for (int i = 0; i < row->n_cells && i < ROW_MAX_CELLS; i++) {
@@ -156,6 +159,45 @@ bool array_table_is_comment(const char *first)
            !(length > 3 && first[length] && strchr("!?", first[length]));
 }
 
+static int count_marks(const char *text, const char *end, char mark)
+{
+    int count = 0;
+    for (; text < end; text++)
+        count += *text == mark;
+    return count;
+}
+
+/* A remark runs to the end of its line. But a spreadsheet keeps it in its cell, which shows by the
+ * quotes, or by coordinates that the header places after it. */
+static char *find_remark_end(const char *line, char *mark, const header *head)
+{
+    char *line_end = strchr(mark, '\0'), *quote = strchr(mark, '"');
+    if (quote && count_marks(line, mark, '"') % 2 == 1)
+        return quote;
+    char *cell_end = head->line && head->separator != ' ' ? strchr(mark, head->separator) : NULL;
+    /* "# was 0.3,0.4" holds no cells. */
+    if (!cell_end || isdigit((unsigned char)cell_end[-1]) ||
+        count_marks(line, line_end, head->separator) + 1 != head->n_cells)
+        return line_end;
+    const int column = count_marks(line, mark, head->separator);
+    const bool has_more =
+        head->columns[0] > column || head->columns[1] > column || head->columns[2] > column;
+    return has_more ? cell_end : line_end;
+}
+
+static void remove_remarks(char *line, const header *head)
+{
+    for (char *mark = line; (mark = strchr(mark, '#'));) {
+        const bool is_remark = mark > line && isspace((unsigned char)mark[-1]) &&
+                               strspn(mark + 1, "0123456789,;\t\"") == 0;
+        const char *rest = is_remark ? find_remark_end(line, mark, head) : NULL;
+        if (rest)
+            memmove(mark, rest, strlen(rest) + 1);
+        else
+            mark++;
+    }
+}
+
 static bool collect_rows(char *text, table *t, bc_error *error)
 {
     char *content, *whole = t->copy;
@@ -170,10 +212,7 @@ static bool collect_rows(char *text, table *t, bc_error *error)
                 read_header(&row, line, &t->commented_head);
             continue;
         }
-        for (char *mark = content; (mark = strchr(mark, '#')); mark++)
-            if (mark > content && isspace((unsigned char)mark[-1]) &&
-                strspn(mark + 1, "0123456789,;\t\"") == 0)
-                *mark = '\0';
+        remove_remarks(content, &t->head);
         char *kept = whole;
         whole = stpcpy(whole, content) + 1;
         row_split(content, &row);
@@ -254,13 +293,15 @@ static bool has_mics_in_columns(const table *t)
     if (t->head.line || t->n_rows > 3 || first->n_numbers < 4 ||
         (first->n_numbers == 4 && is_numbering(t, 0)))
         return false;
-    for (int axis = 0; axis < t->n_rows; axis++) {
-        const table_row *row = &t->rows[axis];
-        double unit_m;
-        if (row->n_cells != first->n_cells ||
-            (has_letters &&
-             (array_table_read_heading(row->cells[0], &unit_m) != axis || unit_m > 0)))
+    bool is_named[3] = {false};
+    for (int i = 0; i < t->n_rows; i++) {
+        const table_row *row = &t->rows[i];
+        double unit_m = 0;
+        const int axis = has_letters ? array_table_read_heading(row->cells[0], &unit_m) : i;
+        if (row->n_cells != first->n_cells || axis == NONE || axis >= t->n_rows || is_named[axis] ||
+            unit_m > 0)
             return false;
+        is_named[axis] = true;
         may_be_decimals &= !row->has_decimal_point;
     }
     return !may_be_decimals;
@@ -283,6 +324,8 @@ static bool transpose(table *t, bc_error *error)
                             t->lines[axis], first + m + 1);
     }
     t->head = (header){.n_cells = n_axes, .columns = {0, 1, n_axes == 3 ? 2 : NONE}};
+    for (int i = 0; i < n_axes && first == 1; i++)
+        t->head.columns[array_table_read_heading(t->rows[i].cells[0], &(double){0})] = i;
     t->is_transposed = true;
     t->may_be_rows = n_mics == 4 && first == 0;
     t->n_rows = n_mics;
@@ -438,13 +481,10 @@ static bool take_positions(const table *t, double *unit_m, mic_array *array, bc_
                     "metres; give --unit, or a header such as x_cm,y_cm",
                     t->unit_line);
     array->n_mics = t->n_rows;
-    array->has_listed = t->head.line && t->head.channel_column != NONE;
-    double channels[BC_MAX_MICS];
-    if (array->has_listed)
+    if (t->head.line && t->head.channel_column != NONE) {
+        double channels[BC_MAX_MICS];
         read_labels(t, t->head.channel_column, channels);
-    for (int m = 0; m < t->n_rows && array->has_listed; m++) {
-        array->has_listed = channels[m] >= 0 && channels[m] <= BC_MAX_MICS;
-        array->listed_channels[m] = array->has_listed ? (int)channels[m] : 0;
+        array_list_channels(array, channels);
     }
     check_square(t, array);
     for (int axis = 0; axis < 3; axis++) {

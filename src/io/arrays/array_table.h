@@ -13,4 +13,7 @@ bool array_table_read(char *text, double *unit_m, mic_array *array, bc_error *er
 int array_table_read_heading(const char *cell, double *unit_m);
 bool array_table_is_comment(const char *first);
 
+/* Of a word such as "mm" or "inches"; 0 if it names no unit. */
+double array_table_find_unit_m(const char *word);
+
 #endif

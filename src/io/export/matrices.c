@@ -1,6 +1,6 @@
 #include "src/io/export/matrices.h"
 
-#include "src/io/export/output.h"
+#include "src/io/export/npy.h"
 #include "src/io/text.h"
 
 #include <complex.h>
@@ -11,12 +11,6 @@
 /* Of a matrix's largest entry: what rounding, or printing with few digits, may have done. */
 static const double tolerance = 1e-4;
 
-static size_t count_entry_bytes(const matrix_file *given)
-{
-    const char *type = given->file.layout.type;
-    return strcmp(type, "<c8") == 0 ? 8 : strcmp(type, "<c16") == 0 ? 16 : 0;
-}
-
 void matrices_add_absent(matrix_file *given, const bool *is_absent, int n_channels)
 {
     given->n_channels = n_channels;
@@ -24,38 +18,90 @@ void matrices_add_absent(matrix_file *given, const bool *is_absent, int n_channe
         given->rows[channel] = is_absent[channel] ? -1 : row++;
 }
 
+/* One matrix, as rows by columns. It is valid until the next. */
+static bool view_matrix(matrix_file *given, int axis, int64_t k, number_view *matrix,
+                        bc_error *error)
+{
+    const bool is_alone = axis == AXIS_UNKNOWN;
+    if (!datafile_view(given->file, is_alone ? 0 : axis, k, is_alone ? given->n_rows : 1, matrix,
+                       error)) {
+        error_prefix(error, "cannot read %s", given->name);
+        return false;
+    }
+    if (!is_alone) {
+        *matrix = numbers_move_to_front(numbers_move_to_front(*matrix, 2), 2);
+        matrix->n_axes = 2;
+    }
+    return true;
+}
+
+static double complex read_stored(const number_view *matrix, int row, int col)
+{
+    const int64_t index[] = {row, col};
+    return numbers_real(matrix, index) + I * numbers_imaginary(matrix, index);
+}
+
+static bool is_hermitian(const number_view *matrix)
+{
+    double largest = 0, worst = 0;
+    for (int m = 0; m < matrix->sizes[0]; m++)
+        for (int n = 0; n <= m; n++) {
+            const double complex here = read_stored(matrix, m, n);
+            largest = fmax(largest, cabs(here));
+            worst = fmax(worst, cabs(here - conj(read_stored(matrix, n, m))));
+        }
+    return worst <= tolerance * largest;
+}
+
+/* With as many frequencies as microphones, the shape does not tell which axis is which. */
+static bool find_hermitian_axis(matrix_file *given, bc_error *error)
+{
+    bool fits[3] = {true, false, true};
+    for (int axis = 0; axis < 3; axis += 2)
+        for (int k = 0; k < given->n_rows && fits[axis]; k++) {
+            number_view matrix;
+            if (!view_matrix(given, axis, k, &matrix, error))
+                return false;
+            fits[axis] = is_hermitian(&matrix);
+        }
+    given->frequency_axis = fits[0] ? 0 : 2;
+    return fits[0] != fits[2] ||
+           FAIL(error, BC_ERROR_INPUT,
+                "%s holds %s, where frequency could be the first axis or the last, and %s gives "
+                "Hermitian matrices; %s",
+                given->name, datafile_describe(given->file)->found, fits[0] ? "each" : "neither",
+                fits[0] ? "save one frequency fewer" : "store both triangles of X_m conj(X_n)");
+}
+
 static bool check_layout(matrix_file *given, bc_error *error)
 {
-    const npy_layout *layout = &given->file.layout;
-    const int64_t *sizes = layout->sizes;
-    char shape[NPY_SHAPE_SIZE];
-    npy_format_shape(layout, shape);
-    if (!count_entry_bytes(given))
+    const data_facts *data = datafile_describe(given->file);
+    const number_view *whole = &data->whole;
+    const int64_t *sizes = whole->sizes;
+    if (!whole->is_complex || (whole->type != NUMBER_FLOAT32 && whole->type != NUMBER_FLOAT64))
         return FAIL(error, BC_ERROR_INPUT,
-                    "%s holds values of type %s in the shape %s; cross-spectral matrices are "
-                    "complex64 or complex128 (<c8 or <c16)",
-                    given->path, layout->type, shape);
-    const int n_axes = layout->n_axes;
-    if ((n_axes != 2 && n_axes != 3) || sizes[n_axes - 1] != sizes[n_axes - 2])
+                    "%s holds %s; cross-spectral matrices are complex64 or complex128", given->name,
+                    data->found);
+    const bool is_stack = whole->n_axes == 3;
+    const int axis = data->axis != AXIS_UNKNOWN ? data->axis : sizes[1] == sizes[2] ? 0 : 2;
+    if ((!is_stack && whole->n_axes != 2) || sizes[1] != sizes[is_stack ? 2 - axis : 0])
         return FAIL(error, BC_ERROR_INPUT,
-                    "%s has the shape %s, and needs (frequencies, microphones, microphones)%s",
-                    given->path, shape,
-                    n_axes == 3 && sizes[0] == sizes[1] ? "; numpy.moveaxis(csm, 2, 0) gives that"
-                                                        : "");
-    const int64_t n_frequencies = n_axes == 3 ? sizes[0] : 1, n_channels = sizes[1];
+                    "%s holds %s, and needs (frequencies, microphones, microphones)%s", given->name,
+                    data->found,
+                    is_stack && sizes[0] == sizes[1] ? "; numpy.moveaxis(csm, 2, 0) gives that"
+                                                     : "");
+    const int64_t n_frequencies = is_stack ? sizes[axis] : 1, n_channels = sizes[1];
     if (n_frequencies < 1 || n_frequencies > BC_MAX_BINS || n_channels < 2 ||
         n_channels > BC_MAX_MICS)
         return FAIL(error, BC_ERROR_INPUT,
-                    "%s has the shape %s; it needs 1 to %d frequencies and 2 to %d microphones",
-                    given->path, shape, BC_MAX_BINS, BC_MAX_MICS);
+                    "%s holds %s; it needs 1 to %d frequencies and 2 to %d microphones",
+                    given->name, data->found, BC_MAX_BINS, BC_MAX_MICS);
+    given->frequency_axis = is_stack ? axis : AXIS_UNKNOWN;
     given->n_frequencies = (int)n_frequencies;
     given->n_rows = (int)n_channels;
     matrices_add_absent(given, (const bool[BC_MAX_MICS]){false}, given->n_rows);
-    const size_t n_bytes = n_frequencies * n_channels * n_channels * count_entry_bytes(given);
-    return given->file.n_value_bytes >= n_bytes ||
-           FAIL(error, BC_ERROR_INPUT,
-                "%s is cut short: the shape %s needs %zu bytes, and it has %zu; save it again",
-                given->path, shape, n_bytes, given->file.n_value_bytes);
+    return data->axis != AXIS_UNKNOWN || n_frequencies != n_channels ||
+           find_hermitian_axis(given, error);
 }
 
 static bool read_frequencies(matrix_file *given, const char *text, bc_error *error)
@@ -66,7 +112,7 @@ static bool read_frequencies(matrix_file *given, const char *text, bc_error *err
         return FAIL(error, BC_ERROR_SETTING,
                     "%s holds %d matri%s; give the frequency of each with --frequencies F1,F2,... "
                     "or FIRST:LAST",
-                    given->path, n_wanted, n_wanted == 1 ? "x" : "ces");
+                    given->name, n_wanted, n_wanted == 1 ? "x" : "ces");
     const char *at = text;
     int count = 0;
     bool is_read;
@@ -86,17 +132,43 @@ static bool read_frequencies(matrix_file *given, const char *text, bc_error *err
     return count == n_wanted || FAIL(error, BC_ERROR_INPUT,
                                      "--frequencies names %d, but %s holds %d matri%s; give a "
                                      "frequency for each, and choose among them with --band",
-                                     count, given->path, n_wanted, n_wanted == 1 ? "x" : "ces");
+                                     count, given->name, n_wanted, n_wanted == 1 ? "x" : "ces");
 }
 
-matrix_file *matrices_open(const char *path, const char *frequencies, bc_error *error)
+static bool take_frequencies(matrix_file *given, const matrix_spec *spec, bc_error *error)
+{
+    const double *listed_hz = spec->frequencies_hz ? spec->frequencies_hz
+                                                   : datafile_describe(given->file)->frequencies_hz;
+    if (spec->frequencies || !listed_hz)
+        return read_frequencies(given, spec->frequencies, error);
+    memcpy(given->frequencies_hz, listed_hz, given->n_frequencies * sizeof *listed_hz);
+    return true;
+}
+
+bool matrices_detect(const matrix_spec *spec, bool *are_matrices, bc_error *error)
+{
+    *are_matrices = spec->values.values != NULL;
+    if (*are_matrices || !datafile_is_named(spec->name))
+        return true;
+    datafile *file =
+        datafile_open(spec->name, spec->frequencies ? DATA_MATRICES : DATA_SOUND, error);
+    if (!file)
+        return false;
+    const int64_t *sizes = datafile_describe(file)->whole.sizes;
+    *are_matrices = datafile_has_matrices(file) || (spec->frequencies && sizes[0] == sizes[1]);
+    datafile_close(file);
+    return true;
+}
+
+matrix_file *matrices_open(const matrix_spec *spec, bc_error *error)
 {
     matrix_file *given = allocate(sizeof *given, error);
     if (!given)
         return NULL;
-    given->path = path;
-    if (npy_open(&given->file, path, error) && check_layout(given, error) &&
-        read_frequencies(given, frequencies, error))
+    given->name = spec->name;
+    given->file = spec->values.values ? datafile_wrap(spec->name, &spec->values, error)
+                                      : datafile_open(spec->name, DATA_MATRICES, error);
+    if (given->file && check_layout(given, error) && take_frequencies(given, spec, error))
         return given;
     matrices_close(given);
     return NULL;
@@ -105,66 +177,52 @@ matrix_file *matrices_open(const char *path, const char *frequencies, bc_error *
 void matrices_close(matrix_file *given)
 {
     if (given)
-        npy_close(&given->file);
+        datafile_close(given->file);
     free(given);
 }
 
-static double complex read_entry(const matrix_file *given, size_t k, int one, int other)
+/* As it is stored, for two channels. */
+static double complex read_entry(const matrix_file *given, const number_view *matrix, int one,
+                                 int other)
 {
     if (given->rows[one] < 0 || given->rows[other] < 0)
         return 0;
-    const size_t m = given->rows[one], n = given->rows[other];
-    const size_t n_rows = given->n_rows, size = count_entry_bytes(given);
-    const size_t index = given->file.layout.is_fortran ? (n * n_rows + m) * given->n_frequencies + k
-                                                       : (k * n_rows + m) * n_rows + n;
-    union {
-        float complex narrow;
-        double complex wide;
-    } value;
-    memcpy(&value, given->file.values + index * size, size);
-    return size == sizeof value.narrow ? value.narrow : value.wide;
+    return read_stored(matrix, given->rows[one], given->rows[other]);
 }
 
-static bool check_matrix(const matrix_file *given, int k, const int *channels, int count,
-                         bc_error *error)
+static bool check_matrix(const matrix_file *given, const number_view *matrix, int k,
+                         const int *channels, int count, bc_error *error)
 {
     const double frequency_hz = given->frequencies_hz[k];
     double largest = 0;
     for (int i = 0; i < count * count; i++) {
         const int m = channels[i / count], n = channels[i % count];
-        const double magnitude = cabs(read_entry(given, k, m, n));
+        const double magnitude = cabs(read_entry(given, matrix, m, n));
         if (!isfinite(magnitude))
             return FAIL(error, BC_ERROR_INPUT,
                         "%s is not finite at %g Hz, in row %d and column %d; leave that out with "
                         "--exclude or --band",
-                        given->path, frequency_hz, m + 1, n + 1);
+                        given->name, frequency_hz, m + 1, n + 1);
         largest = fmax(largest, magnitude);
     }
     for (int i = 0; i < count * count; i++) {
         const int m = channels[i / count], n = channels[i % count];
-        const double complex here = read_entry(given, k, m, n), across = read_entry(given, k, n, m);
+        const double complex here = read_entry(given, matrix, m, n),
+                             across = read_entry(given, matrix, n, m);
         if (cabs(here - conj(across)) > tolerance * largest)
             return FAIL(error, BC_ERROR_INPUT,
                         "%s is not Hermitian: at %g Hz, row %d and column %d hold %.4g%+.4gi, and "
                         "row %d and column %d hold %.4g%+.4gi, not its conjugate; store both "
                         "triangles of X_m conj(X_n)",
-                        given->path, frequency_hz, m + 1, n + 1, creal(here), cimag(here), n + 1,
+                        given->name, frequency_hz, m + 1, n + 1, creal(here), cimag(here), n + 1,
                         m + 1, creal(across), cimag(across));
         if (m == n && creal(here) < -tolerance * largest)
             return FAIL(error, BC_ERROR_INPUT,
                         "%s gives microphone %d a power of %.4g at %g Hz; a diagonal holds mean "
                         "squares, or zeros",
-                        given->path, m + 1, creal(here), frequency_hz);
+                        given->name, m + 1, creal(here), frequency_hz);
     }
     return true;
-}
-
-double matrices_find_power(const matrix_file *given, const bc_info *info, int channel)
-{
-    double power = 0;
-    for (int k = info->first_bin; k < info->first_bin + info->n_bins; k++)
-        power += creal(read_entry(given, k, channel, channel));
-    return fmax(power, 0);
 }
 
 /* The microphones that have a gain. Returns their count. */
@@ -187,23 +245,40 @@ static float complex *alloc_band(const bc_imager *imager, bc_info *info, bc_erro
     return matrices;
 }
 
-bool matrices_give(const matrix_file *given, const bc_config *config, bc_imager *imager,
-                   bc_error *error)
+/* Checks one frequency's matrix, and gives that of some microphones. */
+static bool take_matrix(matrix_file *given, int k, const bc_config *config, const int *mics,
+                        int count, float complex *to, bc_error *error)
 {
-    int mics[BC_MAX_MICS], channels[BC_MAX_MICS] = {0};
-    const int count = list_in_use(config, mics);
+    const data_facts *data = datafile_describe(given->file);
+    int channels[BC_MAX_MICS] = {0};
     for (int i = 0; i < count; i++)
         channels[i] = config->channels ? config->channels[mics[i]] : mics[i];
+    number_view matrix;
+    if (!view_matrix(given, given->frequency_axis, k, &matrix, error) ||
+        !check_matrix(given, &matrix, k, channels, count, error))
+        return false;
+    for (int m = 0; m < count; m++)
+        for (int n = 0; n < count; n++) {
+            const double complex entry = read_entry(given, &matrix, channels[m], channels[n]);
+            *to++ = (float complex)(config->gains[mics[m]] * config->gains[mics[n]] * data->scale *
+                                    (data->is_conjugate ? conj(entry) : entry));
+        }
+    for (int channel = 0; channel < given->n_channels; channel++)
+        given->powers[channel] += data->scale * creal(read_entry(given, &matrix, channel, channel));
+    return true;
+}
+
+bool matrices_give(matrix_file *given, const bc_config *config, bc_imager *imager, bc_error *error)
+{
+    int mics[BC_MAX_MICS];
+    const int count = list_in_use(config, mics);
     bc_info info;
-    float complex *matrices = alloc_band(imager, &info, error), *to = matrices;
+    float complex *matrices = alloc_band(imager, &info, error);
     bool is_given = matrices != NULL;
-    for (int k = info.first_bin; is_given && k < info.first_bin + info.n_bins; k++) {
-        is_given = check_matrix(given, k, channels, count, error);
-        for (int m = 0; m < count; m++)
-            for (int n = 0; n < count; n++)
-                *to++ = (float complex)(config->gains[mics[m]] * config->gains[mics[n]] *
-                                        read_entry(given, k, channels[m], channels[n]));
-    }
+    memset(given->powers, 0, sizeof given->powers);
+    for (int bin = 0; is_given && bin < info.n_bins; bin++)
+        is_given = take_matrix(given, info.first_bin + bin, config, mics, count,
+                               matrices + (size_t)bin * count * count, error);
     is_given =
         is_given && bc_imager_set_csm(imager, info.n_bins, (const float *)matrices, 0, error);
     free(matrices);

@@ -1,20 +1,32 @@
-/* Files of cross-spectral matrices: a complex .npy of shape (frequencies, channels, channels). */
+/* Cross-spectral matrices as input, from a data file or from memory; and as a .npy output. */
 #ifndef BEAMCAM_MATRICES_H
 #define BEAMCAM_MATRICES_H
 
-#include "src/io/export/npy.h"
+#include "src/io/data/datafile.h"
 #include "src/io/export/output.h"
 
+/* All that it points to is borrowed until the matrices are closed. */
 typedef struct {
-    const char *path;
-    npy_file file;
+    const char *name;        /* a path, or what messages call `values` */
+    const char *frequencies; /* F1,F2,... or FIRST:LAST; NULL for those of the file, or the next */
+    const double *frequencies_hz; /* one for each matrix, or NULL */
+    number_view values; /* unless NULL, these are the matrices: (frequencies, channels, channels) */
+} matrix_spec;
+
+typedef struct {
+    const char *name;
+    datafile *file;
+    int frequency_axis; /* AXIS_UNKNOWN for one matrix alone */
     int n_frequencies, n_channels;
     int n_rows, rows[BC_MAX_MICS]; /* in the file: that of each channel, or -1 */
     double frequencies_hz[BC_MAX_BINS];
+    double powers[BC_MAX_MICS]; /* each channel's diagonal, summed over the band last given */
 } matrix_file;
 
-/* `frequencies` is F1,F2,... or FIRST:LAST, or NULL. Borrows the path until closed. */
-matrix_file *matrices_open(const char *path, const char *frequencies, bc_error *error);
+/* Whether an input is meant as matrices, and not as sound. Fails if it cannot be opened. */
+bool matrices_detect(const matrix_spec *spec, bool *are_matrices, bc_error *error);
+
+matrix_file *matrices_open(const matrix_spec *spec, bc_error *error);
 void matrices_close(matrix_file *given);
 
 /* Counts channels that the file has no rows for, and which read as zeros. */
@@ -22,11 +34,7 @@ void matrices_add_absent(matrix_file *given, const bool *is_absent, int n_channe
 
 /* Checks the matrices of an imager's band, and gives it those of the configuration's channels and
  * gains. */
-bool matrices_give(const matrix_file *given, const bc_config *config, bc_imager *imager,
-                   bc_error *error);
-
-/* A channel's diagonal, summed over the band. */
-double matrices_find_power(const matrix_file *given, const bc_info *info, int channel);
+bool matrices_give(matrix_file *given, const bc_config *config, bc_imager *imager, bc_error *error);
 
 /* Writes the band's matrices, with zeros for a microphone that is left out. */
 bool matrices_save(output *out, const char *path, const bc_config *config, bc_imager *imager,

@@ -1,5 +1,7 @@
 #include "src/io/export/output.h"
 
+#include "src/io/data/datafile.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -85,10 +87,13 @@ bool output_check(const char *path, const char *const *inputs, int n_inputs, bc_
     if (!S_ISREG(target.st_mode))
         return FAIL(error, BC_ERROR_SETTING, "-o %s is a folder, a pipe or a device; name a file",
                     path);
-    for (int i = 0; i < n_inputs; i++)
-        if (output_is_same(path, inputs[i]))
+    for (int i = 0; i < n_inputs; i++) {
+        char input_path[PATH_MAX];
+        datafile_split_name(inputs[i], input_path);
+        if (output_is_same(path, input_path))
             return FAIL(error, BC_ERROR_SETTING,
                         "-o %s would replace the input %s; name another file", path, inputs[i]);
+    }
     return access(path, W_OK) == 0 ? check_unclaimed(path, error) : fail_to_write(path, error);
 }
 

@@ -20,7 +20,7 @@ typedef struct {
 bool output_is_same(const char *one, const char *other);
 
 /* Whether `path` can be written, is none of the inputs, and is not being recorded. Ask before long
- * work. */
+ * work. An input may be FILE.mat:NAME. */
 bool output_check(const char *path, const char *const *inputs, int n_inputs, bc_error *error);
 
 /* Writing goes to a hidden file beside `path`. Borrows `path`. */

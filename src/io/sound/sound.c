@@ -1,4 +1,5 @@
 /* Chooses the source, and cuts the stretch from start_s for duration_s out of it. */
+#include "src/io/foreign.h"
 #include "src/io/sound/sound_source.h"
 #include "src/io/text.h"
 
@@ -25,19 +26,19 @@ bool sound_is_card(const char *name)
 static const sound_source *choose_source(const sound_spec *spec, bc_error *error)
 {
     struct stat status;
-    if (spec->samples)
-        return &source_buffer;
+    if (spec->samples.values)
+        return &source_data;
     if (spec->n_names > 1)
         return &source_joined;
     if (sound_is_card(spec->names[0]))
         return &source_card;
     if (strcmp(spec->names[0], "-") == 0)
         return &source_pipe;
+    if (datafile_is_named(spec->names[0]))
+        return &source_data;
     /* libsndfile has no name for one of the raw layouts, so such a file is read as a stream. */
     if (stat(spec->names[0], &status) != 0)
         error_set(error, BC_ERROR_INPUT, "cannot read %s: %s", spec->names[0], strerror(errno));
-    else if (has_extension(spec->names[0], ".h5") || has_extension(spec->names[0], ".hdf5"))
-        return &source_hdf5;
     else if (S_ISREG(status.st_mode) || S_ISFIFO(status.st_mode))
         return S_ISFIFO(status.st_mode) || spec->raw.layout == PACKED_S24_IN_32 ? &source_pipe
                                                                                 : &source_file;
@@ -60,7 +61,7 @@ static bool cut_stretch(sound *input, const sound_spec *spec, bc_error *error)
 {
     sound_facts *facts = &input->facts;
     const double first = round(spec->start_s * facts->rate_hz), length = (double)facts->n_frames;
-    if (first >= length && facts->warnings.count > 0)
+    if (first >= length && facts->warnings.count > 0 && input->source != &source_data)
         return FAIL(error, BC_ERROR_INPUT, "%s: %s", facts->name, facts->warnings.items[0].text);
     if (first >= length && spec->start_s > 0)
         return refuse_start(facts, first, length, error);
@@ -83,8 +84,11 @@ sound *sound_open(const sound_spec *spec, bc_error *error)
     input->source = source;
     input->facts.name = strcmp(spec->names[0], "-") == 0 ? "standard input" : spec->names[0];
     input->facts.n_frames = INT64_MAX;
-    if (source->open(input->state, spec, &input->facts, error) && cut_stretch(input, spec, error))
+    const bool is_open = source->open(input->state, spec, &input->facts, error);
+    if (is_open && cut_stretch(input, spec, error))
         return input;
+    if (!is_open && source == &source_file && spec->raw.n_channels == 0)
+        foreign_explain_sound(spec->names[0], error);
     sound_close(input);
     return NULL;
 }

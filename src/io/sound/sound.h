@@ -1,8 +1,9 @@
-/* Multichannel sound from a file, a pipe or a sound card. One thread at a time may use it. */
+/* Multichannel sound from a file, memory, a pipe or a card. One thread at a time may use it. */
 #ifndef BEAMCAM_SOUND_H
 #define BEAMCAM_SOUND_H
 
 #include "src/common/notice.h"
+#include "src/io/data/datafile.h"
 #include "src/io/sound/samples.h"
 
 /* The most that one read gives. It stays in the cache on its way to the imager. */
@@ -21,11 +22,12 @@ typedef struct {
     int n_names;
     double start_s, duration_s;
     raw_format raw;
-    int n_channels; /* these two are what a card is asked for, or what `samples` have */
-    double rate_hz;
-    bool is_rate_given;   /* by the user, so it serves for a file that states none */
-    const float *samples; /* unless NULL, these frames are the input; borrowed */
-    int64_t n_frames;
+    int n_channels;     /* that a card is asked for */
+    double rate_hz;     /* the same, or that of `samples` */
+    bool is_rate_given; /* by the user, so it serves for a file that states none */
+    /* Unless their values are NULL, these frames by channels are the input, under the first name.
+     */
+    number_view samples;
 } sound_spec;
 
 typedef enum { SOUND_FILE, SOUND_PIPE, SOUND_CARD } sound_origin;
@@ -36,11 +38,12 @@ typedef struct {
     sample_kind kind;
     int n_channels;
     double rate_hz;
-    int64_t n_frames;      /* from start_s on; of a pipe or a card, at most so many */
-    int64_t n_claimed;     /* of a pipe: what its header promises from start_s on, or 0 */
-    char *stored_rig;      /* the text that `record` put into a file, or NULL */
-    bool loses_precision;  /* its samples are finer than `kind` */
-    bool is_simulated;     /* by this program */
+    int64_t n_frames;            /* from start_s on; of a pipe or a card, at most so many */
+    int64_t n_claimed;           /* of a pipe: what its header promises from start_s on, or 0 */
+    char *stored_rig;            /* the text that `record` put into a file, or NULL */
+    const measurement *measured; /* what a benchmark file states, or NULL */
+    bool loses_precision;        /* its samples are finer than `kind` */
+    bool is_simulated;           /* by this program */
     bool has_vorbis_order; /* its encoder may have put the channels into that of surround sound */
     bool reads_anywhere;   /* by sound_read_at */
     notice_bunch warnings;

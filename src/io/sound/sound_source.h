@@ -20,7 +20,6 @@ typedef struct {
     bool (*read_at)(const void *state, int64_t frame, int64_t n_frames, float *to, bc_error *error);
 } sound_source;
 
-extern const sound_source source_file, source_joined, source_hdf5, source_pipe, source_card,
-    source_buffer;
+extern const sound_source source_file, source_joined, source_data, source_pipe, source_card;
 
 #endif

@@ -64,7 +64,7 @@ static bool make_beam(listener *ear, const settings *set, const double point_m[3
     return ear->beam && bc_beam_aim(ear->beam, point_m, error);
 }
 
-static bool listen_to(listener *ear, const settings *set, bc_error *error)
+static bool listen_to(listener *ear, settings *set, bc_error *error)
 {
     bc_session *session = ear->session;
     ear->input = rig_open(&ear->microphones, set, error);
@@ -98,7 +98,7 @@ static bool listen_to(listener *ear, const settings *set, bc_error *error)
 static bool run(void *state, bc_session *session, bc_error *error)
 {
     listener *ear = state;
-    const settings *set = &session->used;
+    settings *set = &session->used;
     if (!outputs_check_one_wav(set, error))
         return false;
     if (set->areas.count != 1)

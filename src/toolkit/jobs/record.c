@@ -92,7 +92,7 @@ static bool record_feed(record_job *self, const char *path, bc_error *error)
     return error->status == BC_OK;
 }
 
-static bool record(record_job *self, const settings *set, bc_error *error)
+static bool record(record_job *self, settings *set, bc_error *error)
 {
     self->input = rig_open(&self->microphones, set, error);
     if (!self->input || !rig_check(&self->microphones, set, error) ||
@@ -105,6 +105,10 @@ static bool record(record_job *self, const settings *set, bc_error *error)
         notices_raise(&self->found, NOTICE_LESS_PRECISION,
                       "the input's samples are finer than a take's 32-bit floats, and are rounded "
                       "to 7 digits; keep the input if the rest matters");
+    const measurement *measured = sound_describe(self->input)->measured;
+    if (measured && measured->speed_m_s > 0)
+        session_say(self->session, "a take holds no speed of sound, so map it with --speed %g",
+                    measured->speed_m_s);
     /* From here on, stopping keeps what has been recorded. */
     if (!session_goes_on(self->session, "recording", 0))
         return FAIL(error, BC_ERROR_CANCELLED, "cancelled before recording");

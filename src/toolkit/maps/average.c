@@ -27,7 +27,7 @@ static bool take_matrices(average *whole, bc_error *error)
         return false;
     for (int m = 0; m < map->config.n_mics; m++)
         job->channels.verdicts[m].power =
-            matrices_find_power(job->given, &map->info, job->microphones.mics.channels[m]);
+            fmax(job->given->powers[job->microphones.mics.channels[m]], 0);
     return true;
 }
 

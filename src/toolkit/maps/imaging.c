@@ -22,8 +22,11 @@ bool imaging_check_length(const imaging *job, int64_t n_frames, bc_error *error)
 
 static bool open_input(imaging *job, bc_error *error)
 {
-    const settings *set = job->set;
-    if (set->commands & AVERAGING && set->n_inputs == 1 && has_extension(set->inputs[0], ".npy")) {
+    settings *set = job->set;
+    bool has_matrices = false;
+    if (set->commands & AVERAGING && !rig_detect_matrices(set, &has_matrices, error))
+        return false;
+    if (has_matrices) {
         job->name = set->inputs[0];
         job->given = rig_open_matrices(&job->microphones, set, error);
         return job->given != NULL;

@@ -2,6 +2,7 @@
 
 #include "src/common/sort.h"
 #include "src/toolkit/rig/channels.h"
+#include "src/toolkit/rig/conditions.h"
 #include "src/toolkit/settings/unused.h"
 
 #include <stdio.h>
@@ -36,6 +37,14 @@ bool rig_load(rig *r, const settings *set, bc_error *error)
     return array_load(&spec, &r->mics.array, error) && choose_channels(r, set, error);
 }
 
+static void check_unit(const array_spec *spec, mic_array *stored)
+{
+    if (spec->unit_m > 0 && spec->unit_m != 1)
+        bunch_raise(&stored->warnings, NOTICE_UNUSED_UNIT,
+                    "--unit is for an array's file or shape, and the array stored in the recording "
+                    "keeps its own size; give --array too, or --unit m");
+}
+
 /* Each option that the user gave takes the place of its stored value. Another --array comes with
  * its own orientation, and keeps the stored channels if it has as many microphones. */
 static bool merge_stored(rig *r, const settings *set, const take_rig *stored, bc_error *error)
@@ -50,11 +59,7 @@ static bool merge_stored(rig *r, const settings *set, const take_rig *stored, bc
                                     (IS_GIVEN(set, is_mirrored) ? given : was)->is_mirrored,
                                     (IS_GIVEN(set, rotate_deg) ? given : was)->rotate_rad,
                                     (IS_GIVEN(set, tilt_deg) ? given : was)->tilt_rad});
-        if (spec.unit_m > 0 && spec.unit_m != 1)
-            bunch_raise(
-                &mics->array.warnings, NOTICE_UNUSED_UNIT,
-                "--unit is for an array's file or shape, and the array stored in the recording "
-                "keeps its own size; give --array too, or --unit m");
+        check_unit(&spec, &mics->array);
         if (!choose_channels(r, set, error))
             return false;
     }
@@ -73,11 +78,36 @@ static bool merge_stored(rig *r, const settings *set, const take_rig *stored, bc
     return true;
 }
 
-static bool complete(rig *r, const settings *set, const sound_facts *facts, bc_error *error)
+static bool load_measured(rig *r, const settings *set, const char *name,
+                          const measurement *measured, bc_error *error)
+{
+    const array_spec given = settings_array(set),
+                     own = {name, 1, given.pose, measured->positions_m[0], measured->n_mics};
+    if (!array_load(&own, &r->mics.array, error))
+        return false;
+    check_unit(&given, &r->mics.array);
+    return choose_channels(r, set, error);
+}
+
+/* Where there is an --array, it has been loaded. `measured` may be NULL. */
+static bool merge_measured(rig *r, settings *set, const char *name, const measurement *measured,
+                           bc_error *error)
+{
+    const bool has_own_array = measured && measured->n_mics > 0;
+    if (!set->array &&
+        !(has_own_array ? load_measured(r, set, name, measured, error) : rig_load(r, set, error)))
+        return false;
+    if (!measured)
+        return true;
+    r->mics.gain_pa = set->gain_pa > 0 ? set->gain_pa : 1;
+    return conditions_take(set, name, measured, &r->warnings, error);
+}
+
+static bool complete(rig *r, settings *set, const sound_facts *facts, bc_error *error)
 {
     take_rig stored;
     if (!facts->stored_rig)
-        return set->array || rig_load(r, set, error);
+        return merge_measured(r, set, facts->name, facts->measured, error);
     if (take_decode_rig(facts->stored_rig, &stored, error))
         return merge_stored(r, set, &stored, error);
     error_prefix(error, "%s", facts->name);
@@ -217,7 +247,7 @@ bc_config rig_config(const rig *r, const settings *set)
 
 static sound *open_sound(const settings *set, int n_channels, bc_error *error)
 {
-    sound_spec spec = set->buffer.samples
+    sound_spec spec = set->buffer.samples.values
                           ? set->buffer
                           : (sound_spec){.n_channels = n_channels, .rate_hz = set->rate_hz};
     spec.names = set->inputs;
@@ -235,21 +265,17 @@ sound *rig_open_sound(const settings *set, int n_channels, bc_error *error)
         error_set(error, BC_ERROR_SETTING,
                   "%s needs an input: a sound file, alsa:DEVICE, or - for standard input",
                   set->command_name);
-    else if (has_extension(set->inputs[0], ".npy"))
-        error_set(error, BC_ERROR_SETTING,
-                  "%s needs sound; map and spectrum take matrices such as %s", set->command_name,
-                  set->inputs[0]);
     else if (set->frequencies)
         error_set(
             error, BC_ERROR_SETTING,
-            "--frequencies describes a .npy of matrices; choose from the sound in %s with --band",
+            "--frequencies describes a file of matrices; choose from the sound in %s with --band",
             set->inputs[0]);
     else if (outputs_check(set, error))
         return open_sound(set, n_channels, error);
     return NULL;
 }
 
-sound *rig_open(rig *r, const settings *set, bc_error *error)
+sound *rig_open(rig *r, settings *set, bc_error *error)
 {
     *r = (rig){0};
     if (set->n_inputs > 0 && (set->array || sound_is_card(set->inputs[0])) &&
@@ -292,26 +318,48 @@ static bool check_matrices(const rig *r, const matrix_file *given, bc_error *err
     return given->n_channels == n_mics || (r->has_channels && given->n_channels > n_mics) ||
            FAIL(error, BC_ERROR_INPUT,
                 "%s has matrices of %d microphones but the array has %d; give their --array%s",
-                given->path, given->n_channels, n_mics,
+                given->name, given->n_channels, n_mics,
                 given->n_channels > n_mics ? ", or choose rows with --channels"
                                            : ", or name the missing ones with --exclude");
 }
 
-matrix_file *rig_open_matrices(rig *r, const settings *set, bc_error *error)
+static matrix_spec describe_matrices(const settings *set)
+{
+    return (matrix_spec){set->inputs[0], set->frequencies};
+}
+
+bool rig_detect_matrices(const settings *set, bool *are_matrices, bc_error *error)
+{
+    const matrix_spec spec = describe_matrices(set);
+    *are_matrices = false;
+    return set->n_inputs != 1 || set->buffer.samples.values ||
+           matrices_detect(&spec, are_matrices, error);
+}
+
+static bool connect_matrices(rig *r, settings *set, matrix_file *given, bc_error *error)
+{
+    const data_facts *data = datafile_describe(given->file);
+    r->warnings = data->warnings;
+    if (!merge_measured(r, set, given->name, data->measured, error))
+        return false;
+    restore_rows(r, set, given);
+    return connect_channels(r, set, given->n_channels, error) && check_matrices(r, given, error);
+}
+
+matrix_file *rig_open_matrices(rig *r, settings *set, bc_error *error)
 {
     *r = (rig){0};
-    if (!rig_load(r, set, error) || !outputs_check(set, error))
+    if ((set->array && !rig_load(r, set, error)) || !outputs_check(set, error))
         return NULL;
-    matrix_file *given = matrices_open(set->inputs[0], set->frequencies, error);
-    if (given)
-        restore_rows(r, set, given);
-    if (!given || !connect_channels(r, set, given->n_channels, error) ||
-        !check_matrices(r, given, error)) {
+    const matrix_spec spec = describe_matrices(set);
+    matrix_file *given = matrices_open(&spec, error);
+    if (!given || !connect_matrices(r, set, given, error)) {
         matrices_close(given);
         return NULL;
     }
-    if (set->channels.count > 0 || set->inverted.count > 0 || r->mics.cal.n_channels > 0 ||
-        (set->gain_pa > 0 && set->gain_pa != 1))
+    const bool is_changed = set->channels.count > 0 || set->inverted.count > 0 ||
+                            r->mics.cal.n_channels > 0 || (set->gain_pa > 0 && set->gain_pa != 1);
+    if (is_changed && !datafile_describe(given->file)->measured)
         bunch_raise(&r->warnings, NOTICE_APPLIED_TWICE,
                     "--gain, --calibration, --invert and --channels are applied to the matrices; "
                     "those from "

@@ -21,11 +21,15 @@ typedef struct {
 /* From the options alone. */
 bool rig_load(rig *r, const settings *set, bc_error *error);
 
-/* Opens the input, loads the rig, and checks that they fit. */
-sound *rig_open(rig *r, const settings *set, bc_error *error);
+/* Whether the input is matrices, and not sound. Fails for a data file that cannot be opened. */
+bool rig_detect_matrices(const settings *set, bool *are_matrices, bc_error *error);
+
+/* Opens the input, loads the rig, and checks that they fit. The settings take the speed of sound
+ * that the input states, unless the user gave one. */
+sound *rig_open(rig *r, settings *set, bc_error *error);
 
 /* The same for an input of matrices. */
-matrix_file *rig_open_matrices(rig *r, const settings *set, bc_error *error);
+matrix_file *rig_open_matrices(rig *r, settings *set, bc_error *error);
 
 /* Opens the input alone. A card is asked for so many channels. */
 sound *rig_open_sound(const settings *set, int n_channels, bc_error *error);
