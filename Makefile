@@ -98,8 +98,8 @@ help: ## list the targets
 	@echo 'NVCC=          build without CUDA'
 	@echo 'CUDA_ARCH=87   build for this GPU architecture [that of the GPUs present]'
 	@echo 'PREFIX=DIR     install there [/usr/local]; LIBDIR and DESTDIR work too'
-	@echo 'HDF5=0         build without the reader of .h5 recordings'
-	@echo 'MATIO=0        build without the reader of .mat files [as HDF5]'
+	@echo 'HDF5=0         build without the reader of .h5 files and of .mat 7.3'
+	@echo 'MATIO=0        build without the reader of older .mat files [as HDF5]'
 	@echo 'BUILD=DIR      build there [build]'
 	@echo 'FONT=FILE      embed this TrueType font [DejaVu Sans]'
 	@echo 'WERROR=1       treat warnings as errors'
@@ -165,4 +165,4 @@ $(BUILD)/obj/%.cu.o: %.cu $(wildcard kernels/*.h kernels/cuda/*.cuh) Makefile \
 $(LIBRARY) $(TOOLKIT) $(PROGRAM) $(BUILD)/gpu-arch: | $(filter deps,$(MAKECMDGOALS))
 
 -include $(patsubst %.o,%.d,$(LIBRARY) $(TOOLKIT) $(PROGRAM))
-include src/packaging/install.mk tests/checks.mk
+include src/packaging/install.mk src/packaging/python.mk tests/checks.mk

@@ -274,6 +274,9 @@ BC_CHECKED bool bc_config_check(const bc_config *config, bc_info *info, bc_error
 /* Where a point of the focus lies in space. `across` and `up` may lie outside the map's bounds. */
 BC_API void bc_info_position(const bc_info *info, double across, double up, double position_m[3]);
 
+/* Fills `across` [width] and `up` [height] with where each column and each row lies. */
+BC_API void bc_info_axes(const bc_info *info, double *across, double *up);
+
 BC_CHECKED bc_imager *bc_imager_create(const bc_config *config, bc_error *error);
 BC_API void bc_imager_destroy(bc_imager *imager); /* accepts NULL */
 

@@ -43,6 +43,8 @@ typedef struct {
     const char *form;     /* of the value; NULL for a switch, whose values are "on" and "off" */
     const char *fallback; /* the default, or NULL */
     const char *help;
+    bool repeats; /* it takes several values */
+    char reserved[7];
 } bc_setting;
 
 /* In the order of --help; NULL past the last. */
@@ -75,9 +77,27 @@ BC_CHECKED int bc_session_read_option(bc_session *session, int n_words, const ch
 BC_CHECKED bool bc_session_set_input(bc_session *session, const char *name, bc_error *error);
 BC_CHECKED bool bc_session_add_input(bc_session *session, const char *name, bc_error *error);
 
-/* Or it is frames in memory, [n_frames][n_channels], which are borrowed while jobs use them. */
-BC_CHECKED bool bc_session_set_samples(bc_session *session, const float *samples, int64_t n_frames,
-                                       int n_channels, double rate_hz, bc_error *error);
+/* An array in the caller's memory, in any order. */
+typedef struct {
+    size_t size;
+    const void *values; /* that at index 0 of every axis */
+    const char *type; /* as NumPy writes it: "<f4" is float, "<i2" int16_t, "<c16" double complex */
+    int n_axes;
+    int64_t sizes[4], strides[4]; /* of each axis; strides are in bytes */
+} bc_numbers;
+
+/* Or the input is in memory, and borrowed until its job has ended. Samples are (frames, channels),
+ * of floats, or of 16 or 32 bits, whose full scale is 1. Matrices are (frequencies, channels,
+ * channels), and need the setting "frequencies". */
+BC_CHECKED bool bc_session_set_samples(bc_session *session, const bc_numbers *samples,
+                                       double rate_hz, bc_error *error);
+BC_CHECKED bool bc_session_set_matrices(bc_session *session, const bc_numbers *matrices,
+                                        bc_error *error);
+
+/* Gives the setting "array" a copy of these positions: (microphones, 3), or else (3, microphones).
+ */
+BC_CHECKED bool bc_session_set_positions(bc_session *session, const bc_numbers *positions,
+                                         bc_error *error);
 
 /* ---- While a job runs ---- */
 
@@ -99,6 +119,11 @@ typedef struct {
     bool (*progress)(void *context, const bc_progress *progress);
     void (*notice)(void *context, const bc_notice *notice); /* each one once, when it arises */
     void (*message)(void *context, const char *text);       /* says what was saved or played */
+    /* Gets the sound of listen and simulate, [n_frames][n_channels], piece by piece; they then need
+     * no "output". Returning false stops the job. */
+    bool (*sound)(void *context, const float *samples, int64_t n_frames, int n_channels,
+                  double rate_hz);
+    double interval_s; /* `progress` is called no more often than this */
 } bc_monitor;
 
 /* NULL removes the monitor. */
@@ -141,15 +166,24 @@ typedef struct bc_map {
     double frequency_hz;               /* of such a band: its nominal middle, and a name for it */
     const char *band_name;
     const bc_region_level *const *regions; /* of bc_session_map, from the setting "region" */
+    double range_db; /* how far below the top its colours and its peaks reach */
 } bc_map;
 
-/* One map, averaged over the input. */
+/* One map, averaged over the input. Like a spectrum, its result holds no file, thread or GPU. */
 BC_CHECKED const bc_map *bc_session_map(bc_session *session, bc_error *error);
 
 /* The first starts a track, and the second waits for each frame. At the input's end it gives NULL
  * with error->status BC_OK. A failure ends the track, and so does bc_session_stop. */
 BC_CHECKED bool bc_session_track(bc_session *session, bc_error *error);
 BC_CHECKED const bc_map *bc_track_next(bc_session *session, bc_error *error);
+
+/* A moving map of samples that the caller brings. It needs the settings "array" and "rate", and no
+ * input. The first samples settle the count of channels. An update maps all that was pushed.
+ * Finishing lets the threads and the GPU go, and keeps the last map. */
+BC_CHECKED bool bc_session_imager(bc_session *session, bc_error *error);
+BC_CHECKED bool bc_session_push(bc_session *session, const bc_numbers *samples, bc_error *error);
+BC_CHECKED const bc_map *bc_session_update(bc_session *session, bc_error *error);
+BC_CHECKED bool bc_session_finish(bc_session *session, bc_error *error);
 
 /* The levels of the settings "region" and "at", a column for each. */
 typedef struct {
@@ -168,6 +202,9 @@ BC_CHECKED const bc_spectrum *bc_session_spectrum(bc_session *session, bc_error 
 /* The mean squares of a map or a frame, as its .npy holds them: [height][width] for each band. */
 BC_CHECKED const float *bc_session_power(bc_session *session, bc_error *error);
 
+/* Turns mean squares into decibels, where they lie. No power becomes -INFINITY. */
+BC_API void bc_levels_from_powers(float *values, size_t count, double reference_power);
+
 typedef struct {
     size_t size;
     int width, height;
@@ -182,6 +219,10 @@ BC_CHECKED const bc_picture *bc_session_draw(bc_session *session, bc_error *erro
 BC_CHECKED bool bc_session_save(bc_session *session, const char *path, bc_error *error);
 BC_CHECKED bool bc_session_write(bc_session *session, const char *format, FILE *stream,
                                  bc_error *error);
+
+/* The same in memory, which is valid until the next such call too. */
+BC_CHECKED const char *bc_session_bytes(bc_session *session, const char *format, size_t *size,
+                                        bc_error *error);
 
 /* ---- Set-ups ---- */
 
@@ -209,7 +250,7 @@ typedef struct {
 
 BC_CHECKED const bc_array *bc_session_array(bc_session *session, bc_error *error);
 
-/* These only make the file of the setting "output". */
+/* These only make the file of the setting "output", or the monitor's sound. */
 BC_CHECKED bool bc_session_calibrate(bc_session *session, bc_error *error);
 BC_CHECKED bool bc_session_listen(bc_session *session, bc_error *error);
 BC_CHECKED bool bc_session_record(bc_session *session, bc_error *error);

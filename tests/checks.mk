@@ -11,20 +11,27 @@ STAND_INS := $(call objects,tests/support/standin/*.c)
 TEST_PROGRAMS = $(addprefix $(BUILD)/,beamcam-tests beamcam-failing paced-card.so \
 	standin/libcuda.so.1 standin/libbeamcam-cuda.so gpu-arch $(if $(NVCC),beamcam-launches))
 
-.PHONY: test test-programs kernel-objects list-libraries fuzz bench profile portability lint
+PYTEST = BEAMCAM_PROGRAM=$(abspath $(BUILD))/beamcam PYTHONPATH=$(abspath $(BUILD))/python \
+	MPLBACKEND=agg $(TOOLS)/bin/pytest -q
+
+.PHONY: test test-python test-programs kernel-objects list-libraries fuzz bench profile portability lint
 
 test-programs: $(BUILD)/beamcam $(TEST_PROGRAMS)
 
-test: all test-programs ## run the tests; ONLY=group or ONLY=room runs some
+test: all test-programs $(if $(ONLY),,python) ## run the tests; ONLY=group or ONLY=room runs some
 	$(BUILD)/beamcam-tests $(ONLY)
+	$(if $(ONLY),,$(PYTEST))
+
+test-python: all python ## run only the Python package's tests; ONLY=word runs some
+	$(PYTEST) -k "$(ONLY)"
 
 fuzz: ## run libFuzzer on each parser; ONLY=name runs some, SECONDS=600 each (needs clang)
 	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CODE="-fopenmp-simd -Wno-pass-failed" $(BUILD)/fuzz/beamcam-fuzz \
 		CFLAGS='-O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all'
 	tests/fuzz/run $(BUILD)/fuzz $(or $(SECONDS),600) $(ONLY)
 
-bench: all $(BUILD)/paced-card.so $(BUILD)/beamcam-volume $(BUILD)/venv/ready ## time beamcam beside its peers; ONLY=part runs some
-	$(BUILD)/venv/bin/python tests/bench/compare.py $(BUILD)/beamcam $(ONLY)
+bench: all python $(BUILD)/paced-card.so $(BUILD)/beamcam-volume $(BUILD)/venv/ready ## time beamcam beside its peers; ONLY=part runs some
+	PYTHONPATH=$(BUILD)/python $(BUILD)/venv/bin/python tests/bench/compare.py $(BUILD)/beamcam $(ONLY)
 
 profile: all $(BUILD)/gpu-arch ## print each CUDA kernel's time, occupancy and bank conflicts (needs ncu or nvprof)
 	PATH="$$PATH:$(dir $(NVCC))" tests/bench/profile $(BUILD)/beamcam
@@ -38,18 +45,17 @@ list-libraries:
 	@echo $(LIBRARIES)
 
 SOURCES = $(shell find src kernels display tests docs -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
-PYTHON_SOURCES = tests/bench tests/portability
+TYPED_PYTHON = src/python src/packaging tests/bench tests/portability
 TIDIED_C = $(patsubst %,tidy/%,$(filter %.c,$(SOURCES)))
 TIDIED_CUDA = $(if $(NVCC),$(patsubst %,tidy/%,$(filter %.cu,$(SOURCES))))
 TIDIED = $(TIDIED_C) $(TIDIED_CUDA)
 .PHONY: $(TIDIED)
 
-lint: $(TIDIED) $(BUILD)/venv/ready ## check format, style and types (needs clang-format, clang-tidy)
+lint: $(TIDIED) $(TOOLS)/ready ## check format, style and types (needs clang-format, clang-tidy)
 	@clang-format --dry-run --Werror $(SOURCES)
-	$(BUILD)/venv/bin/pip install -q ruff==0.14.0 mypy==1.18.2
-	$(BUILD)/venv/bin/ruff check --no-cache $(PYTHON_SOURCES)
-	$(BUILD)/venv/bin/ruff format --no-cache --check $(PYTHON_SOURCES)
-	$(BUILD)/venv/bin/mypy --cache-dir $(BUILD)/mypy --strict --ignore-missing-imports $(PYTHON_SOURCES)
+	$(TOOLS)/bin/ruff check --no-cache $(TYPED_PYTHON) tests/python
+	$(TOOLS)/bin/ruff format --no-cache --check $(TYPED_PYTHON) tests/python
+	$(TOOLS)/bin/mypy --cache-dir $(BUILD)/mypy $(TYPED_PYTHON)
 
 $(TIDIED_C): tidy/%:
 	@clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) -fopenmp-simd -Isrc -DVECTOR_TABLE=vector_baseline

@@ -17,6 +17,8 @@ typedef struct {
     command_function *run;
     bool (*job)(bc_session *session, bc_error *error); /* in its place, where nothing is printed */
     const char *usage, *summary;
+    const char *example; /* its arguments */
+    const char *common;  /* the options that --help puts first, each with a space after it */
 } command;
 
 extern const command commands[];

@@ -5,8 +5,8 @@
 enum { HELP_INDENT = 26, HELP_WIDTH = 96 };
 
 static const char about_inputs[] =
-    "INPUT is a sound file or several, an Acoular .h5, alsa:DEVICE, or - for standard input;\n"
-    "for map and spectrum, also a .npy of cross-spectral matrices.\n";
+    "INPUT is a sound file or several, a .npy, .mat or .h5, alsa:DEVICE, or - for standard input.\n"
+    "For map and spectrum, it may hold cross-spectral matrices.\n";
 static const char about_options[] =
     "Defaults are in brackets. Frequencies may end in k. --no-NAME turns a switch off.\n"
     "@FILE stands for the options in that file, one a line. Later options win.\n"
@@ -14,9 +14,10 @@ static const char about_options[] =
 
 void help_print_commands(FILE *to)
 {
-    fputs("beamcam is an acoustic camera: it shows where multichannel sound comes from.\n\n"
-          "Usage: beamcam COMMAND [OPTION]... [@FILE]...\n\n",
-          to);
+    fprintf(to,
+            "beamcam is an acoustic camera: it shows where multichannel sound comes from.\n\n"
+            "Example: beamcam %s %s\nUsage:   beamcam COMMAND [OPTION]... [@FILE]...\n\n",
+            commands->name, commands->example);
     for (int i = 0; i < n_commands; i++)
         fprintf(to, "  %-11s%s\n", commands[i].name, commands[i].summary);
     fprintf(to,
@@ -44,16 +45,45 @@ static void print_option(const bc_setting *row)
     putchar('\n');
 }
 
+/* The next of a command's common options, or NULL. */
+static const bc_setting *take_common(const char **names)
+{
+    const size_t length = strcspn(*names, " ");
+    for (int index = 0; length > 0 && bc_setting_describe(index); index++) {
+        const bc_setting *row = bc_setting_describe(index);
+        if (row->name && strlen(row->name) == length && strncmp(row->name, *names, length) == 0) {
+            *names += length + 1;
+            return row;
+        }
+    }
+    return NULL;
+}
+
+static bool is_common(const command *chosen, const bc_setting *row)
+{
+    const char *names = chosen->common;
+    const bc_setting *found;
+    do
+        found = take_common(&names);
+    while (found && found != row);
+    return found != NULL;
+}
+
 void help_print_options(const command *chosen)
 {
-    printf("beamcam %s: %s\n\nUsage: beamcam %s %s%s[OPTION]...\n", chosen->name, chosen->summary,
-           chosen->name, chosen->usage, *chosen->usage ? " " : "");
-    const char *heading = NULL;
+    printf("beamcam %s: %s\n\nExample: beamcam %s%s%s\nUsage:   beamcam %s %s%s[OPTION]...\n",
+           chosen->name, chosen->summary, chosen->name, *chosen->example ? " " : "",
+           chosen->example, chosen->name, chosen->usage, *chosen->usage ? " " : "");
+    const char *names = chosen->common, *heading = NULL;
+    if (*names)
+        puts("\nCommon options");
+    for (const bc_setting *row = take_common(&names); row; row = take_common(&names))
+        print_option(row);
     for (int index = 0; bc_setting_describe(index); index++) {
         const bc_setting *row = bc_setting_describe(index);
         if (!row->name)
             heading = row->help;
-        if (!bc_setting_applies(row->name, chosen->name))
+        if (!bc_setting_applies(row->name, chosen->name) || is_common(chosen, row))
             continue;
         if (heading)
             printf("\n%s\n", heading);

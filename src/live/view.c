@@ -49,7 +49,6 @@ static void end(void *state)
     overlay_destroy(c->photo.over);
     free(c->held.layer);
     free(c->held.map);
-    mapping_free_outline(&c->job.map);
     imaging_close(&c->job);
 }
 

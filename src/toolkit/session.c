@@ -3,6 +3,7 @@
 
 #include "display/draw/document.h"
 #include "display/draw/utf8.h"
+#include "src/common/clock.h"
 #include "src/common/sized.h"
 #include "src/io/export/export.h"
 
@@ -50,6 +51,7 @@ void bc_session_destroy(bc_session *session)
     bc_session_stop(session);
     canvas_destroy(session->sheet);
     options_free(session->texts);
+    free(session->bytes);
     free(session);
 }
 
@@ -102,7 +104,14 @@ static bool report_progress(bc_session *session, const bc_progress *now)
 {
     IN_CALLER_LOCALE(session);
     session->progress = *now;
-    return !session->monitor.progress || session->monitor.progress(session->monitor.context, now);
+    const bc_monitor *monitor = &session->monitor;
+    if (monitor->interval_s > 0 && clock_now_s() - session->reported_s < monitor->interval_s)
+        return true;
+    const bool goes_on = !monitor->progress || monitor->progress(monitor->context, now);
+    /* A cancelled job may ask again as it ends, and must get the same answer. */
+    if (goes_on && monitor->interval_s > 0)
+        session->reported_s = clock_now_s();
+    return goes_on;
 }
 
 bool session_proceed(bc_session *session, const char *task, double share, double sound_s,
@@ -162,6 +171,16 @@ const bc_notice *const *bc_session_notices(const bc_session *session)
     return session->told.items;
 }
 
+bool session_play(bc_session *session, const float *samples, int64_t n_frames, int n_channels,
+                  double rate_hz, bc_error *error)
+{
+    IN_CALLER_LOCALE(session);
+    const bc_monitor *monitor = &session->monitor;
+    return !monitor->sound ||
+           monitor->sound(monitor->context, samples, n_frames, n_channels, rate_hz) ||
+           FAIL(error, BC_ERROR_CANCELLED, "cancelled while %s", session->progress.task);
+}
+
 void session_say(bc_session *session, const char *format, ...)
 {
     char *text = NULL;
@@ -193,6 +212,13 @@ const float *bc_session_power(bc_session *session, bc_error *error)
     if (!check_result(session, session->job && session->kind->power, "map", error))
         return NULL;
     return session->kind->power(session->job, error);
+}
+
+void bc_levels_from_powers(float *values, size_t count, double reference_power)
+{
+    const level_unit unit = {.reference_power = reference_power};
+    for (size_t i = 0; i < count; i++)
+        values[i] = (float)level_from_power(unit, values[i]);
 }
 
 static canvas *find_pixels(bc_session *session, bc_error *error)
@@ -304,4 +330,22 @@ bool bc_session_write(bc_session *session, const char *format, FILE *stream, bc_
     if (!stream)
         return FAIL(error, BC_ERROR_SETTING, "the stream is NULL; give one that is open");
     return check_format(session, format, error) && write_result(session, format, stream, error);
+}
+
+const char *bc_session_bytes(bc_session *session, const char *format, size_t *size, bc_error *error)
+{
+    free(session->bytes);
+    session->bytes = NULL;
+    FILE *stream = open_memstream(&session->bytes, size);
+    if (!stream) {
+        (void)FAIL_MEMORY(error);
+        return NULL;
+    }
+    const bool is_written = bc_session_write(session, format, stream, error),
+               has_failed = ferror(stream);
+    if ((fclose(stream) != 0 || has_failed || !session->bytes) && is_written) {
+        (void)FAIL_MEMORY(error);
+        return NULL;
+    }
+    return is_written ? session->bytes : NULL;
 }

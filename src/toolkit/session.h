@@ -11,6 +11,7 @@
 
 enum { DESCRIPTION_SIZE = 1024 };
 #define PICTURE_FORMATS ".png|.svg|.pdf"
+#define SAMPLES_NAME "the sound in memory"
 
 /* Each function gets the job's state, which starts as zeros. All but `run` may be NULL. */
 typedef struct {
@@ -30,8 +31,10 @@ struct bc_session {
     settings wanted; /* by the caller */
     settings used;   /* the job's copy: it has only that command's settings, and may change them */
     kept_text *texts;
+    double positions[BC_MAX_MICS][3]; /* that the settings may point to */
     bc_monitor monitor;
     bc_progress progress; /* the last that was reported */
+    double reported_s;    /* on the clock */
     locale_t caller_locale;
 
     const job_kind *kind; /* NULL while there is no job */
@@ -42,6 +45,7 @@ struct bc_session {
 
     canvas *sheet;
     bc_picture picture;
+    char *bytes; /* of bc_session_bytes */
     char value[VALUE_TEXT_SIZE];
 };
 
@@ -62,6 +66,9 @@ void session_end_job(bc_session *session);
 /* The state of the job, which must be of this kind. */
 void *session_find_job(const bc_session *session, const job_kind *kind, bc_error *error);
 
+/* Checks that they are frames by channels. */
+bool session_view_samples(const bc_numbers *from, number_view *view, bc_error *error);
+
 /* Reports progress, and fails if the caller cancels. */
 bool session_proceed(bc_session *session, const char *task, double share, double sound_s,
                      bc_error *error);
@@ -75,6 +82,9 @@ void session_tell(bc_session *session, const notice *item);
 void session_tell_new(bc_session *session, const notice_list *list);
 /* Those of a bunch that it has not been given word for word. */
 void session_tell_bunch(bc_session *session, const notice_bunch *bunch);
+/* Gives the monitor's `sound` these frames, if it has one. Fails if the caller cancels. */
+bool session_play(bc_session *session, const float *samples, int64_t n_frames, int n_channels,
+                  double rate_hz, bc_error *error);
 PRINTF_LIKE(2) void session_say(bc_session *session, const char *format, ...);
 
 /* Writes the job's result to one file, or to each output. */

@@ -1,5 +1,6 @@
 /* The public functions that change a session's settings and input. Each works on a copy, which
  * replaces the settings only if all went well. */
+#include "src/io/arrays/array_numbers.h"
 #include "src/toolkit/session.h"
 
 #include <string.h>
@@ -12,8 +13,7 @@ static bool is_running(const bc_session *session)
 static bool check_idle(const bc_session *session, const char *what, bc_error *error)
 {
     return !is_running(session) ||
-           FAIL(error, BC_ERROR_SETTING,
-                "%s cannot change while %s runs; call bc_session_stop first", what,
+           FAIL(error, BC_ERROR_SETTING, "%s cannot change while %s runs; stop it first", what,
                 session->used.command_name);
 }
 
@@ -28,7 +28,7 @@ static bool apply_pairs(bc_session *session, settings *to, const char *const *pa
             return false;
         if (!(row->commands & to->commands))
             continue;
-        if (!pairs[1] || (row->kind->repeats && !is_named[row - setting_table]))
+        if (!pairs[1] || (row->facts.repeats && !is_named[row - setting_table]))
             table_reset(to, row);
         is_named[row - setting_table] = true;
         if (pairs[1] && !options_apply(to, &session->texts, row, pairs[1], error))
@@ -101,7 +101,7 @@ static bool put_input(bc_session *session, int place, const char *name, bc_error
     settings *set = &session->wanted;
     if (!check_idle(session, "the input", error))
         return false;
-    if (!(set->commands & LISTENING))
+    if (!(set->commands & READING))
         return FAIL(error, BC_ERROR_SETTING, "%s takes no %sinput, but got '%s'", set->command_name,
                     set->commands == ARRAY ? "further " : "", name);
     const bool joins_npy =
@@ -119,7 +119,7 @@ static bool put_input(bc_session *session, int place, const char *name, bc_error
         return false;
     set->inputs[place] = kept;
     set->n_inputs = place + 1;
-    set->buffer.samples.values = NULL;
+    set->buffer.samples.values = set->matrices.values = NULL;
     return true;
 }
 
@@ -130,36 +130,106 @@ bool bc_session_set_input(bc_session *session, const char *name, bc_error *error
     if (!check_idle(session, "the input", error))
         return false;
     session->wanted.n_inputs = 0;
-    session->wanted.buffer.samples.values = NULL;
+    session->wanted.buffer.samples.values = session->wanted.matrices.values = NULL;
     return true;
 }
 
 bool bc_session_add_input(bc_session *session, const char *name, bc_error *error)
 {
     const settings *set = &session->wanted;
-    if (!name || set->buffer.samples.values)
+    if (!name || set->buffer.samples.values || set->matrices.values)
         return FAIL(
             error, BC_ERROR_SETTING,
             "only a file can be added, and only to files; bc_session_set_input replaces the input");
     return put_input(session, set->n_inputs, name, error);
 }
 
-bool bc_session_set_samples(bc_session *session, const float *samples, int64_t n_frames,
-                            int n_channels, double rate_hz, bc_error *error)
+static bool view_numbers(const bc_numbers *from, number_view *view, bc_error *error)
 {
-    if (!samples)
-        return FAIL(error, BC_ERROR_INPUT, "the buffer is NULL; give its first sample");
-    if (n_frames < 1 || n_channels < 1 || n_channels > BC_MAX_MICS ||
-        !(rate_hz >= 1 && rate_hz <= BC_MAX_RATE_HZ))
-        return FAIL(error, BC_ERROR_INPUT,
-                    "the buffer has %lld frames of %d channels at %g Hz; give 1 or more frames of "
-                    "1 to %d channels, at 1 to %d Hz",
-                    (long long)n_frames, n_channels, rate_hz, BC_MAX_MICS, BC_MAX_RATE_HZ);
-    if (!put_input(session, 0, "the buffer", error))
-        return false;
-    const number_view shape = {
-        .type = NUMBER_FLOAT32, .n_axes = 2, .sizes = {n_frames, n_channels}};
-    session->wanted.buffer = (sound_spec){
-        .rate_hz = rate_hz, .samples = numbers_lay_out(shape, LAST_AXIS_FASTEST, samples, NULL)};
+    _Static_assert(sizeof from->sizes == sizeof view->sizes, "as many axes");
+    if (!from || from->size < offsetof(bc_numbers, strides) + sizeof from->strides ||
+        !from->values || !from->type || from->n_axes < 0 || from->n_axes > NUMBERS_MAX_AXES)
+        return FAIL(error, BC_ERROR_SETTING,
+                    "a bc_numbers needs its size, its values, a type, and up to %d axes",
+                    NUMBERS_MAX_AXES);
+    *view = numbers_read_type(from->type);
+    view->values = from->values;
+    view->imaginary = (const char *)from->values + numbers_part_bytes(view->type);
+    view->n_axes = from->n_axes;
+    for (int axis = 0; axis < from->n_axes; axis++) {
+        if (from->sizes[axis] < 0)
+            return FAIL(error, BC_ERROR_SETTING, "axis %d of a bc_numbers has a negative size",
+                        axis);
+        view->sizes[axis] = from->sizes[axis];
+        view->strides[axis] = from->strides[axis];
+    }
     return true;
+}
+
+bool session_view_samples(const bc_numbers *from, number_view *view, bc_error *error)
+{
+    if (!view_numbers(from, view, error))
+        return false;
+    if (view->n_axes == 2 && !view->is_complex && view->sizes[1] >= 1 &&
+        view->sizes[1] <= BC_MAX_MICS)
+        return true;
+    char shape[NUMBERS_SHAPE_SIZE];
+    return FAIL(error, BC_ERROR_SETTING,
+                "the samples are %s of the shape %s; give real ones of the shape (frames, "
+                "channels), with 1 to %d channels%s",
+                numbers_type_name(view), numbers_format_shape(view->n_axes, view->sizes, shape),
+                BC_MAX_MICS,
+                view->n_axes == 2 && view->sizes[1] > view->sizes[0] ? ": are they transposed?"
+                                                                     : "");
+}
+
+bool bc_session_set_samples(bc_session *session, const bc_numbers *samples, double rate_hz,
+                            bc_error *error)
+{
+    SESSION_ENTER(session);
+    number_view view;
+    if (!(rate_hz >= 1 && rate_hz <= BC_MAX_RATE_HZ))
+        return FAIL(error, BC_ERROR_SETTING, "the samples' rate is %g Hz; give 1 to %d Hz", rate_hz,
+                    BC_MAX_RATE_HZ);
+    if (!session_view_samples(samples, &view, error) || !put_input(session, 0, SAMPLES_NAME, error))
+        return false;
+    session->wanted.buffer = (sound_spec){.rate_hz = rate_hz, .samples = view};
+    return true;
+}
+
+bool bc_session_set_matrices(bc_session *session, const bc_numbers *matrices, bc_error *error)
+{
+    number_view view;
+    if (!view_numbers(matrices, &view, error) ||
+        !put_input(session, 0, "the array of matrices", error))
+        return false;
+    session->wanted.matrices = view;
+    return true;
+}
+
+static bool take_positions(bc_session *session, const number_view *table, mic_array *array,
+                           bc_error *error)
+{
+    if (!array_numbers_take(table, table->sizes[1] == 3 ? 0 : AXIS_UNKNOWN, array, error)) {
+        error->status = BC_ERROR_SETTING;
+        return false;
+    }
+    if (!bc_session_set(session, "array", settings_positions_name, error))
+        return false;
+    session->wanted.array = settings_positions_name;
+    session->wanted.positions =
+        memcpy(session->positions, array->positions_m, sizeof session->positions);
+    session->wanted.n_positions = array->n_mics;
+    return true;
+}
+
+bool bc_session_set_positions(bc_session *session, const bc_numbers *positions, bc_error *error)
+{
+    number_view view;
+    if (!check_idle(session, "the array", error) || !view_numbers(positions, &view, error))
+        return false;
+    mic_array *array = allocate(sizeof *array, error);
+    const bool is_taken = array && take_positions(session, &view, array, error);
+    free(array);
+    return is_taken;
 }

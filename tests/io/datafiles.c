@@ -274,7 +274,6 @@ static void matrices_in_memory_reach_the_imager(void **state)
 {
     (void)state;
     enum { N_FREQUENCIES = 8, N_ENTRIES = N_FREQUENCIES * N_MICS * N_MICS };
-    const double frequencies_hz[N_FREQUENCIES] = {2000, 2250, 2500, 2750, 3000, 3250, 3500, 3750.5};
     const double complex *wide = make_matrices(N_FREQUENCIES, 343, N_MICS * N_MICS, N_MICS, 1);
     float complex narrow[N_ENTRIES], got[N_ENTRIES];
     for (int i = 0; i < N_ENTRIES; i++)
@@ -285,7 +284,7 @@ static void matrices_in_memory_reach_the_imager(void **state)
                                    .sizes = {N_FREQUENCIES, N_MICS, N_MICS},
                                    .is_complex = true};
         const matrix_spec spec = {
-            "the matrices", NULL, frequencies_hz,
+            "the matrices", "2000,2250,2500,2750,3000,3250,3500,3750.5",
             numbers_lay_out(shape, LAST_AXIS_FASTEST, is_wide ? (const void *)wide : narrow, NULL)};
         bool are_matrices;
         SUCCEEDS(matrices_detect(&spec, &are_matrices, &failure) && are_matrices);

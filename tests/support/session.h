@@ -46,4 +46,9 @@ image view_draw(void);
 /* Whether the loudest peak lies within 4 cm of a place. */
 bool has_peak_at(const bc_map *found, double x_m, double y_m);
 
+/* Floats that lie frame by frame. */
+#define FRAMES(samples, n_frames, n_channels)                                                      \
+    (&(bc_numbers){                                                                                \
+        sizeof(bc_numbers), samples, "<f4", 2, {n_frames, n_channels}, {4L * (n_channels), 4}})
+
 #endif

@@ -109,7 +109,7 @@ static const bc_map *map_scene(const scene *s, sound_file take, const char *opti
         scratch_text("--array array.csv --size 241x181 --backend cpu --distance %.17g %s %s %s",
                      s->distance_m, s->band, options,
                      s->is_sphere ? "--sphere" : scratch_text("--fov %.17g", s->fov_deg)));
-    SUCCEEDS(bc_session_set_samples(session, take.samples, take.n_frames, take.n_channels,
+    SUCCEEDS(bc_session_set_samples(session, FRAMES(take.samples, take.n_frames, take.n_channels),
                                     take.rate_hz, &failure));
     const bc_map *found = bc_session_map(session, &failure);
     SUCCEEDS(found);

@@ -27,8 +27,8 @@ static void a_file_a_buffer_and_the_program_give_the_same_bits(void **state)
     open_session(NULL, TWO);
     for (int is_buffer = 0; is_buffer < 2; is_buffer++) {
         if (is_buffer)
-            SUCCEEDS(bc_session_set_samples(session, sound.samples, sound.n_frames, 16, 48000,
-                                            &failure));
+            SUCCEEDS(bc_session_set_samples(session, FRAMES(sound.samples, sound.n_frames, 16),
+                                            48000, &failure));
         CHECK(has_peak_at(make_map(), 0.6, 0.4));
         const float *power = bc_session_power(session, &failure);
         SUCCEEDS(power);
@@ -40,7 +40,8 @@ static void a_file_a_buffer_and_the_program_give_the_same_bits(void **state)
         CHECK(look_alike(drawn, read_png("cli.png"),
                          (region){0, is_buffer ? 60 : 0, drawn.width, drawn.height}));
     }
-    FAILS(bc_session_set_samples(session, NULL, 10, 16, 48000, &failure), BC_ERROR_INPUT, "buffer");
+    FAILS(bc_session_set_samples(session, FRAMES(NULL, 10, 16), 48000, &failure), BC_ERROR_SETTING,
+          "its values");
 }
 
 static void one_session_runs_one_job_after_another(void **state)
@@ -211,7 +212,7 @@ static void a_mistaken_call_is_refused_with_its_cause(void **state)
     FAILS(bc_session_write(session, ".json", NULL, &failure), BC_ERROR_SETTING, "stream is NULL");
     FAILS(bc_view_use(session, "band", 0, &failure), BC_ERROR_SETTING, "direction is 0");
     FAILS(bc_session_add_input(session, NULL, &failure), BC_ERROR_SETTING, "only a file");
-    SUCCEEDS(bc_session_set_samples(session, (const float[16]){0}, 1, 16, 48000, &failure));
+    SUCCEEDS(bc_session_set_samples(session, FRAMES((const float[16]){0}, 1, 16), 48000, &failure));
     FAILS(bc_session_add_input(session, "two.wav", &failure), BC_ERROR_SETTING, "only to files");
     SUCCEEDS(bc_session_set_input(session, NULL, &failure));
     FAILS(bc_session_map(session, &failure), BC_ERROR_SETTING, "input");

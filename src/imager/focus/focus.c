@@ -167,6 +167,14 @@ void bc_info_position(const bc_info *info, double across, double up, double posi
     focus_position(&points, (focus_point){across, up}, position_m);
 }
 
+void bc_info_axes(const bc_info *info, double *across, double *up)
+{
+    for (int col = 0; col < info->width; col++)
+        across[col] = between(info->across[0], info->across[1], col, info->width);
+    for (int row = 0; row < info->height; row++)
+        up[row] = between(info->up[1], info->up[0], row, info->height);
+}
+
 static bool is_outermost(int index, int count)
 {
     return count > 1 && (index == 0 || index == count - 1);

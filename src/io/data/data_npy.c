@@ -64,17 +64,9 @@ static bool read_header(reader *r)
 
 static number_view describe_layout(const npy_layout *layout)
 {
-    number_view whole = {.n_axes = layout->n_axes, .is_swapped = layout->type[0] == '>'};
+    number_view whole = numbers_read_type(layout->type);
+    whole.n_axes = layout->n_axes;
     memcpy(whole.sizes, layout->sizes, sizeof whole.sizes);
-    const char *code = layout->type + strspn(layout->type, "<>|=");
-    const int real_place = text_find_choice("i1|u1|i2|u2|i4|u4|i8|u8|f4|f8", code),
-              complex_place = text_find_choice("c8|c16", code);
-    whole.is_complex = complex_place >= 0;
-    /* A capital U stands for text. */
-    if (whole.is_complex)
-        whole.type = NUMBER_FLOAT32 + complex_place;
-    else if (real_place >= 0 && *code != 'U')
-        whole.type = NUMBER_INT8 + real_place;
     return whole;
 }
 

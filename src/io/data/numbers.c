@@ -1,5 +1,7 @@
 #include "src/io/data/numbers.h"
 
+#include "src/io/text.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -22,6 +24,21 @@ static const struct {
     [NUMBER_FLOAT32] = {"float32", "complex64", 4},
     [NUMBER_FLOAT64] = {"float64", "complex128", 8},
 };
+
+number_view numbers_read_type(const char *code)
+{
+    number_view view = {.is_swapped = code[0] == '>'};
+    code += strspn(code, "<>|=");
+    const int real_place = text_find_choice("i1|u1|i2|u2|i4|u4|i8|u8|f4|f8", code),
+              complex_place = text_find_choice("c8|c16", code);
+    view.is_complex = complex_place >= 0;
+    /* A capital U stands for text. */
+    if (view.is_complex)
+        view.type = NUMBER_FLOAT32 + complex_place;
+    else if (real_place >= 0 && *code != 'U')
+        view.type = NUMBER_INT8 + real_place;
+    return view;
+}
 
 const char *numbers_type_name(const number_view *view)
 {

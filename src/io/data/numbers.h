@@ -33,6 +33,9 @@ typedef struct {
     bool is_swapped;       /* the big end of each comes first */
 } number_view;
 
+/* From NumPy's code, such as "<f4". Only the type's fields are filled. */
+number_view numbers_read_type(const char *code);
+
 /* Such as "int16", or "complex128". */
 const char *numbers_type_name(const number_view *view);
 int numbers_part_bytes(number_type type);

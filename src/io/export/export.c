@@ -7,35 +7,32 @@
 
 void export_npy(FILE *file, const map_stack *stack)
 {
-    bc_info info = {.size = sizeof info};
-    bc_imager_info(stack->imager, &info);
+    const bc_info *info = stack->info;
     npy_write_header(file, stack->frequencies_hz
-                               ? &(npy_layout){"<f4", 3, {stack->n_maps, info.height, info.width}}
-                               : &(npy_layout){"<f4", 2, {info.height, info.width}});
-    fwrite(stack->maps, sizeof *stack->maps, (size_t)stack->n_maps * info.width * info.height,
+                               ? &(npy_layout){"<f4", 3, {stack->n_maps, info->height, info->width}}
+                               : &(npy_layout){"<f4", 2, {info->height, info->width}});
+    fwrite(stack->maps, sizeof *stack->maps, (size_t)stack->n_maps * info->width * info->height,
            file);
 }
 
-bool export_csv_row(FILE *file, const map_stack *stack, int row, bc_error *error)
+void export_csv_row(FILE *file, const map_stack *stack, int row)
 {
-    bc_info info = {.size = sizeof info};
-    bc_imager_info(stack->imager, &info);
+    const bc_info *info = stack->info;
     if (row == 0)
         fprintf(file, "%sx_m,y_m,z_m,level_db\n", stack->frequencies_hz ? "frequency_hz," : "");
-    const int index = row / info.height;
-    const float *powers = stack->maps + (size_t)row * info.width;
-    for (int col = 0; col < info.width; col++) {
-        bc_spot spot = {.size = sizeof spot};
-        if (!bc_imager_spot(stack->imager, col, row % info.height, &spot, error))
-            return false;
+    const int index = row / info->height;
+    const float *powers = stack->maps + (size_t)row * info->width;
+    double across[BC_MAX_SIDE], up[BC_MAX_SIDE], at_m[3];
+    bc_info_axes(info, across, up);
+    for (int col = 0; col < info->width; col++) {
+        bc_info_position(info, across[col], up[row % info->height], at_m);
         if (stack->frequencies_hz)
             fprintf(file, "%g,", stack->frequencies_hz[index]);
-        fprintf(file, "%.6f,%.6f,%.6f,", spot.x_m, spot.y_m, spot.z_m);
+        fprintf(file, "%.6f,%.6f,%.6f,", at_m[0], at_m[1], at_m[2]);
         if (powers[col] > 0)
             fprintf(file, "%.3f", level_from_power(stack->units[index], powers[col]));
         fputc('\n', file);
     }
-    return true;
 }
 
 void export_csv_text(FILE *file, const char *text)

@@ -9,7 +9,7 @@
 
 /* One map, or one for each band of a series. */
 typedef struct {
-    bc_imager *imager; /* says where the pixels are */
+    const bc_info *info;
     int n_maps;
     const float *maps; /* [n_maps][height][width] */
     const level_unit *units;
@@ -21,7 +21,7 @@ void export_npy(FILE *file, const map_stack *stack);
 
 /* frequency_hz,x_m,y_m,z_m,level_db, a pixel to a line. It writes one row of pixels, counted
  * through all the maps, and the heading before the first. */
-bool export_csv_row(FILE *file, const map_stack *stack, int row, bc_error *error);
+void export_csv_row(FILE *file, const map_stack *stack, int row);
 
 /* One cell of text. A spreadsheet would run one that begins like a formula, so that gets a ' first.
  */

@@ -137,8 +137,7 @@ static bool read_frequencies(matrix_file *given, const char *text, bc_error *err
 
 static bool take_frequencies(matrix_file *given, const matrix_spec *spec, bc_error *error)
 {
-    const double *listed_hz = spec->frequencies_hz ? spec->frequencies_hz
-                                                   : datafile_describe(given->file)->frequencies_hz;
+    const double *listed_hz = datafile_describe(given->file)->frequencies_hz;
     if (spec->frequencies || !listed_hz)
         return read_frequencies(given, spec->frequencies, error);
     memcpy(given->frequencies_hz, listed_hz, given->n_frequencies * sizeof *listed_hz);

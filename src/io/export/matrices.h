@@ -8,8 +8,7 @@
 /* All that it points to is borrowed until the matrices are closed. */
 typedef struct {
     const char *name;        /* a path, or what messages call `values` */
-    const char *frequencies; /* F1,F2,... or FIRST:LAST; NULL for those of the file, or the next */
-    const double *frequencies_hz; /* one for each matrix, or NULL */
+    const char *frequencies; /* F1,F2,... or FIRST:LAST; NULL for those of the file */
     number_view values; /* unless NULL, these are the matrices: (frequencies, channels, channels) */
 } matrix_spec;
 

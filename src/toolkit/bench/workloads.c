@@ -163,8 +163,13 @@ static bool open_track(subject *it, bc_error *error)
     set->band = (band_choice){BAND_RANGE, {config->band_hz[0], config->band_hz[1]}};
     set->distance.m = config->distance_m;
     set->fps = config->rate_hz / load->step_frames;
-    return bc_session_set_samples(it->session, load->sound, load->n_frames, config->n_channels,
-                                  config->rate_hz, error) &&
+    const bc_numbers samples = {sizeof samples,
+                                load->sound,
+                                "<f4",
+                                2,
+                                {load->n_frames, config->n_channels},
+                                {(int64_t)sizeof(float) * config->n_channels, sizeof(float)}};
+    return bc_session_set_samples(it->session, &samples, config->rate_hz, error) &&
            bc_session_track(it->session, error);
 }
 

@@ -43,6 +43,7 @@ static bool map_band(band_results *bands, average *whole, const series_band *ban
         return false;
     /* The next band takes the imager over, and its own list with it. */
     map->info.frequencies_hz = job->map.info.frequencies_hz + band->first_bin;
+    map->info.device = job->map.info.device;
     drop_common_notices(&map->notices);
     imaging_add_notices(job, map);
     return outside_look(&whole->around, map, error);
@@ -108,6 +109,8 @@ bool bands_make(band_results *bands, average *whole, const series *wanted,
             !add_band(bands, whole, &wanted->bands[i], levels, behind, error))
             return false;
     }
+    bc_imager_destroy(bands->imager);
+    bands->imager = NULL;
     return true;
 }
 

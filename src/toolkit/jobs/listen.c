@@ -1,6 +1,6 @@
 /* listen: the sound that a source at one point causes at the origin, as long as the input. */
 #include "src/io/capture/player.h"
-#include "src/io/export/wav_output.h"
+#include "src/toolkit/jobs/sound_result.h"
 #include "src/toolkit/maps/areas.h"
 #include "src/toolkit/rig/screening.h"
 
@@ -12,7 +12,7 @@ typedef struct {
     sound *input;
     player *place;
     bc_beam *beam;
-    wav_output wav;
+    sound_result made;
     notice_list found;
     int64_t n_to_skip; /* of the beam's latency */
     float out[SOUND_CHUNK_SAMPLES], silence[BC_MAX_MICS];
@@ -23,7 +23,7 @@ static bool pass_on(listener *ear, const float *samples, int64_t n_frames, bc_er
     const int64_t n_skipped = ear->n_to_skip < n_frames ? ear->n_to_skip : n_frames;
     bc_beam_process(ear->beam, samples, n_frames, ear->out);
     ear->n_to_skip -= n_skipped;
-    return wav_output_write(&ear->wav, ear->out + n_skipped, n_frames - n_skipped, error);
+    return sound_result_write(&ear->made, ear->out + n_skipped, n_frames - n_skipped, error);
 }
 
 /* Before there is a beam, this only screens the channels. */
@@ -76,11 +76,11 @@ static bool listen_to(listener *ear, settings *set, bc_error *error)
     if (!bc_config_check(&ear->config, &info, error) ||
         !area_find_position(set->areas.items, &info, point_m, error) ||
         !make_beam(ear, set, point_m, error) ||
-        !wav_output_open(&ear->wav, &session->out, set->outputs.items[0], 1, ear->config.rate_hz,
-                         sound_describe(ear->input)->n_frames, error))
+        !sound_result_open(&ear->made, session, 1, ear->config.rate_hz,
+                           sound_describe(ear->input)->n_frames, error))
         return false;
     rig_tell(&ear->microphones, ear->input, session);
-    if (!wav_output_close(&ear->wav, pass_all(ear, error), error))
+    if (!sound_result_close(&ear->made, pass_all(ear, error), error))
         return false;
     rig_tell(&ear->microphones, ear->input, session);
     screening_add_new_notices(&ear->channels, &ear->found);
@@ -99,7 +99,7 @@ static bool run(void *state, bc_session *session, bc_error *error)
 {
     listener *ear = state;
     settings *set = &session->used;
-    if (!outputs_check_one_wav(set, error))
+    if (!sound_result_check(session, error))
         return false;
     if (set->areas.count != 1)
         return FAIL(error, BC_ERROR_SETTING,

@@ -83,7 +83,7 @@ static bool run(void *state, bc_session *session, bc_error *error)
         return false;
     if (!scenery_open(&self->behind, job, 30, error) || !average_make(&self->whole, error))
         return false;
-    if (!measure_regions(self, &wanted, error))
+    if (!mapping_keep(&job->map, error) || !measure_regions(self, &wanted, error))
         return false;
     if (set->csm_output && !save_matrices(job, error))
         return false;
@@ -93,6 +93,8 @@ static bool run(void *state, bc_session *session, bc_error *error)
         !bands_make(&self->bands, &self->whole, &wanted, &self->levels, &self->behind, error))
         return false;
     mapping_publish(&job->map, self->whole.period)->bands = set->bands ? self->bands.list : NULL;
+    scenery_stop(&self->behind);
+    average_release(&self->whole);
     return session_save_outputs(session, error);
 }
 
@@ -102,7 +104,6 @@ static void end(void *state)
     bands_end(&self->bands);
     regions_end(&self->levels);
     scenery_close(&self->behind);
-    mapping_free_outline(&self->whole.job.map);
     average_close(&self->whole);
 }
 
@@ -133,10 +134,11 @@ static const float *find_power(void *state, bc_error *error)
 static bool write_csv(const imaging *job, const map_stack *stack, FILE *file, bc_error *error)
 {
     const int n_rows = stack->n_maps * job->map.info.height;
-    for (int row = 0; row < n_rows; row++)
-        if (!session_proceed(job->session, "writing", (double)row / n_rows, 0, error) ||
-            !export_csv_row(file, stack, row, error))
+    for (int row = 0; row < n_rows; row++) {
+        if (!session_proceed(job->session, "writing", (double)row / n_rows, 0, error))
             return false;
+        export_csv_row(file, stack, row);
+    }
     return true;
 }
 
@@ -147,11 +149,11 @@ static bool write_data(void *state, const char *format, FILE *file, bc_error *er
     const band_results *bands = &self->bands;
     if (has_extension(format, ".json"))
         return report_write(report_map(map, self->whole.job.set->csm_output), file, error);
-    map_stack stack = {map->imager, 1, find_power(state, error), &map->unit};
+    map_stack stack = {&map->info, 1, find_power(state, error), &map->unit};
     if (!stack.maps)
         return false;
     if (bands->count > 0)
-        stack = (map_stack){map->imager, bands->count, stack.maps, bands->units, bands->nominal_hz};
+        stack = (map_stack){&map->info, bands->count, stack.maps, bands->units, bands->nominal_hz};
     if (has_extension(format, ".csv"))
         return write_csv(&self->whole.job, &stack, file, error);
     export_npy(file, &stack);

@@ -1,5 +1,5 @@
 /* simulate: writes a scene as a float WAV in which 1 is 1 Pa. */
-#include "src/io/export/wav_output.h"
+#include "src/toolkit/jobs/sound_result.h"
 #include "src/toolkit/rig/rig.h"
 #include "src/toolkit/settings/unused.h"
 
@@ -10,9 +10,9 @@ static const double default_duration_s = 2;
 
 /* Channels that no microphone is on stay silent. */
 static bool write_frames(bc_session *session, scene *sim, const take_rig *mics, int64_t n_frames,
-                         wav_output *wav, int n_channels, bc_error *error)
+                         sound_result *made, bc_error *error)
 {
-    const int n_mics = mics->array.n_mics;
+    const int n_mics = mics->array.n_mics, n_channels = made->n_channels;
     float *pressures = malloc(sizeof *pressures * CHUNK_FRAMES * n_mics);
     float *frames = calloc((size_t)CHUNK_FRAMES * n_channels, sizeof *frames);
     bool is_written = (pressures && frames) || FAIL_MEMORY(error);
@@ -24,7 +24,7 @@ static bool write_frames(bc_session *session, scene *sim, const take_rig *mics, 
         for (int frame = 0; is_written && frame < count; frame++)
             for (int m = 0; m < n_mics; m++)
                 frames[frame * n_channels + mics->channels[m]] = pressures[frame * n_mics + m];
-        is_written = is_written && wav_output_write(wav, frames, count, error);
+        is_written = is_written && sound_result_write(made, frames, count, error);
     }
     free(pressures);
     free(frames);
@@ -50,7 +50,7 @@ static bool run(void *state, bc_session *session, bc_error *error)
 {
     rig *r = state;
     const settings *set = &session->used;
-    if (!outputs_check_one_wav(set, error))
+    if (!sound_result_check(session, error))
         return false;
     scene_spec spec = {
         .n_sources = set->sources.texts.count,
@@ -72,14 +72,15 @@ static bool run(void *state, bc_session *session, bc_error *error)
     unused_check_air(set, &r->mics.array.warnings);
     session_tell_bunch(session, &r->mics.array.warnings);
     scene *sim = scene_create(&spec, &r->mics.array, error);
-    wav_output wav;
+    sound_result made;
     const int64_t n_frames = llround(spec.duration_s * spec.rate_hz);
-    bool is_done = sim && wav_output_open(&wav, &session->out, set->outputs.items[0], n_channels,
-                                          spec.rate_hz, n_frames, error);
+    bool is_done =
+        sim && sound_result_open(&made, session, n_channels, spec.rate_hz, n_frames, error);
     if (is_done) {
-        sf_set_string(wav.file, SF_STR_SOFTWARE, WAV_SIMULATOR);
-        is_done = write_frames(session, sim, &r->mics, n_frames, &wav, n_channels, error);
-        is_done = wav_output_close(&wav, is_done, error);
+        if (made.wav.file)
+            sf_set_string(made.wav.file, SF_STR_SOFTWARE, WAV_SIMULATOR);
+        is_done = write_frames(session, sim, &r->mics, n_frames, &made, error);
+        is_done = sound_result_close(&made, is_done, error);
     }
     scene_destroy(sim);
     return is_done;

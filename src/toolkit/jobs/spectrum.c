@@ -99,7 +99,7 @@ static bool run(void *state, bc_session *session, bc_error *error)
         return false;
     t->n_rows = series_count_rows(&t->thirds, job->map.info.n_bins);
     t->levels_db = allocate(sizeof *t->levels_db * n_areas * t->n_rows, error);
-    if (!t->levels_db || !average_make(&t->whole, error))
+    if (!t->levels_db || !average_make(&t->whole, error) || !mapping_keep(&job->map, error))
         return false;
     session_tell(session, &t->thirds.warning);
     mapping_warn(&job->map, &t->thirds.warning);
@@ -114,6 +114,7 @@ static bool run(void *state, bc_session *session, bc_error *error)
                               t->places.name_list,
                               t->frequencies_hz,
                               t->levels_db};
+    average_release(&t->whole);
     return session_save_outputs(session, error);
 }
 

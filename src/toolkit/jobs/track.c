@@ -1,6 +1,5 @@
 /* track: the peaks of each frame. Frames are steps of the sound's own time, so a file goes as fast
  * as it can. */
-#include "src/toolkit/maps/identities.h"
 #include "src/toolkit/maps/imaging.h"
 #include "src/toolkit/maps/report.h"
 
@@ -117,10 +116,7 @@ static const bc_map *make_frame(tracker *t, bc_error *error)
     result->time_s =
         job->set->start_s + now.time_s - (double)map->info.n_frames_after / map->config.rate_hz;
     result->dropped_s = now.dropped_s;
-    int ids[MAX_PEAKS];
-    identities_assign(&t->sources, map->peaks, map->n_peaks, result->time_s, ids);
-    for (int i = 0; i < map->n_peaks; i++)
-        map->public_peaks[i].id = ids[i];
+    mapping_identify(map, &t->sources);
     session_tell_new(job->session, &map->notices);
     return result;
 }

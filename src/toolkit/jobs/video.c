@@ -225,7 +225,6 @@ static bool run(void *state, bc_session *session, bc_error *error)
     }
     scenery_close(&s->behind);
     canvas_destroy(s->sheet);
-    mapping_free_outline(&job->map);
     imaging_close(job);
     free(s->settings_text);
     return is_done;

@@ -129,6 +129,12 @@ bool average_make(average *whole, bc_error *error)
     return true;
 }
 
+void average_release(average *whole)
+{
+    outside_end(&whole->around);
+    imaging_release(&whole->job);
+}
+
 void average_close(average *whole)
 {
     outside_end(&whole->around);

@@ -18,6 +18,8 @@ bool average_hear(average *whole, bc_error *error);
 
 /* Takes in the whole input, makes its map, and tells the session its notices. */
 bool average_make(average *whole, bc_error *error);
+/* Lets all go but the map, which mapping_keep has copied. */
+void average_release(average *whole);
 void average_close(average *whole);
 
 #endif

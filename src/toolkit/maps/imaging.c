@@ -34,6 +34,10 @@ static bool open_input(imaging *job, bc_error *error)
     if (!(set->commands & (VIEW | TRACK)) && !rig_check_end(set, error))
         return false;
     job->input = rig_open(&job->microphones, set, error);
+    if (job->input && set->commands == IMAGER) {
+        job->name = SAMPLES_NAME;
+        return true;
+    }
     if (!job->input || !imaging_check_length(job, sound_describe(job->input)->n_frames, error))
         return false;
     job->name = sound_describe(job->input)->name;
@@ -55,7 +59,7 @@ static const double maps_to_focus = 30, maps_of_region = 10;
 static void expect_work(const imaging *job, const settings *set, bc_config *config)
 {
     const sound_facts *facts = job->input ? sound_describe(job->input) : NULL;
-    if (set->commands & VIEW || (facts && facts->origin != SOUND_FILE))
+    if (set->commands & (VIEW | IMAGER) || (facts && facts->origin != SOUND_FILE))
         return;
     double n_updates =
         1 + maps_to_focus * set->distance.is_auto + maps_of_region * set->areas.count;
@@ -83,7 +87,8 @@ bool imaging_open(imaging *job, bc_session *session, bc_error *error)
     job->map.info.size = sizeof job->map.info;
     if (!open_input(job, error))
         return false;
-    job->title = sound_is_card(job->name) ? job->name : basename(job->name);
+    snprintf(job->title, sizeof job->title, "%s",
+             sound_is_card(job->name) ? job->name : basename(job->name));
     job->map.config = make_config(job, job->set);
     return bc_config_check(&job->map.config, &job->map.info, error) || blame_input(job, error);
 }
@@ -101,14 +106,14 @@ bool imaging_start(imaging *job, bc_error *error)
     if (!screening_start(&job->channels, &job->microphones, job->set, facts,
                          map->config.average_s > 0 ? screening_memory_s : 0, error))
         return false;
-    /* A view waits for the clock anyway. */
-    if (!facts || !facts->reads_anywhere || job->set->commands & VIEW)
+    /* A view waits for the clock anyway, and an imager for its caller. */
+    if (!facts || !facts->reads_anywhere || job->set->commands & (VIEW | IMAGER))
         return true;
     job->ahead = relay_create(job->input, job->channels.samples, map->config.n_threads, error);
     return job->ahead != NULL;
 }
 
-void imaging_close(imaging *job)
+void imaging_release(imaging *job)
 {
     bc_imager_destroy(job->map.imager);
     relay_destroy(job->ahead);
@@ -116,6 +121,17 @@ void imaging_close(imaging *job)
     screening_end(&job->channels);
     sound_close(job->input);
     matrices_close(job->given);
+    job->map.imager = NULL;
+    job->ahead = NULL;
+    job->place = NULL;
+    job->input = NULL;
+    job->given = NULL;
+}
+
+void imaging_close(imaging *job)
+{
+    imaging_release(job);
+    mapping_end(&job->map);
 }
 
 bool imaging_reconfigure(imaging *job, const settings *next, bc_error *error)
@@ -145,7 +161,8 @@ bool imaging_follow(void *job, const settings *next, following how, bc_error *er
 
 const float *imaging_power(void *job, bc_error *error)
 {
-    return bc_imager_map(((imaging *)job)->map.imager, error);
+    const mapping *map = &((imaging *)job)->map;
+    return map->imager ? bc_imager_map(map->imager, error) : map->kept.power;
 }
 
 static bool take_screened(imaging *job, int64_t max_frames, player_piece *piece, bc_error *error)

@@ -18,8 +18,9 @@ typedef struct {
     settings *set; /* the job's own */
     rig microphones;
     screening channels;
-    const char *name, *title; /* of the input, for messages and for pictures */
-    sound *input;             /* these two are NULL for an input of matrices */
+    const char *name; /* of the input, for messages; this one is for pictures: */
+    char title[NAME_MAX + 1];
+    sound *input; /* these two are NULL for an input of matrices */
     player *place;
     relay *ahead; /* NULL unless the input reads anywhere */
     matrix_file *given;
@@ -37,6 +38,9 @@ typedef struct {
 bool imaging_open(imaging *job, bc_session *session, bc_error *error);
 bool imaging_start(imaging *job, bc_error *error);
 void imaging_close(imaging *job);
+
+/* Lets the input and the imager go. What mapping_keep has copied stays. */
+void imaging_release(imaging *job);
 
 /* Takes over new settings, which may be the job's own. After a failure, all is as it was. */
 bool imaging_reconfigure(imaging *job, const settings *next, bc_error *error);

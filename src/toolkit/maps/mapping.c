@@ -17,8 +17,36 @@ bool mapping_read_outline(mapping *map, const settings *set, bc_error *error)
     return map->model != NULL;
 }
 
-void mapping_free_outline(mapping *map)
+static void *copy(const void *from, size_t size)
 {
+    void *to = malloc(size);
+    return to ? memcpy(to, from, size) : NULL;
+}
+
+bool mapping_keep(mapping *map, bc_error *error)
+{
+    const size_t n_pixels = (size_t)map->info.width * map->info.height;
+    const float *power = bc_imager_map(map->imager, error);
+    if (!power)
+        return false;
+    map->kept.power = copy(power, n_pixels * sizeof *power);
+    map->kept.layer = copy(bc_imager_layer(map->imager), n_pixels * sizeof(uint32_t));
+    map->kept.device = strdup(map->info.device);
+    map->kept.frequencies_hz = copy(map->info.frequencies_hz, map->info.n_bins * sizeof(double));
+    if (!map->kept.power || !map->kept.layer || !map->kept.frequencies_hz || !map->kept.device)
+        return FAIL_MEMORY(error);
+    map->info.device = map->kept.device;
+    map->contoured = map->contoured ? map->kept.power : NULL;
+    map->info.frequencies_hz = map->kept.frequencies_hz;
+    return true;
+}
+
+void mapping_end(mapping *map)
+{
+    free(map->kept.power);
+    free(map->kept.layer);
+    free(map->kept.device);
+    free(map->kept.frequencies_hz);
     free(map->model);
 }
 
@@ -167,10 +195,11 @@ picture mapping_describe(mapping *map, const settings *set, const char *title, c
 {
     /* On a scale that follows the peak, noise alone would look like a source. */
     const bool has_colours = map->peak_power > 0 || map->scale.top_power > 0;
+    const uint32_t *layer = map->imager ? bc_imager_layer(map->imager) : map->kept.layer;
     return (picture){
         .info = &map->info,
         .scale = &map->scale,
-        .layer = has_colours ? bc_imager_layer(map->imager) : NULL,
+        .layer = has_colours ? layer : NULL,
         .remark = find_remark(map),
         .top_power = map->scale.top_power > 0 ? map->scale.top_power : map->peak_power,
         .unit = map->unit,
@@ -235,8 +264,17 @@ bc_map *mapping_publish(mapping *map, const char *period)
                            map->peak_list,
                            map->notices.items,
                            .band_name = "",
-                           .regions = map->region_list};
+                           .regions = map->region_list,
+                           .range_db = map->scale.range_db};
     return &map->result;
+}
+
+void mapping_identify(mapping *map, identities *sources)
+{
+    int ids[MAX_PEAKS];
+    identities_assign(sources, map->peaks, map->n_peaks, map->result.time_s, ids);
+    for (int i = 0; i < map->n_peaks; i++)
+        map->public_peaks[i].id = ids[i];
 }
 
 void mapping_shrink(int *width, int *height, int side)

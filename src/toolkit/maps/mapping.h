@@ -4,6 +4,7 @@
 
 #include "display/draw/picture.h"
 #include "src/beamcam_toolkit.h"
+#include "src/toolkit/maps/identities.h"
 #include "src/toolkit/settings/settings.h"
 
 enum { CAPTION_SIZE = 256 };
@@ -28,6 +29,14 @@ typedef struct {
     notice_list notices;
     const char *drawn[MAX_NOTICES + 1];
 
+    /* NULL, or the last update's values in memory of their own. */
+    struct {
+        float *power;
+        uint32_t *layer;
+        double *frequencies_hz;
+        char *device;
+    } kept;
+
     char caption[CAPTION_SIZE], summary[CAPTION_SIZE];
     bc_map result; /* it points to the fields round it */
     bc_peak public_peaks[MAX_PEAKS];
@@ -38,7 +47,11 @@ typedef struct {
 
 /* Reads the setting "outline", if it names a file. */
 bool mapping_read_outline(mapping *map, const settings *set, bc_error *error);
-void mapping_free_outline(mapping *map);
+
+/* Copies all that the last update borrows from the imager, which may then be destroyed. */
+bool mapping_keep(mapping *map, bc_error *error);
+/* Frees that copy, and the outline. */
+void mapping_end(mapping *map);
 
 /* `absolute` is the unit unless the map has ratios. */
 bool mapping_update(mapping *map, const settings *set, level_unit absolute, bc_error *error);
@@ -50,6 +63,9 @@ void mapping_warn(mapping *map, const notice *item);
 const char *mapping_caption(mapping *map, const char *period, bool with_peak);
 picture mapping_describe(mapping *map, const settings *set, const char *title, const char *period);
 bc_map *mapping_publish(mapping *map, const char *period);
+
+/* Gives the published peaks their ids, once the result has its time. */
+void mapping_identify(mapping *map, identities *sources);
 
 /* The notices' sentences for a picture, which shows only those about the result itself; NULL if
  * it is to show none. */

@@ -91,4 +91,5 @@ void outside_end(lookout *look)
 {
     bc_imager_destroy(look->around);
     bc_imager_destroy(look->within);
+    look->around = look->within = NULL;
 }

@@ -16,7 +16,7 @@ typedef struct {
     leakage lobes;
     double *leaked; /* [n_bins] */
     notice of_cut, of_lobes;
-} measurement;
+} region_work;
 
 static bool check_method(const settings *set, bc_error *error)
 {
@@ -80,7 +80,7 @@ double regions_sum(const region_levels *levels, int index, int first_bin, int n_
     return fmax(sum_bins(levels->powers + (size_t)index * levels->n_bins, first_bin, n_bins), 0);
 }
 
-static bool check_lobes(measurement *m, int index, const double *powers, bc_error *error)
+static bool check_lobes(region_work *m, int index, const double *powers, bc_error *error)
 {
     const region_levels *levels = m->levels;
     if (!leakage_find(&m->lobes, &m->job->map, &levels->pixels[index], m->leaked, error))
@@ -103,7 +103,7 @@ static bool check_lobes(measurement *m, int index, const double *powers, bc_erro
     return true;
 }
 
-static bool measure_one(measurement *m, int index, bc_error *error)
+static bool measure_one(region_work *m, int index, bc_error *error)
 {
     region_levels *levels = m->levels;
     imaging *job = m->job;
@@ -133,7 +133,7 @@ bool regions_measure(region_levels *levels, imaging *job, const series *rows, bc
     levels->powers = allocate(sizeof *levels->powers * (levels->count + 1) * n_bins, error);
     if (!levels->powers)
         return false;
-    measurement m = {levels, job, rows, .leaked = levels->powers + levels->count * n_bins};
+    region_work m = {levels, job, rows, .leaked = levels->powers + levels->count * n_bins};
     bool is_measured = leakage_start(&m.lobes, &job->map, error);
     for (int i = 0; is_measured && i < levels->count; i++)
         is_measured = measure_one(&m, i, error);

@@ -69,9 +69,14 @@ bool scenery_open(scenery *behind, imaging *job, double fps, bc_error *error)
            (behind->n_shots > 0 || take_photo(behind, error));
 }
 
-void scenery_close(scenery *behind)
+void scenery_stop(scenery *behind)
 {
     footage_finish(&behind->decoder, &(bc_error){0});
+}
+
+void scenery_close(scenery *behind)
+{
+    scenery_stop(behind);
     overlay_destroy(behind->over);
     free(behind->shot.pixels);
 }

@@ -21,6 +21,8 @@ typedef struct {
 /* Takes the picture at the job's start. More follow at `fps`, in the sound's time. */
 bool scenery_open(scenery *behind, imaging *job, double fps, bc_error *error);
 void scenery_close(scenery *behind);
+/* Ends the decoder, and keeps the picture. */
+void scenery_stop(scenery *behind);
 
 bool scenery_advance(scenery *behind, bc_error *error);
 void scenery_lay_under(scenery *behind, const settings *set, picture *content);

@@ -221,7 +221,7 @@ static bool connect_channels(rig *r, const settings *set, int n_channels, bc_err
            calibrate(r, set, n_channels, error);
 }
 
-static int count_channels_needed(const rig *r)
+int rig_count_channels(const rig *r)
 {
     int count = r->has_channels ? 0 : r->mics.array.n_channels;
     for (int m = 0; m < r->mics.array.n_mics; m++)
@@ -265,6 +265,9 @@ sound *rig_open_sound(const settings *set, int n_channels, bc_error *error)
         error_set(error, BC_ERROR_SETTING,
                   "%s needs an input: a sound file, alsa:DEVICE, or - for standard input",
                   set->command_name);
+    else if (set->matrices.values)
+        error_set(error, BC_ERROR_SETTING, "%s needs sound; map and spectrum take matrices",
+                  set->command_name);
     else if (set->frequencies)
         error_set(
             error, BC_ERROR_SETTING,
@@ -281,7 +284,7 @@ sound *rig_open(rig *r, settings *set, bc_error *error)
     if (set->n_inputs > 0 && (set->array || sound_is_card(set->inputs[0])) &&
         !rig_load(r, set, error))
         return NULL;
-    sound *input = rig_open_sound(set, count_channels_needed(r), error);
+    sound *input = rig_open_sound(set, rig_count_channels(r), error);
     const sound_facts *facts = input ? sound_describe(input) : NULL;
     if (!facts || !complete(r, set, facts, error) ||
         !connect_channels(r, set, facts->n_channels, error) ||
@@ -325,7 +328,7 @@ static bool check_matrices(const rig *r, const matrix_file *given, bc_error *err
 
 static matrix_spec describe_matrices(const settings *set)
 {
-    return (matrix_spec){set->inputs[0], set->frequencies};
+    return (matrix_spec){set->inputs[0], set->frequencies, set->matrices};
 }
 
 bool rig_detect_matrices(const settings *set, bool *are_matrices, bc_error *error)

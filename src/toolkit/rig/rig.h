@@ -21,6 +21,9 @@ typedef struct {
 /* From the options alone. */
 bool rig_load(rig *r, const settings *set, bc_error *error);
 
+/* That an input needs, for a rig that is only loaded. */
+int rig_count_channels(const rig *r);
+
 /* Whether the input is matrices, and not sound. Fails for a data file that cannot be opened. */
 bool rig_detect_matrices(const settings *set, bool *are_matrices, bc_error *error);
 

@@ -23,6 +23,7 @@ bool screening_start(screening *s, rig *microphones, const settings *set, const 
 void screening_end(screening *s)
 {
     health_destroy(s->samples);
+    s->samples = NULL;
 }
 
 bool screening_finds(const screening *s, finding_kind kind, int mic)

@@ -266,6 +266,8 @@ static bool is_stored(const settings *set, const setting_row *row, bool with_str
 {
     if (row->offset == offsetof(settings, start_s) || row->offset == offsetof(settings, duration_s))
         return with_stretch && row->commands & set->commands;
+    if (row->offset == offsetof(settings, array) && set->array == settings_positions_name)
+        return false;
     /* The default rate is only what is asked of a card, and need not be the sound's. */
     if (row->offset == offsetof(settings, rate_hz))
         return IS_GIVEN(set, rate_hz);

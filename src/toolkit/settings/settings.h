@@ -29,7 +29,7 @@ enum {
 /* Each command has the bit of its place in this list. */
 #define COMMAND_NAMES                                                                              \
     "map|view|track|record|simulate|bench|devices|spectrum|calibrate|video|listen|check|array|"    \
-    "selftest"
+    "selftest|imager"
 typedef enum {
     MAP = 1,
     VIEW = 2,
@@ -44,17 +44,19 @@ typedef enum {
     LISTEN = 1024,
     CHECK_SETUP = 2048,
     ARRAY = 4096,
-    SELFTEST = 8192
+    SELFTEST = 8192,
+    IMAGER = 16384 /* of the library alone: its caller pushes the samples */
 } command_id;
 enum {
-    PICTURING = MAP | VIEW | VIDEO,
+    PICTURING = MAP | VIEW | VIDEO | IMAGER,
     DRAWING = PICTURING | SPECTRUM | ARRAY,
     MOVING = VIEW | VIDEO | TRACK,
     AVERAGING = MAP | SPECTRUM, /* over the whole input */
     IMAGING = PICTURING | TRACK | SPECTRUM,
     FOCUSING = IMAGING | LISTEN,
     RIGGED = FOCUSING | RECORD | CHECK_SETUP, /* they join an array to an input */
-    LISTENING = RIGGED | CALIBRATE
+    LISTENING = RIGGED | CALIBRATE,
+    READING = LISTENING & ~IMAGER /* they have an input */
 };
 
 typedef struct {
@@ -99,7 +101,8 @@ typedef struct {
 
     int n_inputs;
     const char *inputs[BC_MAX_MICS];
-    sound_spec buffer; /* only its samples, their count, channels and rate */
+    sound_spec buffer;    /* only its samples and their rate count, unless those are NULL */
+    number_view matrices; /* likewise */
     raw_format raw;
     double rate_hz;
     const char *frequencies; /* of an input of matrices */
@@ -107,6 +110,8 @@ typedef struct {
     const char *csm_output;
 
     const char *array;
+    const double *positions; /* these two count while `array` is settings_positions_name */
+    int n_positions;
     int unit; /* -1: not stated */
     bool is_centred, is_mirrored, keeps_bad_channels;
     double rotate_deg, tilt_deg;
@@ -158,6 +163,8 @@ typedef struct {
     double noise_db, seed;
     int workload, stage, variant; /* of bench; -1 is all */
 } settings;
+
+extern const char settings_positions_name[];
 
 /* The settings in the forms that other parts take. The first lacks the array and the sound. */
 bc_config settings_config(const settings *set);

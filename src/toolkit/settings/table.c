@@ -7,14 +7,15 @@
 
 // clang-format off
 #define ABOUT(name, form, fallback, help) {sizeof(bc_setting), name, form, fallback, help}
+#define ABOUT_EACH(name, form, help) {sizeof(bc_setting), name, form, NULL, help, true}
 #define AT(field) offsetof(settings, field), sizeof((settings){0}.field)
 
 /* Files are written in this order, so a setting that undoes another stands before it. */
 const setting_row setting_table[] = {
     {ABOUT(NULL, NULL, NULL, "Output")},
-    {ABOUT("output", "FILE", NULL,
+    {ABOUT_EACH("output", "FILE",
      "write this file; -o is short for it, and it may repeat up to 16 times"),
-     PICTURING | SPECTRUM | LISTEN | RECORD | CALIBRATE | ARRAY | SIMULATE, &as_output, AT(outputs),
+     MAP | VIEW | VIDEO | SPECTRUM | LISTEN | RECORD | CALIBRATE | ARRAY | SIMULATE, &as_output, AT(outputs),
      .expected = "a file name, at most 16 times", .is_path = true, .is_unstored = true},
     {ABOUT("json", NULL, NULL, "print JSON in place of a table"),
      MAP | CHECK_SETUP | ARRAY | BENCH, &as_switch, AT(is_json), .is_unstored = true},
@@ -26,12 +27,12 @@ const setting_row setting_table[] = {
      MAP, &as_text, AT(csm_output), .is_path = true, .is_unstored = true},
 
     {ABOUT(NULL, NULL, NULL, "Points and regions")},
-    {ABOUT("region", "[NAME=]X0:X1,Y0:Y1", NULL,
+    {ABOUT_EACH("region", "[NAME=]X0:X1,Y0:Y1",
      "a rectangle in metres on the focus plane, or in azimuth and elevation if it ends in deg; may "
      "repeat. map outlines it and prints its level, but passes over it in option files"),
      AVERAGING, &as_region, AT(areas), .not_from_files = MAP,
      .expected = "[NAME=]X0:X1,Y0:Y1 with the lower bounds first, such as fan=0.1:0.4,-0.2:0.1 or 5:15,0:10deg, at most 32 times"},
-    {ABOUT("at", "[NAME=]X,Y", NULL,
+    {ABOUT_EACH("at", "[NAME=]X,Y",
      "a point in metres on the focus plane, or in azimuth and elevation if it ends in deg"),
      SPECTRUM | LISTEN, &as_point, AT(areas), .expected = "[NAME=]X,Y such as fan=0.2,0.1 or 10,5deg, at most 32 times"},
     {ABOUT("aim", "X,Y,Z", NULL, "roughly where the one source is, in metres: finds a mirrored or turned array"),
@@ -40,21 +41,21 @@ const setting_row setting_table[] = {
      SPECTRUM, &as_choice, AT(resolution)},
 
     {ABOUT(NULL, NULL, NULL, "Sound")},
-    {ABOUT("rate", "HZ", "48000", "samples a second: asked of a card, simulated, or of an HDF5 file that states none"),
+    {ABOUT("rate", "HZ", "48000", "samples a second: asked of a card, simulated, or of a .npy, .mat or HDF5 file that states none"),
      LISTENING | SIMULATE, &as_whole_number, AT(rate_hz), .least = 1, .most = BC_MAX_RATE_HZ,
      .expected = "a whole number from 1 to 768000"},
     {ABOUT("raw", "KIND:CHANNELS:RATE", NULL,
      "the input is bare samples, such as s32le:16:48000; s24le has three bytes"),
-     LISTENING, &as_raw, AT(raw),
+     READING, &as_raw, AT(raw),
      .expected = "KIND:CHANNELS:RATE such as s32le:16:48000, where KIND is " PACKING_NAMES},
     {ABOUT("frequencies", "F1,F2,...", NULL,
-     "of the matrices in a .npy input; or FIRST:LAST where they are evenly spaced"),
+     "of the matrices in a .npy or .mat input; or FIRST:LAST where they are evenly spaced"),
      AVERAGING, &as_text, AT(frequencies)},
 
     {ABOUT(NULL, NULL, NULL, "Array")},
     {ABOUT("array", "NAME|FILE", NULL,
      "uma16, uma8, respeaker4, matrix-creator, spiral:32:0.3, ring:8:0.1, grid:4x4:0.042, or a "
-     "file: x, y and z of a microphone on each line, Acoular's XML, or an ODAS configuration"),
+     "file: x, y and z of a microphone on each line, .npy, .mat, JSON, Acoular's or HARK's XML, or an ODAS configuration"),
      RIGGED | ARRAY | SIMULATE | BENCH, &as_text, AT(array), .is_path = true},
     {ABOUT("unit", "m|cm|mm|in|ft", NULL, "of the array's file or shape"),
      RIGGED | ARRAY | SIMULATE | BENCH, &as_choice, AT(unit)},
@@ -86,21 +87,21 @@ const setting_row setting_table[] = {
     {ABOUT("weighting", WEIGHTING_NAMES, "none", "A or C as in IEC 61672; phat keeps only the phase"),
      IMAGING, &as_choice, AT(config.weighting), FOLLOWS_BY_MAPPING},
     {ABOUT("start", "S", "0", "where in the input to begin"),
-     LISTENING, &as_number, AT(start_s), .least = 0, .most = 1e9},
+     READING, &as_number, AT(start_s), .least = 0, .most = 1e9},
     {ABOUT("duration", "S", NULL, "of the sound [the rest of the input; simulate: 2; check of a card: 3]"),
-     LISTENING | SIMULATE, &as_number, AT(duration_s), .least = 1e-6, .most = 1e9},
+     READING | SIMULATE, &as_number, AT(duration_s), .least = 1e-6, .most = 1e9},
     {ABOUT("fps", "N", NULL, "frames a second [view: 60; else 30]"),
      MOVING, &as_number, AT(fps), .least = 1, .most = MAX_FPS},
     {ABOUT("average", "S", "0.125", "the running average's time constant"),
-     MOVING, &as_number, AT(config.average_s), FOLLOWS_BY_MAPPING, .least = 1e-6, .most = 3600},
+     MOVING | IMAGER, &as_number, AT(config.average_s), FOLLOWS_BY_MAPPING, .least = 1e-6, .most = 3600},
     {ABOUT("slow", "N", NULL, "stretch time N-fold, sound too; the default --average and --overlap follow"),
      VIDEO, &as_number, AT(slow), .least = 1, .most = 100},
     {ABOUT("loop", NULL, NULL, "start again at the end"),
      VIEW, &as_switch, AT(loops), FOLLOWS_BY_DRAWING, .is_unstored = true},
 
     {ABOUT(NULL, NULL, NULL, "Band")},
-    {ABOUT("band", "BAND", "useful",
-     "LOW:HIGH, third:F, octave:F or line:F, in Hz; useful follows from the array's aperture "
+    {ABOUT("band", "LOW:HIGH", "useful",
+     "in Hz; or third:F, octave:F, line:F, or useful, which follows from the array's aperture "
      "and spacing"),
      IMAGING, &as_band, AT(band), FOLLOWS_BY_MAPPING, .expected = "LOW:HIGH, third:F, octave:F or line:F, such as 2k:5k or third:4000"},
     {ABOUT("bands", "none|third|octave", NULL, "a map for each third octave or octave whose middle lies in the band"),
@@ -197,7 +198,7 @@ const setting_row setting_table[] = {
      PICTURING, &as_switch, AT(is_camera_mirrored), FOLLOWS_BY_DRAWING},
 
     {ABOUT(NULL, NULL, NULL, "Scene")},
-    {ABOUT("source", "SPEC", NULL,
+    {ABOUT_EACH("source", "SPEC",
      "X,Y,Z[,level=DB][,tone=HZ][,to=X:Y:Z]: white noise or a tone, of 70 dB at the origin unless "
      "told; may repeat"),
      SIMULATE, &as_source, AT(sources), .expected = "X,Y,Z[,level=DB][,tone=HZ][,to=X:Y:Z], at most 64 times"},
@@ -332,7 +333,7 @@ const char *table_write(const settings *set, const setting_row *row, int index, 
     const void *field = (const char *)set + row->offset;
     const bool has_value = row->facts.fallback || set->is_given[row - setting_table] ||
                            memcmp(field, (const char *)&blank + row->offset, row->size) != 0;
-    if (!has_value || (index > 0 && !row->kind->repeats))
+    if (!has_value || (index > 0 && !row->facts.repeats))
         return NULL;
     return row->kind->write(&(value_writing){row, set, field, index, room});
 }

@@ -22,7 +22,7 @@ typedef struct {
     bool (*read)(const setting_row *row, const char *text, settings *to);
     /* Returns the text, which may lie in the room; or NULL if there is no value. */
     const char *(*write)(const value_writing *job);
-    bool borrows_text, repeats;
+    bool borrows_text;
 } value_kind;
 
 /* What a running track or view must do to follow a change. */

@@ -1,0 +1,73 @@
+"""A moving map of samples that the caller brings."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from beamcam._figures import PICTURES, Files
+from beamcam._library import Error, SettingError, lib
+from beamcam._maps import Map, read_map
+from beamcam._monitor import Progress
+from beamcam._numbers import describe, to_array
+from beamcam._session import Session
+
+
+class Imager:
+    """A running average over `average` seconds. It needs `array` and `rate`.
+
+    Threads may share one, and then take turns.
+    """
+
+    __module__ = "beamcam"
+
+    def __init__(self, *, progress: Progress = False, **keywords: Any) -> None:
+        self._is_closed = False
+        self._session = Session("imager", progress)
+        self._session.configure(keywords)
+        self._session.call(lib.bc_session_imager)
+
+    def push(self, block: ArrayLike) -> None:
+        """Takes the next samples, of the shape (frames, channels). Any count of frames will do."""
+        samples = to_array(block, "the block")
+        with self._session.lock:
+            self._check_open()
+            self._session.call(lib.bc_session_push, describe(samples))
+
+    def update(self) -> Map:
+        """The map of all that has been pushed. It can be saved until the next update or `set`."""
+        session = self._session
+        with session.lock:
+            self._check_open()
+            session.frame += 1
+            return read_map(
+                session.call(lib.bc_session_update), Files(session, (*PICTURES, ".npy", ".json"))
+            )
+
+    def set(self, **keywords: Any) -> None:
+        """Changes settings such as `band` or `distance`: all, or none. None gives the default."""
+        with self._session.lock:
+            self._check_open()
+            self._session.set(keywords)
+            self._session.frame += 1
+
+    def close(self) -> None:
+        """Lets the threads and the GPU go. The last map can still be saved."""
+        with self._session.lock:
+            if not self._is_closed:
+                self._session.call(lib.bc_session_finish)
+                self._is_closed = True
+
+    def _check_open(self) -> None:
+        if self._is_closed:
+            raise Error("the imager is closed; make a new one")
+
+    def __enter__(self) -> Imager:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        raise SettingError("an imager cannot be copied or pickled; make one in each process")

@@ -1,0 +1,146 @@
+"""A map, copied out of the library."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beamcam._figures import Figure, Files, StoredFiles
+from beamcam._library import Error, copy_array, ffi, lib, to_text, walk
+from beamcam._notices import read_notices
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class Peak(NamedTuple):
+    """`id` stays with a moving source. `ghost_of` counts from 1. Each is 0 where there is none."""
+
+    level_db: float
+    x_m: float
+    y_m: float
+    z_m: float
+    azimuth_deg: float
+    elevation_deg: float
+    col: int
+    row: int
+    edge: bool
+    id: int
+    ghost_of: int
+
+
+class Region(NamedTuple):
+    name: str
+    level_db: float
+
+
+def read_peak(p: Any) -> Peak:
+    place = p.x_m, p.y_m, p.z_m, p.azimuth_deg, p.elevation_deg, p.col, p.row
+    return Peak(p.level_db, *place, p.edge, p.id, p.ghost_of)
+
+
+class Map(Figure):
+    """The sound's power at each pixel, with row 0 at the top.
+
+    power, level_db   (height, width); with `bands`, (bands, height, width)
+    peaks             loudest first
+    across, up        each column's and row's place: metres, or degrees if `is_angular`
+    unit              of the levels; `reference_power` is the mean square at 0 dB
+    frequencies_hz    of the bins within `band_hz`
+    regions, bands    from the keywords `region` and `bands`; each band is a Map, with its
+                      `frequency_hz`
+    time_s, dropped_s of a frame
+    """
+
+    __module__ = "beamcam"
+
+    def __init__(
+        self, result: Any, files: Files | StoredFiles, power: NDArray[np.float32] | None
+    ) -> None:
+        info = result.info
+        self._files, self._power = files, power
+        self._info = bytes(ffi.buffer(info))
+        self.peaks = [read_peak(peak) for peak in walk(result.peaks)]
+        self.notices = read_notices(result.notices)
+        self.regions = [Region(to_text(r.name), r.level_db) for r in walk(result.regions)]
+        self.unit, self.summary = to_text(result.unit), to_text(result.summary)
+        self.backend = to_text(info.backend)
+        self.reference_power: float = result.reference_power
+        self.range_db: float = result.range_db
+        self.time_s: float = result.time_s
+        self.dropped_s: float = result.dropped_s
+        self.frequency_hz: float | None = result.frequency_hz or None
+        self.band_hz: tuple[float, float] = info.band_hz[0], info.band_hz[1]
+        self.frequencies_hz: NDArray[np.float64] = copy_array(
+            info.frequencies_hz, (info.n_bins,), np.float64
+        )
+        self.distance_m: float = info.distance_m
+        self.is_angular: bool = info.is_angular
+        self._shape: tuple[int, int] = info.height, info.width
+        self.bands = [
+            Map(band, StoredFiles({}), self.power[index])
+            for index, band in enumerate(walk(result.bands))
+        ]
+
+    @property
+    def power(self) -> NDArray[np.float32]:
+        """Mean squares, as in the program's .npy. A frame of `track` has them until the next."""
+        if self._power is None:
+            if not isinstance(self._files, Files):
+                raise Error("this copy of a frame has no map; read its power before it is copied")
+            with self._files.session.lock:
+                self._power = copy_array(
+                    self._files.call(lib.bc_session_power), self._shape, np.float32
+                )
+        return self._power
+
+    @cached_property
+    def level_db(self) -> NDArray[np.float32]:
+        """-inf where there is no power."""
+        if self.bands:
+            return np.stack([band.level_db for band in self.bands])
+        levels = self.power.copy()
+        lib.bc_levels_from_powers(
+            ffi.from_buffer("float[]", levels), levels.size, self.reference_power
+        )
+        return levels
+
+    @cached_property
+    def _axes(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        info = ffi.new("bc_info *")
+        ffi.memmove(info, self._info, min(len(self._info), ffi.sizeof("bc_info")))
+        across, up = np.empty(self._shape[1]), np.empty(self._shape[0])
+        lib.bc_info_axes(info, ffi.from_buffer("double[]", across), ffi.from_buffer("double[]", up))
+        return (np.degrees(across), np.degrees(up)) if self.is_angular else (across, up)
+
+    @property
+    def across(self) -> NDArray[np.float64]:
+        return self._axes[0]
+
+    @property
+    def up(self) -> NDArray[np.float64]:
+        return self._axes[1]
+
+    def plot(self, ax: Axes | None = None, **image_keywords: Any) -> Axes:
+        """Draws the levels with matplotlib. The keywords go to imshow, such as cmap or vmin."""
+        from beamcam._plots import plot_map
+
+        return plot_map(self, ax, image_keywords)
+
+    def __repr__(self) -> str:
+        top = "no peak"
+        if self.peaks:
+            p = self.peaks[0]
+            top = f"peak {p.level_db:.1f} {self.unit} at {p.x_m:.3f}, {p.y_m:.3f}, {p.z_m:.3f} m"
+        return f"<beamcam.Map: {self.summary}; {top}>"
+
+
+def read_map(result: Any, files: Files) -> Map:
+    """With its powers."""
+    shape: tuple[int, ...] = result.info.height, result.info.width
+    if result.bands:
+        shape = (len(list(walk(result.bands))), *shape)
+    return Map(result, files, copy_array(files.call(lib.bc_session_power), shape, np.float32))

@@ -1,0 +1,45 @@
+"""NumPy arrays as the library takes them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beamcam._library import SettingError, ffi
+
+# Those that the library reads as they lie in memory.
+TYPE_CODES = {
+    code: ffi.new("char[]", code.encode())
+    for code in [
+        "|u1",
+        *(end + kind for end in "<>" for kind in ("i2", "i4", "f4", "f8", "c8", "c16")),
+    ]
+}
+MAX_AXES = len(ffi.new("bc_numbers *").sizes)
+
+
+def to_array(values: Any, name: str, kinds: str = "biuf") -> NDArray[Any]:
+    if np.ma.is_masked(values):
+        raise SettingError(f"{name} has masked values; fill them, or leave them out")
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise SettingError(f"{name} is no array of numbers: {error}") from None
+    if array.dtype.kind not in kinds or array.ndim > MAX_AXES:
+        wanted = "numbers" if "c" in kinds else "real numbers"
+        raise SettingError(
+            f"{name} has the type {array.dtype} and the shape {array.shape}; "
+            f"give an array of {wanted}"
+        )
+    if array.dtype.str in TYPE_CODES:
+        return array
+    return array.astype(np.complex128 if array.dtype.kind == "c" else np.float64)
+
+
+def describe(array: NDArray[Any]) -> Any:
+    """A bc_numbers, which is valid while the array lives."""
+    address = ffi.cast("void *", array.ctypes.data)
+    fields = [ffi.sizeof("bc_numbers"), address, TYPE_CODES[array.dtype.str], array.ndim]
+    return ffi.new("bc_numbers *", [*fields, array.shape, array.strides])

@@ -1,0 +1,112 @@
+"""Keywords as the texts of options. All that is known of them comes from the library's table."""
+
+from __future__ import annotations
+
+import difflib
+import itertools
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from beamcam._library import SettingError, lib, to_bytes, to_text
+
+
+class Setting(NamedTuple):
+    """`form` is that of the option's text, and is empty for a switch."""
+
+    keyword: str
+    form: str
+    default: str
+    help: str
+    repeats: bool
+
+
+def read_table() -> Iterator[Setting]:
+    for row in itertools.takewhile(bool, map(lib.bc_setting_describe, itertools.count())):
+        if row.name:
+            keyword = to_text(row.name).replace("-", "_")
+            form, default = to_text(row.form), to_text(row.fallback)
+            yield Setting(keyword, form, default, to_text(row.help), row.repeats)
+
+
+TABLE = {row.keyword: row for row in read_table()}
+
+
+def to_option(keyword: str) -> bytes:
+    return to_bytes(keyword.replace("_", "-"))
+
+
+def settings(command: str) -> list[Setting]:
+    """The keywords of a function, such as "map" or "Imager"."""
+    name = to_bytes("array" if command == "read_array" else command.lower())
+    rows = [row for row in TABLE.values() if lib.bc_setting_applies(to_option(row.keyword), name)]
+    if not rows:
+        raise SettingError(f"'{command}' has no settings; give a name such as map or Imager")
+    return rows
+
+
+def is_text(value: object) -> bool:
+    return isinstance(value, (str, bytes, os.PathLike))
+
+
+def is_sequence(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    return isinstance(value, Iterable) and not is_text(value)
+
+
+def flatten(value: Any) -> list[str]:
+    if is_sequence(value):
+        return [text for item in value for text in flatten(item)]
+    return [os.fsdecode(value) if is_text(value) else str(value)]
+
+
+def find_separators(row: Setting) -> list[str]:
+    """Those between the numbers of a form such as [NAME=]X0:X1,Y0:Y1 or WxH."""
+    return re.findall(r"[:,]|x(?=[A-Z])", row.form.split("|")[0])
+
+
+def write_value(row: Setting, value: Any) -> str:
+    if not row.form and isinstance(value, (bool, np.bool_)):
+        return "on" if value else "off"
+    parts, separators = flatten(value), find_separators(row)
+    if len(parts) != len(separators) + 1:
+        return ",".join(parts) if parts else "none"
+    return "".join(a + b for a, b in zip(parts, [*separators, ""]))
+
+
+def write_values(row: Setting, value: Any) -> list[str]:
+    """One text, or several for a setting that repeats."""
+    if row.repeats and isinstance(value, Mapping):
+        return [f"{name}={write_value(row, item)}" for name, item in value.items()]
+    if not row.repeats or not is_sequence(value):
+        return [write_value(row, value)]
+    items = list(value)
+    has_texts = any(is_text(item) for item in items)
+    is_one = not all(is_text(item) or is_sequence(item) for item in items) or (
+        not has_texts and len(flatten(items)) == len(find_separators(row)) + 1
+    )
+    return [write_value(row, item) for item in ([items] if is_one else items)]
+
+
+def find_row(command: str, keyword: str) -> Setting:
+    if keyword in TABLE and lib.bc_setting_applies(to_option(keyword), command.encode()):
+        return TABLE[keyword]
+    close = difflib.get_close_matches(keyword, [row.keyword for row in settings(command)], 1)
+    hint = f"did you mean {close[0]}?" if close else f'beamcam.settings("{command}") lists them'
+    raise SettingError(f"{command} has no keyword {keyword}; {hint}")
+
+
+def write_pairs(command: str, keywords: Mapping[str, Any]) -> list[tuple[bytes, bytes | None]]:
+    """For bc_session_set_all. No text brings the default back."""
+    pairs: list[tuple[bytes, bytes | None]] = []
+    for keyword, value in keywords.items():
+        row = find_row(command, keyword)
+        texts = [] if value is None else write_values(row, value)
+        pairs += [(to_option(keyword), to_bytes(text)) for text in texts] or [
+            (to_option(keyword), None)
+        ]
+    return pairs
