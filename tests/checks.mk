@@ -14,7 +14,7 @@ TEST_PROGRAMS = $(addprefix $(BUILD)/,beamcam-tests beamcam-failing paced-card.s
 PYTEST = BEAMCAM_PROGRAM=$(abspath $(BUILD))/beamcam PYTHONPATH=$(abspath $(BUILD))/python \
 	MPLBACKEND=agg $(TOOLS)/bin/pytest -q
 
-.PHONY: test test-python test-programs kernel-objects list-libraries fuzz bench profile portability lint
+.PHONY: test test-python test-installs test-programs kernel-objects list-libraries fuzz bench profile portability lint
 
 test-programs: $(BUILD)/beamcam $(TEST_PROGRAMS)
 
@@ -25,13 +25,16 @@ test: all test-programs $(if $(ONLY),,python) ## run the tests; ONLY=group or ON
 test-python: all python ## run only the Python package's tests; ONLY=word runs some
 	$(PYTEST) -k "$(ONLY)"
 
+test-installs: wheel ## install the Python package in each way; ONLY=way runs some
+	tests/python/installs "$(WHEEL_FOLDER)"/beamcam-$(VERSION)-*.whl $(ONLY)
+
 fuzz: ## run libFuzzer on each parser; ONLY=name runs some, SECONDS=600 each (needs clang)
 	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CODE="-fopenmp-simd -Wno-pass-failed" $(BUILD)/fuzz/beamcam-fuzz \
 		CFLAGS='-O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all'
 	tests/fuzz/run $(BUILD)/fuzz $(or $(SECONDS),600) $(ONLY)
 
 bench: all python $(BUILD)/paced-card.so $(BUILD)/beamcam-volume $(BUILD)/venv/ready ## time beamcam beside its peers; ONLY=part runs some
-	PYTHONPATH=$(BUILD)/python $(BUILD)/venv/bin/python tests/bench/compare.py $(BUILD)/beamcam $(ONLY)
+	PYTHONPATH=$(abspath $(BUILD))/python $(BUILD)/venv/bin/python tests/bench/compare.py $(BUILD)/beamcam $(ONLY)
 
 profile: all $(BUILD)/gpu-arch ## print each CUDA kernel's time, occupancy and bank conflicts (needs ncu or nvprof)
 	PATH="$$PATH:$(dir $(NVCC))" tests/bench/profile $(BUILD)/beamcam

@@ -20,7 +20,7 @@ check-libraries:
 		"pkg-config fonts-dejavu-core $(LIBRARIES)" >&2; exit 1; }
 
 wheel: $(TOOLS)/ready ## make a Python wheel that carries its libraries, in the build folder
-	rm -rf $(BUILD)/wheel
+	rm -rf $(BUILD)/wheel "$(WHEEL_FOLDER)"/beamcam-$(VERSION)-*.whl
 	BEAMCAM_BUILD=$(BUILD) $(TOOLS)/bin/pip wheel -q --no-deps --no-build-isolation -w $(BUILD)/wheel .
 	PATH="$(abspath $(TOOLS))/bin:$$PATH" auditwheel repair --strip --exclude 'libcufft.so*' \
 		-w $(BUILD)/wheel/whole $(BUILD)/wheel/*.whl 2>$(BUILD)/wheel/log || { cat $(BUILD)/wheel/log; exit 1; }

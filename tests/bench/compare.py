@@ -1,8 +1,8 @@
 """Times beamcam beside its peers, on this machine and in one run.
 
 usage: compare.py BEAMCAM [PART...]
-The parts are own, commands, large, acoular, command, methods, long, limits, torch, scaling, window
-and stall; and endurance, which takes ten minutes and runs only when named.
+The parts are own, commands, large, acoular, command, python, example, methods, long, limits, torch,
+scaling, window and stall; and endurance, which takes ten minutes and runs only when named.
 """
 
 import importlib.util
@@ -21,6 +21,7 @@ from typing import Any
 from commands import show_commands, show_large
 from limits import show_limits
 from live import show_endurance, show_stall, show_window
+from package import show_example, show_overhead
 
 HERE = Path(__file__).parent
 SPIRAL32 = ["--array", "spiral:32:0.3"]
@@ -170,6 +171,8 @@ PARTS: dict[str, Callable[[str], None]] = {
     "large": show_large,
     "acoular": show_acoular,
     "command": show_command,
+    "python": show_overhead,
+    "example": show_example,
     "methods": show_methods,
     "long": show_long,
     "limits": show_limits,
