@@ -66,6 +66,7 @@ typedef struct {
     bool has_half;
     bool has_uncached_sharing; /* the host reads shared memory slowly, and should do so only once */
     bool interpolates_fields;  /* steer_vectors uses a spec's field_lattices */
+    bool has_host_floats;      /* a buffer can be read where it lies, as floats */
 } device_facts;
 
 /* The numbers that differ from frame to frame. Operations read them from the device rather than

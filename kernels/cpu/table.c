@@ -44,6 +44,7 @@ static device *open_device(const device_spec *spec, device_facts *facts, char *w
              n_threads == 1 ? "" : "s");
     facts->value_bytes = sizeof(float);
     facts->interpolates_fields = true;
+    facts->has_host_floats = true;
     return dev;
 }
 

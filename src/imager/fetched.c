@@ -10,12 +10,13 @@ fetched_map *fetched_create(const engine *e, map_shape shape, const buffer *map,
     if (!made)
         return NULL;
     *made = (fetched_map){e, shape, map, survey};
-    made->pixels = calloc((size_t)shape.width * shape.height, sizeof *made->pixels);
+    if (!e->facts.has_host_floats)
+        made->pixels = calloc((size_t)shape.width * shape.height, sizeof *made->pixels);
     if (survey) {
         made->tiles = calloc(survey_count_values(shape) / SURVEY_VALUES, sizeof *made->tiles);
         made->search = peaks_create(shape);
     }
-    if (made->pixels && (!survey || (made->tiles && made->search)))
+    if ((made->pixels || e->facts.has_host_floats) && (!survey || (made->tiles && made->search)))
         return made;
     fetched_destroy(made);
     return NULL;
@@ -46,6 +47,8 @@ void fetched_renew(fetched_map *map, const float *sent_survey)
 
 const float *fetched_pixels(fetched_map *map)
 {
+    if (!map->pixels)
+        return (const float *)map->on_device;
     if (!map->has_pixels)
         map->e->ops->download(map->e->dev, map->pixels, map->on_device,
                               (size_t)map->shape.width * map->shape.height);

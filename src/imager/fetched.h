@@ -10,7 +10,7 @@ typedef struct {
     map_shape shape;
     const buffer *on_device, *survey;
     bool has_pixels;
-    float *pixels;
+    float *pixels; /* NULL where the host reads the buffer itself */
     /* These need a survey. */
     survey_tile *tiles;
     summit top;

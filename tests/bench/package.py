@@ -34,7 +34,7 @@ power = m.power
 """
 
 
-def show_frames(backend: str) -> None:
+def show_frames(backend: str, keep: bool) -> None:
     """Frames take turns: through the package, and by the library's two calls alone."""
     import beamcam
     from beamcam._library import ffi, lib
@@ -52,7 +52,7 @@ def show_frames(backend: str) -> None:
         block = blocks[2 * frame % len(blocks)]
         start = time.perf_counter()
         imager.push(block)
-        m = imager.update()
+        m = imager.update(keep)
         own_s.append(time.perf_counter() - start)
         numbers = describe(blocks[(2 * frame + 1) % len(blocks)])
         start = time.perf_counter()
@@ -64,7 +64,7 @@ def show_frames(backend: str) -> None:
             sys.exit(ffi.string(error.message))
     own_ms, library_ms = (1e3 * statistics.median(times) for times in (own_s, library_s))
     print(
-        f"{backend} spiral32, push and update with {len(m.peaks)} peaks: {own_ms:.3f} ms; "
+        f"{backend} spiral32, {len(m.peaks)} peaks, keep={keep}: {own_ms:.3f} ms; "
         f"the library alone {library_ms:.3f} ms; added {own_ms - library_ms:.3f} ms"
     )
 
@@ -72,9 +72,10 @@ def show_frames(backend: str) -> None:
 def show_overhead(beamcam: str) -> None:
     """What the Python package adds to a frame"""
     warnings.simplefilter("ignore")
-    show_frames("cpu")
-    if "--backend cuda" in subprocess.check_output([beamcam, "devices"], text=True):
-        show_frames("cuda")
+    has_gpu = "--backend cuda" in subprocess.check_output([beamcam, "devices"], text=True)
+    for backend in ("cpu", "cuda") if has_gpu else ("cpu",):
+        show_frames(backend, keep=True)
+        show_frames(backend, keep=False)
 
 
 def time_script(script: str, folder: str) -> tuple[float, "np.typing.NDArray[np.float64]"]:

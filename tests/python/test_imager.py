@@ -36,6 +36,17 @@ def test_a_map_keeps_its_values_and_never_saves_another(sound, rig):
     assert first._repr_png_() is None and last._repr_png_() == picture
 
 
+def test_a_map_that_is_not_kept_has_its_power_until_the_next(sound, rig):
+    imager = beamcam.Imager(rate=48000, **rig)
+    imager.push(sound)
+    unread, read = imager.update(keep=False), imager.update(keep=False)
+    power = read.power
+    np.testing.assert_array_equal(imager.update().power, power)
+    assert read.power is power and unread.peaks == read.peaks
+    with pytest.raises(beamcam.Error, match="newest frame"):
+        unread.plot()
+
+
 def test_settings_change_whole_or_not_at_all(sound, rig):
     imager = beamcam.Imager(rate=48000, **rig)
     imager.push(sound)

@@ -13,6 +13,8 @@ from beamcam._monitor import Progress
 from beamcam._numbers import describe, to_array
 from beamcam._session import Session
 
+FORMATS = (*PICTURES, ".npy", ".json")
+
 
 class Imager:
     """A running average over `average` seconds. It needs `array` and `rate`.
@@ -35,15 +37,18 @@ class Imager:
             self._check_open()
             self._session.call(lib.bc_session_push, describe(samples))
 
-    def update(self) -> Map:
-        """The map of all that has been pushed. It can be saved until the next update or `set`."""
+    def update(self, keep: bool = True) -> Map:
+        """The map of all that has been pushed. It can be saved until the next update or `set`.
+
+        With keep=False its `power` is not copied unless it is read before then, which is faster.
+        """
         session = self._session
         with session.lock:
             self._check_open()
             session.frame += 1
-            return read_map(
-                session.call(lib.bc_session_update), Files(session, (*PICTURES, ".npy", ".json"))
-            )
+            result = session.call(lib.bc_session_update)
+            files = Files(session, FORMATS)
+            return read_map(result, files) if keep else Map(result, files, None)
 
     def set(self, **keywords: Any) -> None:
         """Changes settings such as `band` or `distance`: all, or none. None gives the default."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -43,12 +42,12 @@ def to_bytes(text: str | os.PathLike[str]) -> bytes:
     return encoded
 
 
-def walk(items: Any) -> Iterator[Any]:
+def walk(items: Any) -> list[Any]:
     """A list that ends with NULL, or is NULL."""
-    index = 0
-    while items and items[index]:
-        yield items[index]
-        index += 1
+    found: list[Any] = []
+    while items and (item := items[len(found)]):
+        found.append(item)
+    return found
 
 
 def copy_array(values: Any, shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:

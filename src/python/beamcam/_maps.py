@@ -87,7 +87,7 @@ class Map(Figure):
 
     @property
     def power(self) -> NDArray[np.float32]:
-        """Mean squares, as in the program's .npy. A frame of `track` has them until the next."""
+        """Mean squares, as in the program's .npy. A frame may have them only until the next."""
         if self._power is None:
             if not isinstance(self._files, Files):
                 raise Error("this copy of a frame has no map; read its power before it is copied")
@@ -142,5 +142,5 @@ def read_map(result: Any, files: Files) -> Map:
     """With its powers."""
     shape: tuple[int, ...] = result.info.height, result.info.width
     if result.bands:
-        shape = (len(list(walk(result.bands))), *shape)
+        shape = (len(walk(result.bands)), *shape)
     return Map(result, files, copy_array(files.call(lib.bc_session_power), shape, np.float32))

@@ -17,11 +17,16 @@ TYPE_CODES = {
         *(end + kind for end in "<>" for kind in ("i2", "i4", "f4", "f8", "c8", "c16")),
     ]
 }
-MAX_AXES = len(ffi.new("bc_numbers *").sizes)
+POINTER, NUMBERS, NUMBERS_SIZE = (
+    ffi.typeof("void *"),
+    ffi.typeof("bc_numbers *"),
+    ffi.sizeof("bc_numbers"),
+)
+MAX_AXES = len(ffi.new(NUMBERS).sizes)
 
 
 def to_array(values: Any, name: str, kinds: str = "biuf") -> NDArray[Any]:
-    if np.ma.is_masked(values):
+    if hasattr(values, "mask") and np.ma.is_masked(values):
         raise SettingError(f"{name} has masked values; fill them, or leave them out")
     try:
         array = np.asarray(values)
@@ -40,6 +45,13 @@ def to_array(values: Any, name: str, kinds: str = "biuf") -> NDArray[Any]:
 
 def describe(array: NDArray[Any]) -> Any:
     """A bc_numbers, which is valid while the array lives."""
-    address = ffi.cast("void *", array.ctypes.data)
-    fields = [ffi.sizeof("bc_numbers"), address, TYPE_CODES[array.dtype.str], array.ndim]
-    return ffi.new("bc_numbers *", [*fields, array.shape, array.strides])
+    address = ffi.cast(POINTER, array.ctypes.data)
+    fields = (
+        NUMBERS_SIZE,
+        address,
+        TYPE_CODES[array.dtype.str],
+        array.ndim,
+        array.shape,
+        array.strides,
+    )
+    return ffi.new(NUMBERS, fields)

@@ -22,9 +22,9 @@ def find_edges(middles: NDArray[np.float64]) -> tuple[float, float]:
 def plot_map(m: Map, ax: Axes | None, image_keywords: dict[str, Any]) -> Axes:
     if m.bands:
         raise SettingError("this map has several bands; plot one of them, such as m.bands[0]")
+    has_power = bool(m.power.any())
     ax = ax or plt.subplots(layout="constrained")[1]
     (left, right), (top, bottom) = find_edges(m.across), find_edges(m.up)
-    has_power = bool(m.power.any())
     top_db = image_keywords.get("vmax", float(m.level_db.max()) if has_power else 0.0)
     keywords: dict[str, Any] = {
         "cmap": "inferno",
