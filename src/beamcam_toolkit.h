@@ -211,7 +211,8 @@ typedef struct {
     const uint32_t *pixels; /* [height][width], 0xAARRGGBB; pass over AA */
 } bc_picture;
 
-BC_CHECKED const bc_picture *bc_session_draw(bc_session *session, bc_error *error);
+/* `scale` is 1 for the PNG's size, and may be from 0.1 to 10. */
+BC_CHECKED const bc_picture *bc_session_draw(bc_session *session, double scale, bc_error *error);
 
 /* The first makes a file, whose extension is its format. The second takes a format such as ".json",
  * and leaves a failed write in the stream's error flag. Before a track's first frame, its ".csv" is
@@ -297,8 +298,9 @@ BC_API bool bc_view_is_on(const bc_session *session, const char *name);
 
 typedef enum { BC_POINTER_MOVE, BC_POINTER_PRESS, BC_POINTER_RELEASE, BC_POINTER_LEAVE } bc_pointer;
 
-/* At a pixel of the picture. The second finds x, y, width and height of a control's button for a
- * direction, or of the panel "map", "spectrum", "spectrogram", "time-bar" or "meters". */
+/* At a pixel of the picture at scale 1. The second finds x, y, width and height of a control's
+ * button for a direction, or of the panel "map", "spectrum", "spectrogram", "time-bar" or "meters".
+ */
 BC_CHECKED bool bc_view_point(bc_session *session, bc_pointer action, int x, int y,
                               bc_error *error);
 BC_CHECKED bool bc_view_locate(bc_session *session, const char *name, int direction, int place[4],

@@ -11,7 +11,9 @@ typedef struct {
     SDL_Window *frame;
     SDL_Renderer *renderer;
     SDL_Texture *texture;
-    bool is_full, has_margins;
+    int width, height; /* of the picture at scale 1 */
+    SDL_Rect place;    /* of the picture in the window */
+    bool is_software, is_full, has_margins;
     int pointer_x, pointer_y;
     SDL_KeyboardEvent typing; /* a key that counts by the character that it types; else zeros */
 } window;
@@ -66,35 +68,72 @@ static bool open_frame(window *screen, int width, int height)
         SDL_CreateWindow("beamcam", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
                          (int)(shrink * width), (int)(shrink * height), SDL_WINDOW_RESIZABLE);
     screen->renderer = screen->frame ? SDL_CreateRenderer(screen->frame, -1, 0) : NULL;
-    if (!screen->renderer || SDL_RenderSetLogicalSize(screen->renderer, width, height) != 0)
-        return false;
-    screen->texture = SDL_CreateTexture(screen->renderer, SDL_PIXELFORMAT_RGB888,
-                                        SDL_TEXTUREACCESS_STREAMING, width, height);
-    return screen->texture != NULL;
-}
-
-/* SDL's software renderer keeps the margins that it has drawn, until the window changes. */
-static bool must_clear(window *screen)
-{
     SDL_RendererInfo info;
-    const bool had_margins = screen->has_margins;
-    screen->has_margins =
-        SDL_GetRendererInfo(screen->renderer, &info) == 0 && info.flags & SDL_RENDERER_SOFTWARE;
-    return !had_margins;
+    if (!screen->renderer || SDL_GetRendererInfo(screen->renderer, &info) != 0)
+        return false;
+    screen->is_software = info.flags & SDL_RENDERER_SOFTWARE;
+    screen->width = width;
+    screen->height = height;
+    return true;
 }
 
-/* The window appears with the first picture, and scales each to its own size from then on. */
+static bool fail_to_draw(bc_error *error)
+{
+    return FAIL(error, BC_ERROR_SYSTEM, "cannot draw the window: %s", SDL_GetError());
+}
+
+/* Centres the picture, as large as it fits. Returns its scale. */
+static double place_picture(window *screen)
+{
+    int width, height;
+    SDL_GetWindowSize(screen->frame, &width, &height);
+    const double fit = fmin(1.0 * width / screen->width, 1.0 * height / screen->height),
+                 scale = fmin(fmax(fit, 0.1), 10);
+    SDL_Rect *place = &screen->place;
+    place->w = (int)fmax(1, round(scale * screen->width));
+    place->h = (int)fmax(1, round(scale * screen->height));
+    place->x = (width - place->w) / 2;
+    place->y = (height - place->h) / 2;
+    return scale;
+}
+
+static bool fill_texture(window *screen, const bc_picture *sheet)
+{
+    int width = 0, height = 0;
+    if (screen->texture)
+        SDL_QueryTexture(screen->texture, NULL, NULL, &width, &height);
+    if (width != sheet->width || height != sheet->height) {
+        if (screen->texture)
+            SDL_DestroyTexture(screen->texture);
+        screen->texture =
+            SDL_CreateTexture(screen->renderer, SDL_PIXELFORMAT_RGB888, SDL_TEXTUREACCESS_STREAMING,
+                              sheet->width, sheet->height);
+    }
+    return screen->texture && SDL_UpdateTexture(screen->texture, NULL, sheet->pixels,
+                                                sheet->width * (int)sizeof *sheet->pixels) == 0;
+}
+
+/* The window appears with the first picture. A GPU stretches each at no cost, but without one it
+ * is cheaper to draw it at the window's size. */
 static bool show(window *screen, bc_error *error)
 {
-    const bc_picture *sheet = bc_session_draw(screen->view, error);
+    if (!screen->frame) {
+        const bc_picture *first = bc_session_draw(screen->view, 1, error);
+        if (!first)
+            return false;
+        if (!open_frame(screen, first->width, first->height))
+            return fail_to_draw(error);
+    }
+    const double scale = place_picture(screen);
+    const bc_picture *sheet = bc_session_draw(screen->view, screen->is_software ? scale : 1, error);
     if (!sheet)
         return false;
-    if ((!screen->frame && !open_frame(screen, sheet->width, sheet->height)) ||
-        SDL_UpdateTexture(screen->texture, NULL, sheet->pixels,
-                          sheet->width * (int)sizeof *sheet->pixels) != 0 ||
-        (must_clear(screen) && SDL_RenderClear(screen->renderer) != 0) ||
-        SDL_RenderCopy(screen->renderer, screen->texture, NULL, NULL) != 0)
-        return FAIL(error, BC_ERROR_SYSTEM, "cannot draw the window: %s", SDL_GetError());
+    /* SDL's software renderer keeps the margins that it has drawn, until the window changes. */
+    if (!fill_texture(screen, sheet) ||
+        (!screen->has_margins && SDL_RenderClear(screen->renderer) != 0) ||
+        SDL_RenderCopy(screen->renderer, screen->texture, NULL, &screen->place) != 0)
+        return fail_to_draw(error);
+    screen->has_margins = screen->is_software;
     SDL_RenderPresent(screen->renderer);
     if (screen->is_full != bc_view_is_on(screen->view, "full-screen")) {
         screen->is_full = !screen->is_full;
@@ -173,10 +212,12 @@ static bool point(window *screen, bc_pointer action, int x, int y, bc_error *err
 {
     screen->pointer_x = x;
     screen->pointer_y = y;
-    return bc_view_point(screen->view, action, x, y, error);
+    const SDL_Rect *place = &screen->place;
+    return bc_view_point(screen->view, action,
+                         (int)floor((x - place->x + 0.5) * screen->width / place->w),
+                         (int)floor((y - place->y + 0.5) * screen->height / place->h), error);
 }
 
-/* The renderer has already turned the mouse's place into the picture's pixels. */
 static bool obey(window *screen, const SDL_Event *from, bc_error *error)
 {
     const bool is_left = from->button.button == SDL_BUTTON_LEFT;
@@ -193,7 +234,7 @@ static bool obey(window *screen, const SDL_Event *from, bc_error *error)
         return point(screen, BC_POINTER_MOVE, from->motion.x, from->motion.y, error);
     if (from->type == SDL_MOUSEBUTTONDOWN && is_left)
         return point(screen, BC_POINTER_PRESS, from->button.x, from->button.y, error);
-    /* A release outside the window may belong to none, and its place is then not scaled. */
+    /* A release outside the window may belong to none, and then has no place in it. */
     if (from->type == SDL_MOUSEBUTTONUP && is_left)
         return point(screen, BC_POINTER_RELEASE, screen->pointer_x, screen->pointer_y, error);
     if (from->type == SDL_WINDOWEVENT && from->window.event == SDL_WINDOWEVENT_LEAVE)

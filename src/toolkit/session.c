@@ -221,10 +221,12 @@ void bc_levels_from_powers(float *values, size_t count, double reference_power)
         values[i] = (float)level_from_power(unit, values[i]);
 }
 
-static canvas *find_pixels(bc_session *session, bc_error *error)
+static canvas *find_pixels(bc_session *session, double scale, bc_error *error)
 {
-    if (!session->sheet)
-        session->sheet = canvas_create(1, error);
+    if (!session->sheet || session->sheet->scale != scale) {
+        canvas_destroy(session->sheet);
+        session->sheet = canvas_create(scale, error);
+    }
     return session->sheet;
 }
 
@@ -235,13 +237,17 @@ static bool draw(bc_session *session, canvas *sheet, char description[DESCRIPTIO
            canvas_finish(sheet, error);
 }
 
-const bc_picture *bc_session_draw(bc_session *session, bc_error *error)
+const bc_picture *bc_session_draw(bc_session *session, double scale, bc_error *error)
 {
     SESSION_ENTER(session);
     char description[DESCRIPTION_SIZE];
     if (!check_result(session, session->job && session->kind->draw, "picture", error))
         return NULL;
-    canvas *sheet = find_pixels(session, error);
+    if (!(scale >= 0.1 && scale <= 10)) {
+        error_set(error, BC_ERROR_SETTING, "the picture's scale is %g; give 0.1 to 10", scale);
+        return NULL;
+    }
+    canvas *sheet = find_pixels(session, scale, error);
     if (!sheet || !draw(session, sheet, description, error))
         return NULL;
     session->picture =
@@ -269,7 +275,7 @@ static bool write_picture(bc_session *session, const char *format, FILE *file, b
     const bool is_png = has_extension(format, ".png");
     char description[DESCRIPTION_SIZE];
     document paged = {has_extension(format, ".pdf") ? DOCUMENT_PDF : DOCUMENT_SVG, file};
-    canvas *sheet = is_png ? find_pixels(session, error) : document_create_canvas(&paged, error);
+    canvas *sheet = is_png ? find_pixels(session, 1, error) : document_create_canvas(&paged, error);
     const bool is_drawn = sheet && draw(session, sheet, description, error);
     char *text = is_drawn ? options_write(&session->used, true, error) : NULL;
     const char *const labels[N_LABELS] = {settings_title(&session->used, ""), description, text};

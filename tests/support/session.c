@@ -100,7 +100,7 @@ const bc_frame *view_click(const char *panel, double across, double down)
 
 image view_draw(void)
 {
-    const bc_picture *drawn = bc_session_draw(session, &failure);
+    const bc_picture *drawn = bc_session_draw(session, 1, &failure);
     SUCCEEDS(drawn);
     const size_t n_pixels = (size_t)drawn->width * drawn->height;
     const image shot = {drawn->width, drawn->height, scratch(n_pixels * sizeof *shot.pixels)};

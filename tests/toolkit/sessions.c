@@ -48,7 +48,7 @@ static void one_session_runs_one_job_after_another(void **state)
 {
     (void)state;
     open_session(NULL, TWO "--at fan=0.6,0.4 --resolution third");
-    FAILS(bc_session_draw(session, &failure), BC_ERROR_SETTING, "no result");
+    FAILS(bc_session_draw(session, 1, &failure), BC_ERROR_SETTING, "no result");
     const bc_spectrum *levels = bc_session_spectrum(session, &failure);
     SUCCEEDS(levels);
     CHECK(levels->n_columns == 1 && strcmp(levels->names[0], "fan") == 0);
