@@ -214,8 +214,8 @@ static bool point(window *screen, bc_pointer action, int x, int y, bc_error *err
     screen->pointer_y = y;
     const SDL_Rect *place = &screen->place;
     return bc_view_point(screen->view, action,
-                         (int)floor((x - place->x + 0.5) * screen->width / place->w),
-                         (int)floor((y - place->y + 0.5) * screen->height / place->h), error);
+                         (int)floor(1.0 * (x - place->x) * screen->width / place->w),
+                         (int)floor(1.0 * (y - place->y) * screen->height / place->h), error);
 }
 
 static bool obey(window *screen, const SDL_Event *from, bc_error *error)

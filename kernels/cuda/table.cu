@@ -62,5 +62,5 @@ static constexpr backend list_operations()
 }
 
 /* BACKEND_PLUGIN_SYMBOL */
-extern "C" __attribute__((visibility("default"))) const backend bc_cuda_backend_5 =
+extern "C" __attribute__((visibility("default"))) const backend bc_cuda_backend_6 =
     list_operations();

@@ -6,6 +6,7 @@ TOOLS = $(BUILD)/tools
 # One that has cffi. pip gives its own.
 FFI_PYTHON ?= $(TOOLS)/bin/python
 WHEEL_FOLDER ?= $(BUILD)
+UNPACKED = $(BUILD)/wheel/beamcam-$(VERSION)
 
 .PHONY: python wheel check-libraries
 
@@ -22,12 +23,11 @@ check-libraries:
 wheel: $(TOOLS)/ready ## make a Python wheel that carries its libraries, in the build folder
 	rm -rf $(BUILD)/wheel "$(WHEEL_FOLDER)"/beamcam-$(VERSION)-*.whl
 	BEAMCAM_BUILD=$(BUILD) $(TOOLS)/bin/pip wheel -q --no-deps --no-build-isolation -w $(BUILD)/wheel .
-	PATH="$(abspath $(TOOLS))/bin:$$PATH" auditwheel repair --strip --exclude 'libcufft.so*' \
-		-w $(BUILD)/wheel/whole $(BUILD)/wheel/*.whl 2>$(BUILD)/wheel/log || { cat $(BUILD)/wheel/log; exit 1; }
-	$(TOOLS)/bin/wheel unpack -d $(BUILD)/wheel $(BUILD)/wheel/whole/*.whl
-	$(TOOLS)/bin/python src/packaging/wheel_licences.py $(BUILD)/wheel/beamcam-$(VERSION) \
-		$(BUILD)/$(TOOLKIT_SONAME) "$(FONT)" "$(NVCC)"
-	$(TOOLS)/bin/wheel pack -d "$(WHEEL_FOLDER)" $(BUILD)/wheel/beamcam-$(VERSION)
+	$(TOOLS)/bin/wheel unpack -d $(BUILD)/wheel $(BUILD)/wheel/*.whl
+	PATH="$(abspath $(TOOLS))/bin:$$PATH" python src/packaging/wheel_libraries.py $(UNPACKED) "$(FONT)" "$(NVCC)"
+	sed -i "/^Tag:/s/-linux_/-manylinux_$$(getconf GNU_LIBC_VERSION | cut -d' ' -f2 | tr . _)_/" \
+		$(UNPACKED)/*.dist-info/WHEEL
+	$(TOOLS)/bin/wheel pack -d "$(WHEEL_FOLDER)" $(UNPACKED)
 
 $(TOOLS)/ready: src/packaging/requirements.txt | $(filter deps,$(MAKECMDGOALS))
 	python3 -m venv $(@D)

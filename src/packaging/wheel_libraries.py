@@ -1,8 +1,9 @@
-"""Adds the licences of the libraries that auditwheel has put into an unpacked wheel.
+"""Puts the libraries that the toolkit loads into an unpacked wheel, with their licences.
 
-They come from the Debian packages that hold those libraries.
+auditwheel would leave out X11, which cairo links and a server may lack. The licences come from the
+Debian packages that hold the libraries.
 
-usage: wheel_licences.py UNPACKED_WHEEL TOOLKIT_LIBRARY FONT [NVCC]
+usage: wheel_libraries.py UNPACKED_WHEEL FONT [NVCC]
 """
 
 import os
@@ -11,6 +12,9 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+# Every system has these, and a process must not hold two of them.
+SYSTEM = re.compile(r"lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\+\+|beamcam)\.so")
 
 NOTICE = """\
 beamcam's own source is under the MIT licence, which is in LICENSE.
@@ -37,21 +41,36 @@ def find_package(path: Path) -> str:
     sys.exit(f"{path} is in no Debian package, so its licence is not known")
 
 
-def list_originals(carried: Path, toolkit: str) -> list[Path]:
-    """auditwheel puts a hash after the first part of each name."""
+def list_libraries(toolkit: Path) -> dict[str, Path]:
     listing = subprocess.check_output(["ldd", toolkit], text=True)
-    loaded = {Path(path).resolve().name: Path(path) for path in re.findall(r"=> (/\S+)", listing)}
-    return [
-        loaded[re.sub(r"-[0-9a-f]{8}\.", ".", path.name, count=1)] for path in carried.iterdir()
-    ]
+    found = re.findall(r"(\S+) => (/.+) \(0x", listing)
+    return {name: Path(path) for name, path in found if not SYSTEM.match(name)}
 
 
-def main(wheel: Path, toolkit: str, font: str, nvcc: str = "") -> None:
+def carry(package: Path, libraries: dict[str, Path]) -> None:
+    """Under new names, so that they cannot be taken for another package's or the system's."""
+    new_names = {name: name.replace("lib", "libbc-", 1) for name in libraries}
+    renaming = [word for pair in new_names.items() for word in ("--replace-needed", *pair)]
+    for name, path in libraries.items():
+        shutil.copyfile(path, package / new_names[name])
+        subprocess.run(
+            ["patchelf", "--set-soname", new_names[name], package / new_names[name]], check=True
+        )
+    for path in package.glob("lib*.so.*"):
+        subprocess.run(["patchelf", *renaming, path], check=True)
+        subprocess.run(["patchelf", "--force-rpath", "--set-rpath", "$ORIGIN", path], check=True)
+
+
+def main(wheel: Path, font: str, nvcc: str = "") -> None:
+    package = wheel / "beamcam"
+    subprocess.run(["strip", "--strip-unneeded", *package.glob("lib*")], check=True)
+    libraries = list_libraries(package / "libbeamcam-toolkit.so.1")
+    carry(package, libraries)
     folder = next(wheel.glob("*.dist-info")) / "licenses"
-    files = [*list_originals(wheel / "beamcam.libs", toolkit), Path(font)]
+    files = [*libraries.values(), Path(font)]
     packages = sorted({find_package(path) for path in files})
-    for package in packages:
-        shutil.copy(f"/usr/share/doc/{package}/copyright", folder / package)
+    for name in packages:
+        shutil.copy(f"/usr/share/doc/{name}/copyright", folder / name)
     shutil.copytree("/usr/share/common-licenses", folder / "common-licenses")
     if compiler := shutil.which(nvcc):
         for terms in Path(os.path.realpath(compiler)).parent.parent.glob("EULA.txt"):
