@@ -21,6 +21,20 @@ static void help_lists_commands_and_their_own_options(void **state)
     CHECK_REFUSED(2, "beamcam paint", "'paint'");
 }
 
+/* `devices` has no options. */
+static void help_opens_with_an_example_and_lists_each_option_once(void **state)
+{
+    (void)state;
+    CHECK_HOLDS(run_well("beamcam map --help | head -7"), "Common options\n  --array");
+    run_well(
+        "for name in $(beamcam --help | awk '/^  [a-z]/ && $1 != \"devices\" { print $1 }'); do "
+        "  beamcam $name --help >help.txt && grep -q '^Common options' help.txt || exit; "
+        "  example=$(sed -n '3s/^Example: beamcam //p' help.txt); "
+        "  [ \"$example\" ] && beamcam $example --help | cmp - help.txt || exit; "
+        "  [ -z \"$(grep -o '^  --[a-z-]*' help.txt | sort | uniq -d)\" ] || exit; "
+        "done; [ $name = selftest ]");
+}
+
 static void unknown_short_and_misplaced_options_are_refused(void **state)
 {
     (void)state;
@@ -131,6 +145,7 @@ int test_options(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(help_lists_commands_and_their_own_options),
+        cmocka_unit_test(help_opens_with_an_example_and_lists_each_option_once),
         cmocka_unit_test(unknown_short_and_misplaced_options_are_refused),
         cmocka_unit_test(a_value_is_read_whole_or_refused),
         cmocka_unit_test(bands_have_their_defined_edges),

@@ -44,6 +44,61 @@ static void a_file_a_buffer_and_the_program_give_the_same_bits(void **state)
           "its values");
 }
 
+static void pushed_samples_are_mapped_and_their_last_map_outlives_the_imager(void **state)
+{
+    (void)state;
+    const sound_file sound = read_sound("two.wav");
+    open_session(NULL, "--array uma16 --gain 1 --size 160x120 --contours 3");
+    const bc_array *array = bc_session_array(session, &failure);
+    SUCCEEDS(array);
+    const bc_numbers columns = {sizeof columns, array->positions_m, "<f8", 2, {3, 16}, {8, 24}};
+    SUCCEEDS(bc_session_set_positions(session, &columns, &failure));
+    FAILS(bc_session_imager(session, &failure), BC_ERROR_SETTING, "--rate");
+    set_setting("rate", "48000");
+    SUCCEEDS(bc_session_imager(session, &failure));
+    FAILS(bc_session_draw(session, 1, &failure), BC_ERROR_SETTING, "update first");
+    FAILS(bc_session_push(session, FRAMES(sound.samples, 2000, 17), &failure), BC_ERROR_INPUT,
+          "17 channels");
+    SUCCEEDS(bc_session_push(session, FRAMES(sound.samples, sound.n_frames, 16), &failure));
+    const bc_map *found = bc_session_update(session, &failure);
+    CHECK(found && has_peak_at(found, 0.6, 0.4) && found->peaks[0]->id == 1);
+    SUCCEEDS(bc_session_save(session, "before.png", &failure));
+
+    SUCCEEDS(bc_session_finish(session, &failure));
+    FAILS(bc_session_update(session, &failure), BC_ERROR_SETTING, "finished");
+    CHECK(found->info->frequencies_hz[0] >= found->info->band_hz[0] && *found->info->device);
+    size_t size, wanted_size;
+    const char *bytes = bc_session_bytes(session, ".png", &size, &failure),
+               *wanted = read_bytes("before.png", &wanted_size);
+    CHECK(bytes && size == wanted_size && memcmp(bytes, wanted, size) == 0);
+    CHECK(!strstr(read_png_text("before.png", "Settings"), "--array"));
+    FAILS(bc_session_draw(session, 0, &failure), BC_ERROR_SETTING, "scale is 0");
+    const bc_picture *half = bc_session_draw(session, 0.5, &failure);
+    CHECK(half && half->width == (read_png("before.png").width + 1) / 2);
+}
+
+static bool count_frames(void *context, const float *samples, int64_t n_frames, int n_channels,
+                         double rate_hz)
+{
+    int64_t *count = context;
+    CHECK(samples && n_channels == 1 && rate_hz == 48000);
+    *count += n_frames;
+    return *count <= 48000;
+}
+
+static void a_monitor_takes_the_sound_in_place_of_a_file(void **state)
+{
+    (void)state;
+    int64_t count = 0;
+    open_session(NULL, TWO "--at 0.6,0.4");
+    FAILS(bc_session_listen(session, &failure), BC_ERROR_SETTING, "-o FILE.wav");
+    SUCCEEDS(bc_session_monitor(
+        session, &(bc_monitor){sizeof(bc_monitor), &count, .sound = count_frames}, &failure));
+    SUCCEEDS(bc_session_listen(session, &failure));
+    assert_int_equal(count, 48000);
+    FAILS(bc_session_listen(session, &failure), BC_ERROR_CANCELLED, "listening");
+}
+
 static void one_session_runs_one_job_after_another(void **state)
 {
     (void)state;
@@ -269,6 +324,8 @@ int test_sessions(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_file_a_buffer_and_the_program_give_the_same_bits),
+        cmocka_unit_test(pushed_samples_are_mapped_and_their_last_map_outlives_the_imager),
+        cmocka_unit_test(a_monitor_takes_the_sound_in_place_of_a_file),
         cmocka_unit_test(one_session_runs_one_job_after_another),
         cmocka_unit_test(a_check_names_the_fault_and_its_remedy),
         cmocka_unit_test(a_change_applies_whole_or_not_at_all),
