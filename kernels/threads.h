@@ -9,7 +9,7 @@ typedef struct thread_pool thread_pool;
 /* `thread` counts from 0, which is the caller. */
 typedef void thread_work(void *context, int item, int thread);
 
-/* One for each core that this process may use, or else what OMP_NUM_THREADS says. */
+/* What OMP_NUM_THREADS says, or else one for each core that this process may use. */
 int threads_default_count(void);
 
 /* It has fewer threads where the system refuses more. Returns NULL only for want of memory. */

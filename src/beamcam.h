@@ -182,7 +182,7 @@ typedef struct {
     bc_backend backend;     /* [auto: CUDA where it works and pays] */
     bc_sampling sampling;   /* [auto] */
     bc_precision precision; /* [float] */
-    int n_threads;          /* on the CPU [0: every core] */
+    int n_threads;          /* on the CPU [0: OMP_NUM_THREADS, or every core] */
 
     /* Since 1.1. */
     bc_music_weights music_weights; /* [none] */

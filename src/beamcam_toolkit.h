@@ -53,8 +53,8 @@ BC_API const bc_setting *bc_setting_describe(int index);
 /* Whether a command has a setting. With no command, whether there is such a setting. */
 BC_API bool bc_setting_applies(const char *name, const char *command);
 
-/* Replaces a value; NULL brings the default back. A running track or view follows at once, or
- * refuses a change that it cannot follow. After a failure, all is as it was. */
+/* Replaces a value; NULL brings the default back. A running track, view or imager follows at once,
+ * or refuses a change that it cannot follow. After a failure, all is as it was. */
 BC_CHECKED bool bc_session_set(bc_session *session, const char *name, const char *value,
                                bc_error *error);
 
@@ -87,8 +87,9 @@ typedef struct {
 } bc_numbers;
 
 /* Or the input is in memory, and borrowed until its job has ended. Samples are (frames, channels),
- * of floats, or of 16 or 32 bits, whose full scale is 1. Matrices are (frequencies, channels,
- * channels), and need the setting "frequencies". */
+ * of floats; or of uint8, int16 or int32, whose full scale is 1. A rate of 0 takes the setting
+ * "rate", which must then have been given. Matrices are (frequencies, channels, channels), and need
+ * the setting "frequencies". */
 BC_CHECKED bool bc_session_set_samples(bc_session *session, const bc_numbers *samples,
                                        double rate_hz, bc_error *error);
 BC_CHECKED bool bc_session_set_matrices(bc_session *session, const bc_numbers *matrices,
@@ -139,7 +140,7 @@ typedef struct {
     size_t size;
     double level_db, x_m, y_m, z_m, azimuth_deg, elevation_deg;
     int col, row;
-    int id;    /* in a track, from 1: it stays with a source from frame to frame; else 0 */
+    int id;    /* from 1: it stays with a source in a track or an imager; else 0 */
     bool edge; /* on the border: a source here may lie outside the view */
     char reserved[3];
     int ghost_of; /* the number, from 1, of the peak whose lobe it may be; else 0 */
@@ -211,7 +212,7 @@ typedef struct {
     const uint32_t *pixels; /* [height][width], 0xAARRGGBB; pass over AA */
 } bc_picture;
 
-/* `scale` is 1 for the PNG's size, and may be from 0.1 to 10. */
+/* `scale` is 1 for the PNG's size, and may be from 0.1 to 10. The next call replaces it. */
 BC_CHECKED const bc_picture *bc_session_draw(bc_session *session, double scale, bc_error *error);
 
 /* The first makes a file, whose extension is its format. The second takes a format such as ".json",

@@ -4,7 +4,7 @@
 
 #include <SDL.h>
 
-enum { MAX_REPEAT_AGE_MS = 100, FIRST_NON_LATIN = 0x250 };
+enum { MAX_REPEAT_AGE_MS = 100, PAUSED_PERIOD_MS = 100, FIRST_NON_LATIN = 0x250 };
 
 typedef struct {
     bc_session *view;
@@ -262,6 +262,11 @@ static bool run_frames(window *screen, speaker *out, bool (*goes_on)(void), bc_e
         return false;
     double last_s = clock_now_s(), due_s = last_s;
     while (!frame->is_over && goes_on()) {
+        /* A paused picture changes only by a command, or slowly, as when a message goes. */
+        if (bc_view_is_on(screen->view, "freeze") && !bc_view_is_on(screen->view, "play")) {
+            SDL_WaitEventTimeout(NULL, PAUSED_PERIOD_MS);
+            last_s = fmax(last_s, clock_now_s() - frame->period_s);
+        }
         due_s = fmax(due_s + frame->period_s, clock_now_s() - frame->period_s);
         clock_sleep_until(due_s);
         const double now_s = clock_now_s();

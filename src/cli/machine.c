@@ -63,6 +63,10 @@ command_outcome command_bench(bc_session *session, bc_error *error)
     if (!bc_session_bench(session, print_bench_row, &rows, error) ||
         (rows.is_json && !terminal_print(session, ".json", error)))
         return COMMAND_FAILED;
+    if (!rows.is_json)
+        puts("`track` is the whole work of a frame, from its samples to its peaks. `error` "
+             "is the\ndistance from float64, as a share of the peak. docs/speed.md explains each "
+             "row.");
     if (rows.n_wrong == 0)
         return COMMAND_DONE;
     error_set(error, BC_ERROR_SYSTEM,

@@ -31,7 +31,7 @@ struct bc_session {
     settings wanted; /* by the caller */
     settings used;   /* the job's copy: it has only that command's settings, and may change them */
     kept_text *texts;
-    double positions[BC_MAX_MICS][3]; /* that the settings may point to */
+    mic_array positions; /* that the settings may point to */
     bc_monitor monitor;
     bc_progress progress; /* the last that was reported */
     double reported_s;    /* on the clock */
@@ -49,7 +49,7 @@ struct bc_session {
     char value[VALUE_TEXT_SIZE];
 };
 
-/* Begins each public function, other than by session_run. */
+/* Every public function starts with this, unless it calls session_run. */
 #define SESSION_ENTER(session)                                                                     \
     IN_C_LOCALE;                                                                                   \
     (session)->caller_locale = caller_locale

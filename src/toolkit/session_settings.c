@@ -13,7 +13,7 @@ static bool is_running(const bc_session *session)
 static bool check_idle(const bc_session *session, const char *what, bc_error *error)
 {
     return !is_running(session) ||
-           FAIL(error, BC_ERROR_SETTING, "%s cannot change while %s runs; stop it first", what,
+           FAIL(error, BC_ERROR_SETTING, "%s cannot change while %s runs; start a new one", what,
                 session->used.command_name);
 }
 
@@ -188,6 +188,10 @@ bool bc_session_set_samples(bc_session *session, const bc_numbers *samples, doub
 {
     SESSION_ENTER(session);
     number_view view;
+    if (rate_hz == 0 && !IS_GIVEN(&session->wanted, rate_hz))
+        return FAIL(error, BC_ERROR_SETTING,
+                    "samples need their rate; give one such as rate=48000");
+    rate_hz = rate_hz == 0 ? session->wanted.rate_hz : rate_hz;
     if (!(rate_hz >= 1 && rate_hz <= BC_MAX_RATE_HZ))
         return FAIL(error, BC_ERROR_SETTING, "the samples' rate is %g Hz; give 1 to %d Hz", rate_hz,
                     BC_MAX_RATE_HZ);
@@ -210,16 +214,15 @@ bool bc_session_set_matrices(bc_session *session, const bc_numbers *matrices, bc
 static bool take_positions(bc_session *session, const number_view *table, mic_array *array,
                            bc_error *error)
 {
-    if (!array_numbers_take(table, table->sizes[1] == 3 ? 0 : AXIS_UNKNOWN, array, error)) {
+    if (!array_numbers_take(table, AXIS_UNKNOWN, array, error)) {
         error->status = BC_ERROR_SETTING;
         return false;
     }
     if (!bc_session_set(session, "array", settings_positions_name, error))
         return false;
     session->wanted.array = settings_positions_name;
-    session->wanted.positions =
-        memcpy(session->positions, array->positions_m, sizeof session->positions);
-    session->wanted.n_positions = array->n_mics;
+    session->positions = *array;
+    session->wanted.positions = &session->positions;
     return true;
 }
 

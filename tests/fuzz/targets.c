@@ -1,6 +1,6 @@
 #include "tests/fuzz/targets.h"
 
-#include "src/io/export/matrices.h"
+#include "src/io/data/matrices.h"
 #include "src/io/sound/take.h"
 #include "src/toolkit/settings/options.h"
 

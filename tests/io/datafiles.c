@@ -1,6 +1,6 @@
 /* Sound, matrices and positions in .npy, .mat and benchmark HDF5 files, in JSON and HARK's XML, and
  * in memory. Each must give what the same numbers give as a WAV, a .npy of matrices or a table. */
-#include "src/io/export/matrices.h"
+#include "src/io/data/matrices.h"
 #include "src/io/sound/take.h"
 #include "tests/groups.h"
 #include "tests/support/field.h"
@@ -422,6 +422,8 @@ static void text_formats_give_the_array(void **state)
         {"[{\"x\":0,\"y\":0,\"z\":1},{\"x\":1,\"y\":0}]",
          "item 2 of the list has no number for \"z\""},
         {"[{\"id\":2,\"x\":0,\"y\":0},{\"id\":1,\"x\":1,\"y\":0}]", "the id 1 after 2"},
+        {"{\"meta\": {\"unit\": \"cm\"}, \"mics\": [[0,0,0],[1,0,0]]}", "not beside"},
+        {"[{\"x\":0,\"y\":0,\"unit\":\"cm\"}, {\"x\":0,\"y\":20,\"unit\":\"mm\"}]", "one unit"},
         {"{\"unit\": \"yards\", \"mics\": [[0,0,0],[1,0,0]]}", "'yards'"},
         {"[[0,0,0],\n[1,0,0],]", "line 2: the JSON is damaged"},
         {"<hark_xml><positions type='tsp'/></hark_xml>", "type 'tsp'"},
@@ -434,6 +436,18 @@ static void text_formats_give_the_array(void **state)
     for (int i = 0; i < COUNT(cases); i++) {
         write_text("bad.txt", cases[i][0]);
         check_array_refused((array_spec){"bad.txt"}, cases[i][1]);
+    }
+}
+
+static void a_mat_of_libsndfile_keeps_its_full_scale(void **state)
+{
+    (void)state;
+    static const int encodings[] = {SF_FORMAT_PCM_16, SF_FORMAT_PCM_32, SF_FORMAT_DOUBLE};
+    for (int i = 0; i < 2 * COUNT(encodings); i++) {
+        write_sound("data.mat", take, (i % 2 ? SF_FORMAT_MAT4 : SF_FORMAT_MAT5) | encodings[i / 2]);
+        write_sound("same.wav", take, SF_FORMAT_WAV | encodings[i / 2]);
+        CHECK_NEAR(map("data.mat " RIG).peaks[0].level_db, map("same.wav " RIG).peaks[0].level_db,
+                   1e-3);
     }
 }
 
@@ -535,10 +549,6 @@ static void mat_sound_is_found_among_other_variables(void **state)
                                              {"Fs", {1, 1}, &(double){48000}},
                                              {NULL}});
     CHECK_REFUSED(1, "beamcam map data.mat " RIG, "differ", "--rate");
-    write_sound("data.mat", take, SF_FORMAT_MAT5 | SF_FORMAT_FLOAT);
-    check_same_map("data.mat");
-    write_sound("data.mat", take, SF_FORMAT_MAT4 | SF_FORMAT_DOUBLE);
-    check_same_map("data.mat");
 }
 
 static void a_long_mat_is_read_window_by_window(void **state)
@@ -795,6 +805,7 @@ int test_datafiles(void)
         cmocka_unit_test(positions_in_memory_are_checked_like_a_file),
         cmocka_unit_test(npy_positions_lie_either_way),
         cmocka_unit_test(text_formats_give_the_array),
+        cmocka_unit_test(a_mat_of_libsndfile_keeps_its_full_scale),
         cmocka_unit_test(other_formats_are_refused_by_name),
 #if HAS_MATIO
         cmocka_unit_test(mat_sound_is_found_among_other_variables),

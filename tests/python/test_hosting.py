@@ -108,7 +108,9 @@ def test_the_gil_is_free_during_work(rig):
 )
 def test_ctrl_c_and_the_progress_line(work):
     script = f"""
-import beamcam, numpy as np, warnings
+import beamcam, numpy as np, signal, warnings
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
+signal.alarm(120)  # ends a job that would not stop
 warnings.simplefilter("ignore")
 endless = np.broadcast_to(np.float32(0), (10**13, 16))
 rig = dict(array="uma16", rate=48000, progress=True)
@@ -177,3 +179,17 @@ def test_ten_thousand_maps_leak_nothing():
     make(10000)
     # The smallest leak for each map would be 32 bytes, or one block.
     assert np.all(np.subtract(count_blocks(), before) < (10000 * 16, 1000))
+
+
+def test_a_track_in_a_cycle_of_references(take):
+    """glibc overwrites what is freed, so that using it again crashes."""
+    script = f"""
+import gc, beamcam
+cycle = [beamcam.track({str(take)!r}, array="uma16", size=(32, 24))]
+cycle.append(cycle)
+next(cycle[0])
+del cycle
+gc.collect()
+"""
+    environment = {**os.environ, "MALLOC_PERTURB_": "165"}
+    assert subprocess.run([sys.executable, "-c", script], env=environment).returncode == 0

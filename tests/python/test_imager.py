@@ -97,3 +97,23 @@ def test_refusals(sound, rig):
     for use in (lambda: imager.push(sound), imager.update, lambda: imager.set(distance=1)):
         with pytest.raises(beamcam.Error, match="closed"):
             use()
+
+
+def test_rigs_that_the_first_block_settles(sound, rig):
+    wide = np.hstack([sound, np.zeros((len(sound), 2), np.float32)])
+    imager = beamcam.Imager(rate=48000, channels="1-16", calibration=np.ones(18), **rig)
+    imager.push(wide)
+    assert imager.update().peaks[0].x_m == pytest.approx(0.5, abs=0.03)
+    beamcam.Imager(rate=48000, array="respeaker4", exclude=[1]).push(sound[:, :4])
+
+
+def test_files_are_read_once(sound, rig, tmp_path):
+    np.savetxt("mics.txt", beamcam.read_array("uma16"))
+    np.savetxt("factors.txt", np.ones(16))
+    np.savetxt("model.txt", [(0, 0), (1, 0.5)])
+    files = {"array": "mics.txt", "calibration": "factors.txt", "outline": "model.txt"}
+    imager = beamcam.Imager(rate=48000, **{**rig, **files})
+    for name in files.values():
+        (tmp_path / name).unlink()
+    imager.push((sound * 1e4).astype(np.int16))
+    assert imager.update().peaks[0].x_m == pytest.approx(0.5, abs=0.03)

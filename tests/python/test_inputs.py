@@ -1,5 +1,6 @@
 """Arrays and keywords in their natural forms, and what is refused."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -40,7 +41,9 @@ def test_any_layout(layout, sound, rig):
 def test_any_real_type(dtype, zero, full_scale, sound, rig):
     whole = np.round(100 * sound / abs(sound).max())
     wanted = beamcam.map(whole / full_scale, rate=48000, **rig).power
-    power = beamcam.map((whole + zero).astype(dtype), rate=48000, **rig).power
+    is_unscaled = full_scale == 1 and dtype != "f2"
+    with pytest.warns(UserWarning, match="full scale") if is_unscaled else nullcontext():
+        power = beamcam.map((whole + zero).astype(dtype), rate=48000, **rig).power
     np.testing.assert_allclose(power, wanted, atol=1e-5 * wanted.max())
 
 
@@ -112,6 +115,8 @@ NAN_POSITIONS = np.where(np.arange(48).reshape(16, 3) == 7, np.nan, 0.1)
         (np.zeros((4800, 16)), {"array": np.zeros((2000, 3))}, "1024 microphones"),
         (np.zeros((4800, 16)), {"csm": np.zeros((1, 16, 16), complex)}, "one of them"),
         (np.zeros((4800, 16)), {"distanse": 1}, "did you mean distance"),
+        (np.zeros((4800, 16)), {"sample_rate": 1}, "did you mean rate"),
+        (np.zeros((4800, 16)), {"mirror": "x"}, "True or False"),
         (np.zeros((4800, 16)), {"fps": None}, "map has no keyword fps"),
         (np.zeros((4800, 16)), {"band": (1, 2, 3)}, "--band"),
         (np.zeros((4800, 16)), {"distance": True}, "--distance"),
@@ -145,3 +150,54 @@ def test_joined_files(sound, rig):
     joined = beamcam.map(["left.npy", Path("right.npy")], rate=48000, **rig)
     np.testing.assert_array_equal(joined.power, beamcam.map(sound, **rig).power)
     assert joined.to_bytes(".png").startswith(b"\x89PNG")
+
+
+def test_rates(sound, rig):
+    with pytest.raises(beamcam.SettingError, match="made at 48000 Hz, and rate is 44100"):
+        beamcam.map(sound, rate=44100, **rig)
+    with pytest.raises(beamcam.SettingError, match="made at 48000 Hz, and rate is 16000"):
+        beamcam.Imager(array="uma16", rate=16000).push(sound)
+    Path("rig.txt").write_text("--rate 48000\n")
+    assert beamcam.map(sound[:], options="rig.txt", **rig).peaks == beamcam.map(sound, **rig).peaks
+    m = beamcam.map(np.asarray(sound), rate=51200 / 3, block=1024, **rig)
+    np.testing.assert_allclose(np.diff(m.frequencies_hz), 51200 / 3 / 1024)
+
+
+@pytest.mark.parametrize(
+    "keywords, unused",
+    [
+        ({"gamma": 4}, "gamma"),
+        ({"rate": 8000}, "rate"),
+        ({"speed": 340, "temperature": 20}, "speed"),
+        ({"distance": 1, "plane": (-1, 1, -1, 1, 2)}, "distance"),
+    ],
+)
+def test_keywords_with_no_effect(keywords, unused, take, rig):
+    with pytest.warns(beamcam.NoticeWarning, match=f"unused-option: --{unused} has no effect"):
+        beamcam.map(take, **rig, **keywords)
+
+
+def test_keywords_replace_the_lists_of_option_files(take, rig):
+    Path("rig.txt").write_text("--region a=0:1,0:1\n")
+    m = beamcam.map(take, options="rig.txt", region={"b": (-1, 0, -1, 0)}, **rig)
+    assert [region.name for region in m.regions] == ["b"]
+
+
+def test_a_transposed_first_block(sound):
+    with pytest.raises(beamcam.SettingError, match="transposed"):
+        beamcam.Imager(array="uma16", rate=48000).push(sound[:512].T)
+
+
+@pytest.mark.parametrize(
+    "positions, words",
+    [
+        ([[0, 0.1, 0.2], [0.1, 0, 0.3], [0, 0, 0]], "each column could be one"),
+        ([[0, 0], [0.1, 0], [0, 0.1]], "x and y of three"),
+        ([[1, 0.03, 0], [2, 0, 0.03], [3, -0.03, 0], [4, 0, -0.03]], "microphones' numbers"),
+    ],
+)
+def test_ambiguous_positions(positions, words):
+    np.save("mics.npy", np.array(positions))
+    for array in (positions, "mics.npy"):
+        with pytest.warns(beamcam.NoticeWarning, match=f"ambiguous-table.*{words}"):
+            beamcam.read_array(array)

@@ -167,6 +167,10 @@ def test_plots_and_notebooks(take, rig):
     left, right, bottom, top = image.get_extent()
     assert left < m.across[0] < 0 < m.across[-1] < right and bottom < m.up[-1] < 0 < m.up[0] < top
     assert m._repr_png_().startswith(b"\x89PNG") and "peak" in repr(m)
+    sparse = beamcam.map(take, method="damas", **rig)
+    assert sparse.plot().images[0].get_clim()[1] == pytest.approx(sparse.peaks[0].level_db)
+    scan = beamcam.map(take, **{**rig, "size": (80, 1)}, plane=(-1, 1, 0.2, 0.2, 2))
+    assert scan.plot().lines[0].get_ydata().max() == scan.level_db.max()
     s = beamcam.spectrum(take, at={"_$fan$": (0.5, 0.2)}, **rig)
     ax = s.plot()
     np.testing.assert_array_equal(ax.lines[0].get_ydata(), s.levels_db[0])

@@ -71,10 +71,13 @@ static void pushed_samples_are_mapped_and_their_last_map_outlives_the_imager(voi
     const char *bytes = bc_session_bytes(session, ".png", &size, &failure),
                *wanted = read_bytes("before.png", &wanted_size);
     CHECK(bytes && size == wanted_size && memcmp(bytes, wanted, size) == 0);
-    CHECK(!strstr(read_png_text("before.png", "Settings"), "--array"));
+    CHECK_HOLDS(read_png_text("before.png", "Settings"), "# Give --array yourself");
     FAILS(bc_session_draw(session, 0, &failure), BC_ERROR_SETTING, "scale is 0");
     const bc_picture *half = bc_session_draw(session, 0.5, &failure);
     CHECK(half && half->width == (read_png("before.png").width + 1) / 2);
+    const uint32_t corner = half->pixels[0];
+    SUCCEEDS(bc_session_save(session, "after.png", &failure));
+    CHECK(half->pixels[0] == corner);
 }
 
 static bool count_frames(void *context, const float *samples, int64_t n_frames, int n_channels,

@@ -253,6 +253,7 @@ static void options_with_no_effect_are_named_if_they_were_typed(void **state)
         {"--rate 8000", "its own rate of 16000 Hz"},
         {"--sphere --fov 90", "--sphere has no effect"},
         {"--fov 90 --plane -1:1,-1:1,2", "--fov has no effect"},
+        {"--distance 1 --plane -1:1,-1:1,2", "--distance has no effect"},
         {"--speed 340 --temperature 20", "--speed has no effect"},
         {"--sources 2 --camera-fov 50", "; --camera-fov has no effect"},
     };

@@ -69,6 +69,7 @@ static void an_impossible_scene_is_refused(void **state)
                   "0 m from the origin");
     CHECK_REFUSED(2, "beamcam simulate --array uma16 --source 0,0,1,tone=30k -o no.wav", "24000 Hz",
                   "--rate");
+    CHECK_REFUSED(2, "beamcam simulate --array uma16 --noise 40 --rate 8000.5 -o no.wav", "whole");
     CHECK_REFUSED(2, "beamcam simulate --array uma16 --source 0,0,1,to=900:0:1 -o no.wav",
                   "Mach 1.31");
     CHECK(!exists("no.wav"));

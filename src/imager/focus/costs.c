@@ -25,7 +25,8 @@ static double find_vector_cost(const steer_spec *spec, int n_blocks)
     return cost;
 }
 
-/* The most blocks that are cheaper to steer than to sum into matrices, which then cost so much. */
+/* The most blocks that are cheaper to steer than to sum into matrices. `cost` is that of steering
+ * the matrices. */
 static int count_vector_blocks(const steer_spec *spec, double cost)
 {
     const double n_entries = 0.5 * spec->n_mics * spec->n_mics * spec->n_bins;

@@ -158,7 +158,7 @@ static bool read_text(const char *path, char *text, double *unit_m, mic_array *a
     if (xml_is_xml(text))
         is_read = read_xml(text, array, error);
     else if (array_json_is_json(text) || (has_extension(path, ".json") && strchr(text, '[')))
-        is_read = array_json_read(text, &stated_m, array, error);
+        is_read = array_json_read(text, *unit_m > 0, &stated_m, array, error);
     else if (odas_is_odas(text))
         is_read = odas_read(text, array, error);
     else
@@ -217,10 +217,11 @@ static bool check_metres(const char *name, mic_array *array, bc_error *error)
     mic_pair closest, widest;
     aperture_find_pairs((const double *)array->positions_m, array->n_mics, &closest, &widest);
     if (widest.distance > refused_aperture_m)
-        return FAIL(error, BC_ERROR_INPUT,
-                    "%s states no unit, and in metres its aperture would be %.4g m; give --unit mm "
-                    "or --unit cm, or --unit m if it really is that large",
-                    name, widest.distance);
+        return FAIL(
+            error, BC_ERROR_INPUT,
+            "no unit is stated for %s, and in metres the aperture would be %.4g m; give --unit mm "
+            "or --unit cm, or --unit m if it really is that large",
+            name, widest.distance);
     if (widest.distance > doubtful_aperture_m)
         bunch_raise(
             &array->warnings, NOTICE_ARRAY_UNIT,
@@ -267,6 +268,8 @@ void array_set_pose(mic_array *array, array_pose pose)
 bool array_load(const array_spec *spec, mic_array *array, bc_error *error)
 {
     *array = (mic_array){0};
+    if (spec->doubts)
+        array->warnings = *spec->doubts;
     const preset *known = find_preset(spec->name);
     double unit_m = spec->unit_m;
     bool is_loaded = true;

@@ -20,6 +20,7 @@ typedef struct {
     /* Unless NULL, x, y and z of each microphone in turn, and `name` only serves for messages. */
     const double *positions;
     int n_positions;
+    const notice_bunch *doubts; /* about those positions, or NULL */
 } array_spec;
 
 typedef struct {

@@ -16,9 +16,10 @@ static const char white[] = " \t\r\n";
 
 typedef struct {
     int count;
-    json_t *list;     /* the last that was found */
-    const char *unit; /* named nearest round it, or NULL */
-    char keys[128];   /* of them all */
+    json_t *list;           /* the last that was found */
+    const char *unit;       /* named nearest round it, or NULL */
+    const char *other_unit; /* of length, not metres, named anywhere; or NULL */
+    char keys[128];         /* of them all */
 } search;
 
 /* A table's title may begin with a bracket too. */
@@ -78,6 +79,8 @@ static void find_lists(json_t *value, const char *key, const char *unit, int dep
     if (depth == MAX_DEPTH)
         return;
     const char *own_unit = json_string_value(find_member(value, "unit|units"));
+    if (own_unit && array_table_find_unit_m(own_unit) > 0 && array_table_find_unit_m(own_unit) != 1)
+        found->other_unit = own_unit;
     for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
         find_lists(json_object_iter_value(at), json_object_iter_key(at), own_unit ? own_unit : unit,
                    depth + 1, found);
@@ -160,7 +163,37 @@ static bool read_objects(const json_t *list, mic_array *array, bc_error *error)
     return check_order(list, array, error);
 }
 
-static bool read_whole(json_t *whole, double *stated_m, mic_array *array, bc_error *error)
+static const char *find_item_unit(const search *found, size_t index)
+{
+    const char *own =
+        json_string_value(find_member(json_array_get(found->list, index), "unit|units"));
+    return own ? own : found->unit;
+}
+
+/* `*stated_m` is 0 if the list has no unit. */
+static bool read_unit(const search *found, bool is_unit_given, double *stated_m, bc_error *error)
+{
+    const char *unit = find_item_unit(found, 0);
+    *stated_m = unit ? array_table_find_unit_m(unit) : 0;
+    if (unit && *stated_m == 0)
+        return FAIL(error, BC_ERROR_INPUT, "the unit is '%.40s'; give m, cm, mm, in or ft", unit);
+    for (size_t i = 1; i < json_array_size(found->list); i++) {
+        const char *own = find_item_unit(found, i);
+        if (own && (!unit || array_table_find_unit_m(own) != *stated_m))
+            return FAIL(error, BC_ERROR_INPUT,
+                        "item %zu of the list has the unit '%.40s', and the first has not; give "
+                        "them all one unit",
+                        i + 1, own);
+    }
+    if (!unit && found->other_unit && !is_unit_given)
+        return FAIL(error, BC_ERROR_INPUT,
+                    "the JSON names the unit '%.40s', but not beside the positions; give --unit",
+                    found->other_unit);
+    return true;
+}
+
+static bool read_whole(json_t *whole, bool is_unit_given, double *stated_m, mic_array *array,
+                       bc_error *error)
 {
     search found = {0};
     find_lists(whole, "", NULL, 0, &found);
@@ -173,24 +206,21 @@ static bool read_whole(json_t *whole, double *stated_m, mic_array *array, bc_err
                     "the JSON has %d lists that could be the microphones, under %s; keep one",
                     found.count, found.keys);
     const bool has_lists = json_is_array(json_array_get(found.list, 0));
-    const char *own_unit =
-        json_string_value(find_member(json_array_get(found.list, 0), "unit|units"));
-    const char *unit = own_unit ? own_unit : found.unit;
-    *stated_m = unit ? array_table_find_unit_m(unit) : 0;
-    if (unit && *stated_m == 0)
-        return FAIL(error, BC_ERROR_INPUT, "the unit is '%.40s'; give m, cm, mm, in or ft", unit);
+    if (!read_unit(&found, is_unit_given, stated_m, error))
+        return false;
     return has_lists ? read_lists(found.list, array, error)
                      : read_objects(found.list, array, error);
 }
 
-bool array_json_read(const char *text, double *stated_m, mic_array *array, bc_error *error)
+bool array_json_read(const char *text, bool is_unit_given, double *stated_m, mic_array *array,
+                     bc_error *error)
 {
     json_error_t cause;
     json_t *whole = json_loads(text, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &cause);
     if (!whole)
         return FAIL(error, BC_ERROR_INPUT, "line %d: the JSON is damaged (%s)", cause.line,
                     cause.text);
-    const bool is_read = read_whole(whole, stated_m, array, error);
+    const bool is_read = read_whole(whole, is_unit_given, stated_m, array, error);
     json_decref(whole);
     return is_read;
 }

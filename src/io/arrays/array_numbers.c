@@ -1,5 +1,7 @@
 #include "src/io/arrays/array_numbers.h"
 
+#include "src/io/arrays/labels.h"
+
 #include <math.h>
 
 /* An axis of 3 holds x, y and z; failing that, one of 2 holds x and y. */
@@ -35,8 +37,25 @@ static void check_square(mic_array *array)
     if (has_depth || !has_last_row)
         bunch_raise(
             &array->warnings, NOTICE_AMBIGUOUS_TABLE,
-            "the array's file is ambiguous: each of its three rows is taken for a microphone, but "
+            "the array's table is ambiguous: each of its three rows is taken for a microphone, but "
             "each column could be one; give it as a text table, under the header x,y,z");
+}
+
+/* Microphones in a line along x may well lie at 1, 2, 3 and so on. */
+static void check_numbering(mic_array *array)
+{
+    double first_column[BC_MAX_MICS];
+    bool is_line = true;
+    for (int m = 0; m < array->n_mics; m++) {
+        const double *at = array->positions_m[m], *first = array->positions_m[0];
+        first_column[m] = at[0];
+        is_line &= at[1] == first[1] && at[2] == first[2];
+    }
+    if (array->n_mics > 2 && !is_line && labels_are_numbering(first_column, array->n_mics))
+        bunch_raise(&array->warnings, NOTICE_AMBIGUOUS_TABLE,
+                    "the array's table is ambiguous: its first column is taken for x, but could be "
+                    "the microphones' numbers; remove those, or give it as a text table, under the "
+                    "header x,y,z");
 }
 
 bool array_numbers_take(const number_view *table, int mic_axis, mic_array *array, bc_error *error)
@@ -54,8 +73,17 @@ bool array_numbers_take(const number_view *table, int mic_axis, mic_array *array
                             "microphone %d has no finite number for %c; correct it", m + 1,
                             'x' + axis);
         }
-    if (mic_axis == AXIS_UNKNOWN && array->n_mics == 3)
+    if (mic_axis != AXIS_UNKNOWN)
+        return true;
+    if (array->n_mics == 3)
         check_square(array);
+    if (array->n_mics == 2 && along == 1)
+        bunch_raise(
+            &array->warnings, NOTICE_AMBIGUOUS_TABLE,
+            "the array's table is ambiguous: its two columns are taken for two microphones, "
+            "but its rows could be x and y of three; give a row of x, y and z for each");
+    if (rows.sizes[1] == 3)
+        check_numbering(array);
     return true;
 }
 

@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { START_SIZE = 129 };
+
 struct datafile {
     const data_format *format; /* NULL for the caller's memory */
     data_facts facts;
@@ -33,15 +35,32 @@ const char *datafile_split_name(const char *name, char path[PATH_MAX])
 }
 
 /* A pipe is never looked into, since that would take its bytes. */
-static const data_format *choose_format(const char *path)
+static void read_start(const char *path, char start[START_SIZE])
 {
-    char start[129] = "";
+    memset(start, 0, START_SIZE);
     struct stat status;
     FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
     if (file) {
-        start[fread(start, 1, sizeof start - 1, file)] = '\0';
+        start[fread(start, 1, START_SIZE - 1, file)] = '\0';
         fclose(file);
     }
+}
+
+/* It writes whole numbers into a variable of the class double, so only it knows their full scale.
+ * Version 5 names it in the header, and version 4 is known by its two variables. */
+static bool is_mat_of_libsndfile(const char *path)
+{
+    char start[START_SIZE];
+    read_start(path, start);
+    const char *at = start;
+    return text_take(&at, "MATLAB 5.0 MAT-file, written by libsndfile") ||
+           (strcmp(start + 20, "samplerate") == 0 && strcmp(start + 59, "wavedata") == 0);
+}
+
+static const data_format *choose_format(const char *path)
+{
+    char start[START_SIZE];
+    read_start(path, start);
     const char *at = start;
     if (text_take(&at, "\x93NUMPY"))
         return &format_npy;
@@ -61,8 +80,8 @@ static const data_format *choose_format(const char *path)
 bool datafile_is_named(const char *name)
 {
     char path[PATH_MAX];
-    datafile_split_name(name, path);
-    return choose_format(path) != NULL;
+    const char *variable = datafile_split_name(name, path);
+    return choose_format(path) && (variable || !is_mat_of_libsndfile(path));
 }
 
 void datafile_name_values(data_facts *facts, const char *type_name)

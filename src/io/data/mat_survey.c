@@ -79,7 +79,6 @@ void mat_survey_add(mat_survey *seen, const char *name, const number_view *shape
     seen->has_struct |= strcmp(type_name, "struct") == 0;
 }
 
-/* libsndfile writes `samplerate`. */
 bool mat_survey_is_rate(const char *name, const number_view *shape)
 {
     return text_find_choice("fs|samplerate", name) >= 0 && shape->type != NUMBER_OTHER &&

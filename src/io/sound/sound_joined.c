@@ -35,6 +35,9 @@ static bool add_part(reader *r, const sound_spec *spec, sound_facts *facts, bc_e
         return FAIL(error, BC_ERROR_SETTING,
                     "only files can be joined as several inputs, and %s is none", *name);
     const sound_facts *own = sound_describe(part), *first = sound_describe(r->parts[0]);
+    if (own->measured)
+        return FAIL(error, BC_ERROR_SETTING,
+                    "%s is a whole measurement, with its own array and unit; map it alone", *name);
     if (own->rate_hz != first->rate_hz)
         return FAIL(
             error, BC_ERROR_INPUT,

@@ -106,7 +106,7 @@ def follow(session: Session) -> Generator[Map, None, None]:
         with session.lock:
             session.frame += 1
             session.display.clear()
-            lib.bc_session_stop(session.pointer)
+            session.stop()
             session.forget_input()
 
 

@@ -24,7 +24,8 @@ class Files:
     def call(self, function: Any, *arguments: Any) -> Any:
         if not self.is_present():
             raise Error(
-                "the library keeps only its newest frame; use this one before the next is made"
+                "the library keeps only its newest frame, and this is an older one; save a frame, "
+                "or read its power, before the next is made"
             )
         return self.session.call(function, *arguments)
 
@@ -64,10 +65,12 @@ class StoredFiles:
 
     def to_bytes(self, extension: str) -> bytes:
         if extension.lower() not in self.contents:
-            kept = ", ".join(self.contents) or "none"
+            kept = ", ".join(self.contents)
             raise SettingError(
-                f"a band or a pickled result has only some files ({kept}), and no '{extension}'; "
-                "save the whole result where it was made"
+                f"this pickled result has no '{extension}'; it has {kept}"
+                if kept
+                else "a band, or a pickled frame, has no files of its own; save the whole result, "
+                'map the band alone as with band="third:5000", or use plot() or power'
             )
         return self.contents[extension.lower()]
 
@@ -86,7 +89,7 @@ class Figure:
 
     def to_bytes(self, extension: str) -> bytes:
         """The same file in memory, for an extension such as ".svg"."""
-        return self._files.to_bytes(extension)
+        return self._files.to_bytes("." + extension.lstrip("."))
 
     def _repr_png_(self) -> bytes | None:
         return self._files.draw()

@@ -10,7 +10,7 @@ from beamcam._figures import PICTURES, Files
 from beamcam._library import Error, SettingError, lib
 from beamcam._maps import Map, read_map
 from beamcam._monitor import Progress
-from beamcam._numbers import describe, to_array
+from beamcam._numbers import check_rate, describe, to_samples
 from beamcam._session import Session
 
 FORMATS = (*PICTURES, ".npy", ".json")
@@ -29,10 +29,12 @@ class Imager:
         self._session = Session("imager", progress)
         self._session.configure(keywords)
         self._session.call(lib.bc_session_imager)
+        self._rate_hz = self._session.get_rate()
 
     def push(self, block: ArrayLike) -> None:
         """Takes the next samples, of the shape (frames, channels). Any count of frames will do."""
-        samples = to_array(block, "the block")
+        samples = to_samples(block, "the block")
+        check_rate(block, self._rate_hz)
         with self._session.lock:
             self._check_open()
             self._session.call(lib.bc_session_push, describe(samples))

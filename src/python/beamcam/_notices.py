@@ -33,9 +33,13 @@ def read_notices(notices: Any) -> list[Notice]:
     return [read_notice(notice) for notice in walk(notices)]
 
 
-def warn(notice: Notice) -> None:
+def warn_caller(text: str, category: type[Warning]) -> None:
     """Blames the first line outside this package."""
     level, frame = 1, sys._getframe()
     while frame.f_back and frame.f_globals.get("__package__") == __package__:
         level, frame = level + 1, frame.f_back
-    warnings.warn(f"{notice.code}: {notice.text}", NoticeWarning, stacklevel=level)
+    warnings.warn(text, category, stacklevel=level)
+
+
+def warn(notice: Notice) -> None:
+    warn_caller(f"{notice.code}: {notice.text}", NoticeWarning)

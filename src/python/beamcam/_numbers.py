@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beamcam._library import SettingError, ffi
+from beamcam._notices import warn_caller
 
 # Those that the library reads as they lie in memory.
 TYPE_CODES = {
@@ -43,6 +44,18 @@ def to_array(values: Any, name: str, kinds: str = "biuf") -> NDArray[Any]:
     return array.astype(np.complex128 if array.dtype.kind == "c" else np.float64)
 
 
+def to_samples(values: Any, name: str) -> NDArray[Any]:
+    array = to_array(values, name)
+    given = np.asarray(values).dtype if array.dtype == np.float64 else array.dtype
+    if given.kind != "f" and given != array.dtype:
+        warn_caller(
+            f"{name} has the type {given}, whose full scale is not known, so its values count as "
+            "they stand; give floats, or int16 or int32 to have them scaled as in a WAV",
+            UserWarning,
+        )
+    return array
+
+
 def describe(array: NDArray[Any]) -> Any:
     """A bc_numbers, which is valid while the array lives."""
     address = ffi.cast(POINTER, array.ctypes.data)
@@ -55,3 +68,13 @@ def describe(array: NDArray[Any]) -> Any:
         array.strides,
     )
     return ffi.new(NUMBERS, fields)
+
+
+def check_rate(samples: object, rate_hz: float) -> None:
+    """Those from `simulate` and `listen` know their own."""
+    own_rate_hz = getattr(samples, "rate_hz", None)
+    if own_rate_hz not in (None, rate_hz):
+        raise SettingError(
+            f"these samples were made at {own_rate_hz:g} Hz, and rate is {rate_hz:g}; "
+            f"give rate={own_rate_hz:g}"
+        )

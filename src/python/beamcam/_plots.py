@@ -19,35 +19,50 @@ def find_edges(middles: NDArray[np.float64]) -> tuple[float, float]:
     return float(middles[0] - half), float(middles[-1] + half)
 
 
+def name_axes(m: Map) -> tuple[str, str]:
+    return ("azimuth (°)", "elevation (°)") if m.is_angular else ("x (m)", "y (m)")
+
+
+def plot_scan(m: Map, ax: Axes, bottom_db: float, top_db: float) -> list[tuple[float, float]]:
+    """A map of one row or column, as a curve. Returns where its peaks are."""
+    is_row = len(m.up) == 1
+    places = m.across if is_row else m.up
+    ax.plot(places, np.maximum(m.level_db.ravel(), bottom_db))
+    ax.set_ylim(bottom_db, top_db + (top_db - bottom_db) / 10)
+    ax.set_xlabel(name_axes(m)[0 if is_row else 1])
+    ax.set_ylabel(m.unit)
+    return [(places[peak.col if is_row else peak.row], peak.level_db) for peak in m.peaks]
+
+
+def plot_image(m: Map, ax: Axes, keywords: dict[str, Any]) -> list[tuple[float, float]]:
+    """Returns where its peaks are."""
+    (left, right), (top, bottom) = find_edges(m.across), find_edges(m.up)
+    keywords = {"cmap": "inferno", "extent": (left, right, bottom, top), **keywords}
+    # matplotlib would leave -inf blank.
+    image = ax.imshow(np.maximum(m.level_db, keywords["vmin"]), **keywords)
+    ax.figure.colorbar(image, ax=ax, label=m.unit)
+    places = [(m.across[peak.col], m.up[peak.row]) for peak in m.peaks]
+    # Each peak's level fills a disc, since a method such as CLEAN-SC gives it single pixels.
+    for place, peak in zip(places, m.peaks):
+        ax.plot(*place, "o", color=image.cmap(image.norm(peak.level_db)), markeredgecolor="cyan")
+    ax.set_xlabel(name_axes(m)[0])
+    ax.set_ylabel(name_axes(m)[1])
+    return places
+
+
 def plot_map(m: Map, ax: Axes | None, image_keywords: dict[str, Any]) -> Axes:
     if m.bands:
         raise SettingError("this map has several bands; plot one of them, such as m.bands[0]")
-    has_power = bool(m.power.any())
-    ax = ax or plt.subplots(layout="constrained")[1]
-    (left, right), (top, bottom) = find_edges(m.across), find_edges(m.up)
-    top_db = image_keywords.get("vmax", float(m.level_db.max()) if has_power else 0.0)
-    keywords: dict[str, Any] = {
-        "cmap": "inferno",
-        "extent": (left, right, bottom, top),
-        "vmin": top_db - m.range_db,
-        "vmax": top_db,
-        **image_keywords,
-    }
-    # matplotlib would leave -inf blank.
-    image = ax.imshow(np.maximum(m.level_db, keywords["vmin"]), **keywords)
-    ax.figure.colorbar(image, cax=ax.inset_axes((1.03, 0, 0.04, 1)), label=m.unit)
-    for number, peak in enumerate(m.peaks, 1):
-        place = m.across[peak.col], m.up[peak.row]
-        ax.plot(*place, "o", markersize=14, markerfacecolor="none", markeredgecolor="cyan")
-        ax.annotate(
-            f"{number}{'?' * (peak.ghost_of > 0)}",
-            place,
-            (7, 7),
-            textcoords="offset points",
-            color="cyan",
-        )
-    ax.set_xlabel("azimuth (°)" if m.is_angular else "x (m)")
-    ax.set_ylabel("elevation (°)" if m.is_angular else "y (m)")
+    ax = ax or plt.subplots(layout="compressed")[1]
+    loudest_db = max([float(m.level_db.max()), *(peak.level_db for peak in m.peaks)])
+    top_db = image_keywords.get("vmax", loudest_db if m.power.any() else 0.0)
+    keywords = {"vmin": top_db - m.range_db, "vmax": top_db, **image_keywords}
+    is_scan = 1 in m.power.shape
+    places = plot_scan(m, ax, keywords["vmin"], top_db) if is_scan else plot_image(m, ax, keywords)
+    for number, (place, peak) in enumerate(zip(places, m.peaks), 1):
+        label = f"{number}{'?' * (peak.ghost_of > 0)}"
+        color = "black" if is_scan else "cyan"
+        ax.annotate(label, place, (5, 5), textcoords="offset points", color=color)
     ax.set_title(f"{m.band_hz[0]:.0f} to {m.band_hz[1]:.0f} Hz")
     return ax
 

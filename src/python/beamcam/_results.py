@@ -37,7 +37,9 @@ class Spectrum(Figure):
         self.notices = read_notices(result.map.notices)
 
     def __getitem__(self, name: str) -> NDArray[np.float64]:
-        return dict(zip(self.names, self.levels_db))[name]  # type: ignore[no-any-return]
+        if name not in self.names:
+            raise KeyError(f"the spectrum has no {name!r}; it has {self.names}")
+        return np.asarray(self.levels_db[self.names.index(name)])
 
     def plot(self, ax: Axes | None = None, **line_keywords: Any) -> Axes:
         """Draws a line for each name with matplotlib, whose plot gets the keywords."""

@@ -16,26 +16,37 @@ from numpy.typing import ArrayLike
 from beamcam._library import Error, SettingError, ffi, lib, make_error, to_bytes
 from beamcam._monitor import MONITOR, Call, Display, Progress, current
 from beamcam._notices import warn
-from beamcam._numbers import describe, to_array
-from beamcam._settings import find_row, is_sequence, is_text, write_pairs
+from beamcam._numbers import check_rate, describe, to_array, to_samples
+from beamcam._settings import find_row, is_sequence, is_text, write_options, write_pairs
 
 FileName = Union[str, os.PathLike[str]]
 Input = Union[FileName, Sequence[FileName], ArrayLike]
 
 
 class Session:
+    pointer: Any = None
+
     def __init__(self, command: str, progress: Progress) -> None:
         error = ffi.new("bc_error *")
-        made = lib.bc_session_create(command.encode(), error)
-        if not made:
+        self.pointer = lib.bc_session_create(command.encode(), error)
+        if not self.pointer:
             raise make_error(error)
-        self.pointer = ffi.gc(made, lib.bc_session_destroy)
         self.command, self.display = command, Display(progress)
         self.lock = threading.RLock()
         self.is_busy = False
         self.borrowed: object = None  # the input, which the library reads where it lies
         self.frame = 0  # counts the results, of which the library keeps only the last
         self.call(lib.bc_session_monitor, MONITOR)
+
+    def __del__(self, destroy: Any = lib.bc_session_destroy) -> None:
+        """In a cycle of references, other objects may still use the session after this."""
+        pointer, self.pointer = self.pointer, None
+        if pointer:
+            destroy(pointer)
+
+    def stop(self) -> None:
+        if self.pointer:
+            lib.bc_session_stop(self.pointer)
 
     def call(self, function: Any, *arguments: Any) -> Any:
         return self.watch(function, *arguments)[0]
@@ -44,6 +55,8 @@ class Session:
         """Calls a function that takes the session first and an error last, without the GIL."""
         error, call, outer = ffi.new("bc_error *"), Call(self.display), current.call
         with self.lock:
+            if not self.pointer:
+                raise Error("this object has been collected as garbage; make a new one")
             if self.is_busy:
                 raise Error(
                     "the imager is at work; a progress function or a signal handler must not use it"
@@ -77,7 +90,7 @@ class Session:
         keywords = dict(keywords)
         files: Any = keywords.pop("options", None) or []
         for path in [files] if is_text(files) else files:
-            self.call(lib.bc_session_read_option, 1, [ffi.new("char[]", b"@" + to_bytes(path))])
+            self.read_option(b"@" + to_bytes(path))
         if is_sequence(keywords.get("array")):
             positions = to_array(keywords.pop("array"), "array")
             self.call(lib.bc_session_set_positions, describe(positions))
@@ -85,7 +98,20 @@ class Session:
             row = find_row(self.command, keyword)
             if row.form == "FILE" and not row.repeats and is_sequence(value):
                 keywords[keyword] = self.write_table(keyword, value)
-        self.set({keyword: value for keyword, value in keywords.items() if value is not None})
+        for keyword, value in keywords.items():
+            if value is not None:
+                self.type_keyword(keyword, value)
+
+    def type_keyword(self, keyword: str, value: Any) -> None:
+        """As on the command line, so that one with no effect gets its notice."""
+        row = find_row(self.command, keyword)
+        if row.repeats:
+            self.set({keyword: None})
+        for word in write_options(row, value):
+            self.read_option(word)
+
+    def read_option(self, word: bytes) -> None:
+        self.call(lib.bc_session_read_option, 1, [ffi.new("char[]", word)])
 
     def write_table(self, keyword: str, values: Any) -> str:
         """Numbers in place of a text file. An empty row parts several tables."""
@@ -112,15 +138,15 @@ class Session:
             for path in paths:
                 self.call(lib.bc_session_add_input, to_bytes(path))
             return
-        samples = to_array(sound, "the sound")
-        if rate is None:
-            rate = getattr(sound, "rate_hz", None)
-        if rate is None:
-            raise SettingError("samples need their rate; give one such as rate=48000")
-        self.set({"rate": rate})
+        samples = to_samples(sound, "the sound")
+        if rate is not None:
+            check_rate(sound, self.get_rate())
         self.borrowed = samples
-        rate_hz = float(ffi.string(self.call(lib.bc_session_get, b"rate", 0)))
-        self.call(lib.bc_session_set_samples, describe(samples), rate_hz)
+        own_rate_hz = getattr(sound, "rate_hz", None)
+        self.call(lib.bc_session_set_samples, describe(samples), own_rate_hz or 0)
+
+    def get_rate(self) -> float:
+        return float(ffi.string(self.call(lib.bc_session_get, b"rate", 0)))
 
     def set_matrices(self, csm: ArrayLike) -> None:
         matrices = to_array(csm, "csm", "biufc")

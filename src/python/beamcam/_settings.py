@@ -6,7 +6,7 @@ import difflib
 import itertools
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,8 +39,9 @@ def to_option(keyword: str) -> bytes:
     return to_bytes(keyword.replace("_", "-"))
 
 
-def settings(command: str) -> list[Setting]:
-    """The keywords of a function, such as "map" or "Imager"."""
+def settings(command: str | Callable[..., object]) -> list[Setting]:
+    """The keywords of a function, such as `beamcam.map`, or of its name."""
+    command = command if isinstance(command, str) else command.__name__
     name = to_bytes("array" if command == "read_array" else command.lower())
     rows = [row for row in TABLE.values() if lib.bc_setting_applies(to_option(row.keyword), name)]
     if not rows:
@@ -92,10 +93,22 @@ def write_values(row: Setting, value: Any) -> list[str]:
     return [write_value(row, item) for item in ([items] if is_one else items)]
 
 
+def write_options(row: Setting, value: Any) -> list[bytes]:
+    """The words of a command line."""
+    name, texts = to_option(row.keyword), write_values(row, value)
+    if row.form:
+        return [b"--" + name + b"=" + to_bytes(text) for text in texts]
+    if texts[0] not in ("on", "off"):
+        raise SettingError(f"{row.keyword} is {value!r}; give True or False")
+    return [(b"--" if texts[0] == "on" else b"--no-") + name]
+
+
 def find_row(command: str, keyword: str) -> Setting:
     if keyword in TABLE and lib.bc_setting_applies(to_option(keyword), command.encode()):
         return TABLE[keyword]
-    close = difflib.get_close_matches(keyword, [row.keyword for row in settings(command)], 1)
+    known = [row.keyword for row in settings(command)]
+    close = difflib.get_close_matches(keyword, known, 1, cutoff=0.75)
+    close = close or [word for word in keyword.split("_") if word in known]
     hint = f"did you mean {close[0]}?" if close else f'beamcam.settings("{command}") lists them'
     raise SettingError(f"{command} has no keyword {keyword}; {hint}")
 

@@ -8,6 +8,7 @@
 
 typedef struct {
     bc_session *session;
+    rig loaded; /* not yet joined to channels */
     imaging *job;
     scenery behind;
     identities sources;
@@ -32,10 +33,16 @@ static bool start(pushed_job *self, const number_view *first, bc_error *error)
     set->inputs[0] = SAMPLES_NAME;
     set->buffer = (sound_spec){.rate_hz = set->rate_hz, .samples = *first};
     imaging *job = allocate(sizeof *job, error);
-    if (!job || !imaging_open(job, self->session, error) || !imaging_start(job, error) ||
-        !mapping_read_outline(&job->map, set, error)) {
+    if (!job)
+        return false;
+    job->microphones = self->loaded;
+    if (!imaging_open(job, self->session, error) || !imaging_start(job, error)) {
         destroy(job);
         return false;
+    }
+    if (self->job) {
+        job->map.model = self->job->map.model;
+        self->job->map.model = NULL;
     }
     job->map.is_see_through = self->behind.over != NULL;
     destroy(self->job);
@@ -44,24 +51,30 @@ static bool start(pushed_job *self, const number_view *first, bc_error *error)
     return true;
 }
 
-static int count_channels(const settings *set, bc_error *error)
+/* A calibration has a factor for each channel. Without one, a device's array may come with all the
+ * device's channels, or with its microphones alone. */
+static bool start_on_silence(pushed_job *self, bc_error *error)
 {
-    rig *r = allocate(sizeof *r, error);
-    const int count = r && rig_load(r, set, error) ? rig_count_channels(r) : 0;
-    free(r);
-    return count;
+    static const float silence = 0;
+    const take_rig *mics = &self->loaded.mics;
+    const int n_channels =
+        mics->cal.n_channels > 0 ? mics->cal.n_channels : rig_count_channels(&self->loaded);
+    number_view like = {&silence, NUMBER_FLOAT32, 2, {1, n_channels}};
+    if (start(self, &like, error))
+        return true;
+    like.sizes[1] = mics->array.n_mics;
+    return error->status == BC_ERROR_SETTING && n_channels == mics->array.n_channels &&
+           start(self, &like, &(bc_error){0});
 }
 
 static bool run(void *state, bc_session *session, bc_error *error)
 {
-    static const float silence = 0;
     pushed_job *self = state;
     self->session = session;
     if (!IS_GIVEN(&session->used, rate_hz))
         return FAIL(error, BC_ERROR_SETTING, "imager needs the rate of its samples; give --rate");
-    const number_view like = {
-        &silence, NUMBER_FLOAT32, 2, {1, count_channels(&session->used, error)}};
-    if (like.sizes[1] == 0 || !start(self, &like, error) ||
+    if (!rig_read_files(&self->loaded, &session->used, error) || !start_on_silence(self, error) ||
+        !mapping_read_outline(&self->job->map, &session->used, error) ||
         !scenery_open(&self->behind, self->job, DEFAULT_FPS, error))
         return false;
     scenery_stop(&self->behind);
@@ -148,6 +161,13 @@ static bool fit(pushed_job *self, const number_view *view, const sound_facts *fa
                 bc_error *error)
 {
     const sound_facts *before = sound_describe(self->job->input);
+    const bool looks_transposed =
+        facts->n_frames == before->n_channels && facts->n_channels > facts->n_frames;
+    if (self->n_heard == 0 && looks_transposed)
+        return FAIL(error, BC_ERROR_SETTING,
+                    "the first samples are %d frames of %d channels, and the array needs %d "
+                    "channels; are they transposed? If not, begin with another count of frames",
+                    (int)facts->n_frames, facts->n_channels, before->n_channels);
     if (self->n_heard == 0 &&
         (facts->n_channels != before->n_channels || facts->kind != before->kind))
         return start(self, view, error);

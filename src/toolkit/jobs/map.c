@@ -1,6 +1,7 @@
 /* map: one map, averaged over the input; or one for each band of a series. */
 #include "display/draw/sheet.h"
 #include "src/io/export/export.h"
+#include "src/io/export/matrix_output.h"
 #include "src/toolkit/jobs/bands.h"
 #include "src/toolkit/maps/report.h"
 
@@ -44,8 +45,8 @@ static bool save_matrices(const imaging *job, bc_error *error)
         return FAIL_MEMORY(error);
     write_way_back(job, text);
     fclose(text);
-    const bool is_saved =
-        matrices_save(&job->session->out, job->set->csm_output, &map->config, map->imager, error);
+    const bool is_saved = matrix_output_save(&job->session->out, job->set->csm_output, &map->config,
+                                             map->imager, error);
     if (is_saved && way_back)
         session_say(job->session, "saved %d matri%s; map reads the file with the array and%s",
                     map->info.n_bins, map->info.n_bins == 1 ? "x" : "ces", way_back);

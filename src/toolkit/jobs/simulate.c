@@ -65,6 +65,10 @@ static bool run(void *state, bc_session *session, bc_error *error)
     if (spec.n_sources == 0 && isinf(spec.noise_db))
         return FAIL(error, BC_ERROR_SETTING,
                     "simulate needs something to hear, such as --source 0.5,0.2,2 or --noise 40");
+    if (spec.rate_hz != round(spec.rate_hz))
+        return FAIL(error, BC_ERROR_SETTING,
+                    "--rate is %.10g, which a WAV file cannot state; give a whole number",
+                    spec.rate_hz);
     int n_channels = 1;
     if (!rig_load(r, set, error) || !count_channels(&r->mics, &n_channels, error) ||
         !outputs_check(set, error))

@@ -52,7 +52,7 @@ static bool blame_input(const imaging *job, bc_error *error)
     return false;
 }
 
-/* Autofocus makes so many maps, and a region costs about so many. */
+/* The cost of autofocus and of one region, counted in maps. */
 static const double maps_to_focus = 30, maps_of_region = 10;
 
 /* A view lasts as long as the user likes, and a live input has no known end. */

@@ -37,6 +37,21 @@ bool rig_load(rig *r, const settings *set, bc_error *error)
     return array_load(&spec, &r->mics.array, error) && choose_channels(r, set, error);
 }
 
+static bool load_calibration(rig *r, const settings *set, bc_error *error)
+{
+    if (set->calibration && strcmp(set->calibration, "none") == 0) {
+        r->mics.cal.n_channels = 0;
+        return true;
+    }
+    return !set->calibration || calibration_load(set->calibration, &r->mics.cal, error);
+}
+
+bool rig_read_files(rig *r, const settings *set, bc_error *error)
+{
+    r->has_read_files = rig_load(r, set, error) && load_calibration(r, set, error);
+    return r->has_read_files;
+}
+
 static void check_unit(const array_spec *spec, mic_array *stored)
 {
     if (spec->unit_m > 0 && spec->unit_m != 1)
@@ -167,9 +182,7 @@ static void check_calibration(rig *r, const settings *set)
 static bool calibrate(rig *r, const settings *set, int n_channels, bc_error *error)
 {
     take_rig *mics = &r->mics;
-    if (set->calibration && strcmp(set->calibration, "none") == 0)
-        mics->cal.n_channels = 0;
-    else if (set->calibration && !calibration_load(set->calibration, &mics->cal, error))
+    if (!r->has_read_files && !load_calibration(r, set, error))
         return false;
     if (mics->cal.n_channels > 0 && mics->cal.n_channels != n_channels)
         return FAIL(error, BC_ERROR_INPUT,
@@ -280,8 +293,7 @@ sound *rig_open_sound(const settings *set, int n_channels, bc_error *error)
 
 sound *rig_open(rig *r, settings *set, bc_error *error)
 {
-    *r = (rig){0};
-    if (set->n_inputs > 0 && (set->array || sound_is_card(set->inputs[0])) &&
+    if (!r->has_read_files && set->n_inputs > 0 && (set->array || sound_is_card(set->inputs[0])) &&
         !rig_load(r, set, error))
         return NULL;
     sound *input = rig_open_sound(set, rig_count_channels(r), error);

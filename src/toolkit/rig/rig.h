@@ -3,12 +3,14 @@
 #define BEAMCAM_RIG_H
 
 #include "src/common/level.h"
-#include "src/io/export/matrices.h"
+#include "src/io/data/matrices.h"
 #include "src/io/sound/take.h"
 #include "src/toolkit/session.h"
 
+/* Starts as zeros. */
 typedef struct {
     take_rig mics;
+    bool has_read_files;
     bool has_channels;     /* else they are in order */
     bool has_own_channels; /* they are those of the array's device */
     double gains[BC_MAX_MICS];
@@ -20,6 +22,9 @@ typedef struct {
 
 /* From the options alone. */
 bool rig_load(rig *r, const settings *set, bc_error *error);
+
+/* The same with the calibration. rig_open then reads no file for this rig, or for a copy of it. */
+bool rig_read_files(rig *r, const settings *set, bc_error *error);
 
 /* That an input needs, for a rig that is only loaded. */
 int rig_count_channels(const rig *r);

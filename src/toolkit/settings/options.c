@@ -266,8 +266,6 @@ static bool is_stored(const settings *set, const setting_row *row, bool with_str
 {
     if (row->offset == offsetof(settings, start_s) || row->offset == offsetof(settings, duration_s))
         return with_stretch && row->commands & set->commands;
-    if (row->offset == offsetof(settings, array) && set->array == settings_positions_name)
-        return false;
     /* The default rate is only what is asked of a card, and need not be the sound's. */
     if (row->offset == offsetof(settings, rate_hz))
         return IS_GIVEN(set, rate_hz);
@@ -284,6 +282,8 @@ static void write_row(FILE *file, const settings *set, const setting_row *row)
         for (const area *part = set->areas.items; part < set->areas.items + set->areas.count;
              part++)
             write_option(file, part->is_point ? &of_points->facts : &row->facts, part->text);
+    } else if (row->offset == offsetof(settings, array) && set->array == settings_positions_name) {
+        fputs("# Give --array yourself: the positions were given as numbers.\n", file);
     } else if (row->kind != &as_point) {
         for (int index = 0; (text = table_write(set, row, index, room)); index++)
             write_option(file, &row->facts, text);

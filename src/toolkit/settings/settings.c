@@ -34,12 +34,16 @@ bc_config settings_config(const settings *set)
 array_spec settings_array(const settings *set)
 {
     static const double units_m[] = {1, 1e-2, 1e-3, 0.0254, 0.3048};
-    return (array_spec){
-        set->array,
-        set->unit < 0 ? 0 : units_m[set->unit],
-        {set->is_centred, set->is_mirrored, to_radians(set->rotate_deg), to_radians(set->tilt_deg)},
-        set->array == settings_positions_name ? set->positions : NULL,
-        set->n_positions};
+    array_spec spec = {set->array,
+                       set->unit < 0 ? 0 : units_m[set->unit],
+                       {set->is_centred, set->is_mirrored, to_radians(set->rotate_deg),
+                        to_radians(set->tilt_deg)}};
+    if (set->array == settings_positions_name) {
+        spec.positions = (const double *)set->positions->positions_m;
+        spec.n_positions = set->positions->n_mics;
+        spec.doubts = &set->positions->warnings;
+    }
+    return spec;
 }
 
 lens settings_lens(const settings *set)

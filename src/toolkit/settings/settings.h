@@ -101,7 +101,7 @@ typedef struct {
 
     int n_inputs;
     const char *inputs[BC_MAX_MICS];
-    sound_spec buffer;    /* only its samples and their rate count, unless those are NULL */
+    sound_spec buffer;    /* used if its samples have values; only they and the rate are read */
     number_view matrices; /* likewise */
     raw_format raw;
     double rate_hz;
@@ -110,9 +110,8 @@ typedef struct {
     const char *csm_output;
 
     const char *array;
-    const double *positions; /* these two count while `array` is settings_positions_name */
-    int n_positions;
-    int unit; /* -1: not stated */
+    const mic_array *positions; /* used while `array` is settings_positions_name */
+    int unit;                   /* -1: not stated */
     bool is_centred, is_mirrored, keeps_bad_channels;
     double rotate_deg, tilt_deg;
     channel_list channels, excluded, inverted;
@@ -134,7 +133,8 @@ typedef struct {
     } plane;
     struct {
         double m;
-        bool is_auto; /* it is still to be found */
+        bool is_auto;     /* it is still to be found */
+        bool is_replaced; /* by a later plane's, which differs */
     } distance;
     bool is_sphere, acts_as_nano;
     double temperature_c; /* NaN: config.speed_m_s counts */

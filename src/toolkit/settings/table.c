@@ -42,8 +42,7 @@ const setting_row setting_table[] = {
 
     {ABOUT(NULL, NULL, NULL, "Sound")},
     {ABOUT("rate", "HZ", "48000", "samples a second: asked of a card, simulated, or of a .npy, .mat or HDF5 file that states none"),
-     LISTENING | SIMULATE, &as_whole_number, AT(rate_hz), .least = 1, .most = BC_MAX_RATE_HZ,
-     .expected = "a whole number from 1 to 768000"},
+     LISTENING | SIMULATE, &as_frequency, AT(rate_hz), .least = 1, .most = BC_MAX_RATE_HZ},
     {ABOUT("raw", "KIND:CHANNELS:RATE", NULL,
      "the input is bare samples, such as s32le:16:48000; s24le has three bytes"),
      READING, &as_raw, AT(raw),
@@ -224,7 +223,7 @@ const setting_row setting_table[] = {
      IMAGING, &as_exact, AT(config.sampling), FOLLOWS_BY_MAPPING},
     {ABOUT("precision", "float|half", "float", "half steers matrices on tensor cores, for das with --exact"),
      IMAGING, &as_choice, AT(config.precision), FOLLOWS_BY_MAPPING},
-    {ABOUT("threads", "N", NULL, "of the cpu back end [every core]"),
+    {ABOUT("threads", "N", NULL, "of the cpu back end [OMP_NUM_THREADS, or every core]"),
      IMAGING | CHECK_SETUP | BENCH | SELFTEST, &as_integer, AT(config.n_threads), .least = 0, .most = 1024, .is_unstored = true},
     {ABOUT("act-as-nano", NULL, NULL,
      "for tests: force a Jetson Nano's path on any GPU, with mapped memory that the CPU does not "

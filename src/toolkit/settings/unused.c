@@ -58,6 +58,8 @@ static void check_focus(complaints *list, bool has_photo)
         complain(list, "sphere", replaced);
     if (set->is_sphere || !set->plane.is_used)
         complain(list, "plane", replaced);
+    if (set->distance.is_replaced)
+        complain(list, "distance", "beside a later --plane, which ends with its own");
     /* It is also the camera's angle, unless that is given. */
     if ((set->is_sphere || set->plane.is_used) && (!has_photo || set->camera_fov_deg > 0))
         complain(list, "fov", replaced);

@@ -101,11 +101,16 @@ static bool read_number(const setting_row *row, const char *text, settings *to)
     return text_take_number(&text, value) && !*text && is_within(row, *value);
 }
 
-static bool read_whole_number(const setting_row *row, const char *text, settings *to)
+static bool read_frequency(const setting_row *row, const char *text, settings *to)
 {
     double *value = find_field(row, to);
-    return text_take_frequency(&text, value) && !*text && is_within(row, *value) &&
-           *value == floor(*value);
+    return text_take_frequency(&text, value) && !*text && is_within(row, *value);
+}
+
+static bool read_whole_number(const setting_row *row, const char *text, settings *to)
+{
+    const double *value = find_field(row, to);
+    return read_frequency(row, text, to) && *value == floor(*value);
 }
 
 /* One between each two of the field's doubles. */
@@ -221,10 +226,15 @@ static bool read_fov(const setting_row *row, const char *text, settings *to)
 static bool read_plane(const setting_row *row, const char *text, settings *to)
 {
     (void)row;
+    double distance_m;
+    if (!take_numbers(&text, ":,:", to->plane.bounds_m) || !text_take_mark(&text, ",") ||
+        !text_take_number(&text, &distance_m) || *text)
+        return false;
+    to->distance.is_replaced |= to->distance.is_auto || to->distance.m != distance_m;
+    to->distance.m = distance_m;
     to->plane.is_used = true;
     to->is_sphere = to->distance.is_auto = false;
-    return take_numbers(&text, ":,:", to->plane.bounds_m) && text_take_mark(&text, ",") &&
-           text_take_number(&text, &to->distance.m) && !*text;
+    return true;
 }
 
 static const char *write_plane(const value_writing *job)
@@ -236,6 +246,7 @@ static const char *write_plane(const value_writing *job)
 
 static bool read_distance(const setting_row *row, const char *text, settings *to)
 {
+    to->distance.is_replaced = false;
     to->distance.is_auto = text_find_choice("auto", text) == 0;
     return to->distance.is_auto || read_number(row, text, to);
 }
@@ -383,6 +394,7 @@ const value_kind as_choice = {read_choice, write_choice};
 const value_kind as_integer = {read_integer, write_integer};
 const value_kind as_number = {read_number, write_numbers};
 const value_kind as_numbers = {read_numbers, write_numbers};
+const value_kind as_frequency = {read_frequency, write_numbers};
 const value_kind as_whole_number = {read_whole_number, write_numbers};
 const value_kind as_channels = {read_channels, write_channels};
 const value_kind as_output = {read_output, write_list, .borrows_text = true};

@@ -45,7 +45,7 @@ struct setting_row {
 
 /* A choice is stored as its place in the form, and `numbers` fill an array of doubles. */
 extern const value_kind as_switch, as_text, as_choice, as_integer, as_number, as_numbers,
-    as_whole_number, as_channels;
+    as_frequency, as_whole_number, as_channels;
 
 /* Each of these serves one setting. */
 extern const value_kind as_output, as_band, as_size, as_fov, as_plane, as_distance, as_speed,

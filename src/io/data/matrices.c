@@ -1,6 +1,5 @@
-#include "src/io/export/matrices.h"
+#include "src/io/data/matrices.h"
 
-#include "src/io/export/npy.h"
 #include "src/io/text.h"
 
 #include <complex.h>
@@ -234,7 +233,7 @@ static int list_in_use(const bc_config *config, int *mics)
     return count;
 }
 
-static float complex *alloc_band(const bc_imager *imager, bc_info *info, bc_error *error)
+float complex *matrices_alloc_band(const bc_imager *imager, bc_info *info, bc_error *error)
 {
     info->size = sizeof *info;
     bc_imager_info(imager, info);
@@ -272,7 +271,7 @@ bool matrices_give(matrix_file *given, const bc_config *config, bc_imager *image
     int mics[BC_MAX_MICS];
     const int count = list_in_use(config, mics);
     bc_info info;
-    float complex *matrices = alloc_band(imager, &info, error);
+    float complex *matrices = matrices_alloc_band(imager, &info, error);
     bool is_given = matrices != NULL;
     memset(given->powers, 0, sizeof given->powers);
     for (int bin = 0; is_given && bin < info.n_bins; bin++)
@@ -282,26 +281,4 @@ bool matrices_give(matrix_file *given, const bc_config *config, bc_imager *image
         is_given && bc_imager_set_csm(imager, info.n_bins, (const float *)matrices, 0, error);
     free(matrices);
     return is_given;
-}
-
-bool matrices_save(output *out, const char *path, const bc_config *config, bc_imager *imager,
-                   bc_error *error)
-{
-    bc_info info;
-    float complex *matrices = alloc_band(imager, &info, error);
-    if (!matrices || !bc_imager_csm(imager, info.n_bins, (float *)matrices, error) ||
-        !output_open(out, path, error)) {
-        free(matrices);
-        return false;
-    }
-    npy_write_header(out->file,
-                     &(npy_layout){"<c8", 3, {info.n_bins, config->n_mics, config->n_mics}});
-    const float complex *next = matrices, zero = 0;
-    for (int k = 0; k < info.n_bins; k++)
-        for (int m = 0; m < config->n_mics; m++)
-            for (int n = 0; n < config->n_mics; n++)
-                fwrite(config->gains[m] != 0 && config->gains[n] != 0 ? next++ : &zero, sizeof zero,
-                       1, out->file);
-    free(matrices);
-    return output_close(out, true, error);
 }

@@ -1,9 +1,8 @@
-/* Cross-spectral matrices as input, from a data file or from memory; and as a .npy output. */
+/* Cross-spectral matrices as input, from a data file or from memory. */
 #ifndef BEAMCAM_MATRICES_H
 #define BEAMCAM_MATRICES_H
 
 #include "src/io/data/datafile.h"
-#include "src/io/export/output.h"
 
 /* All that it points to is borrowed until the matrices are closed. */
 typedef struct {
@@ -35,8 +34,7 @@ void matrices_add_absent(matrix_file *given, const bool *is_absent, int n_channe
  * gains. */
 bool matrices_give(matrix_file *given, const bc_config *config, bc_imager *imager, bc_error *error);
 
-/* Writes the band's matrices, with zeros for a microphone that is left out. */
-bool matrices_save(output *out, const char *path, const bc_config *config, bc_imager *imager,
-                   bc_error *error);
+/* Fills `info`, and returns room for the matrices of the imager's band, which the caller frees. */
+float _Complex *matrices_alloc_band(const bc_imager *imager, bc_info *info, bc_error *error);
 
 #endif
