@@ -145,6 +145,9 @@ void require_program(const char *name)
 /* Where there is a driver, a plug-in that does not start is a failure and no reason to skip. */
 void require_backend(const char *name)
 {
+    const char *only = getenv("BEAMCAM_TEST_BACKEND");
+    if (only && strcmp(name, only) != 0)
+        check_skip("BEAMCAM_TEST_BACKEND names another back end");
     if (strcmp(name, "cuda") == 0 && !backend_cuda_has_driver())
         check_skip("there is no NVIDIA driver");
 }
