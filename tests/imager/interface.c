@@ -1,5 +1,4 @@
 /* The options, defaults and outputs that scripts depend on, each by its effect. */
-#include "kernels/backends.h"
 #include "tests/groups.h"
 #include "tests/support/card.h"
 #include "tests/support/waves.h"
@@ -139,8 +138,9 @@ static void defaults_are_the_stated_values(void **state)
         "told.png --bare");
     CHECK(have_same_bytes("plain.npy", "told.npy"));
     CHECK(look_alike(read_png("plain.png"), read_png("told.png"), (region){0, 0, 640, 480}));
-    assert_string_equal(plain.backend, backend_cuda_has_driver() ? "cuda" : "cpu");
-    assert_string_equal(plain.sampling, backend_cuda_has_driver() ? "exact" : "lattice");
+    /* So little work does not repay the start of a GPU. */
+    assert_string_equal(plain.backend, "cpu");
+    assert_string_equal(plain.sampling, "lattice");
     const char *lobes = HISS "--size 64x48 --fov 150 --band line:7k --diagonal keep --range 60";
     const findings eight = map("%s", lobes);
     assert_int_equal(eight.n_peaks, 8);

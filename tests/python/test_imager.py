@@ -9,6 +9,7 @@ import beamcam
 
 
 def test_frames_are_those_of_track(sound, rig):
+    rig = {**rig, "backend": beamcam.Imager(rate=48000, **rig).update().backend}
     with beamcam.Imager(rate=48000, **rig) as imager:
         for first, frame in zip(range(0, 24000, 2400), beamcam.track(sound, fps=20, **rig)):
             imager.push(sound[first : first + 1000])
