@@ -43,8 +43,9 @@ def plot_image(m: Map, ax: Axes, keywords: dict[str, Any]) -> list[tuple[float, 
     ax.figure.colorbar(image, ax=ax, label=m.unit)
     places = [(m.across[peak.col], m.up[peak.row]) for peak in m.peaks]
     # Each peak's level fills a disc, since a method such as CLEAN-SC gives it single pixels.
-    for place, peak in zip(places, m.peaks):
-        ax.plot(*place, "o", color=image.cmap(image.norm(peak.level_db)), markeredgecolor="cyan")
+    colours = image.to_rgba(np.array([peak.level_db for peak in m.peaks]))
+    for place, colour in zip(places, colours):
+        ax.plot(*place, "o", color=colour, markeredgecolor="cyan")
     ax.set_xlabel(name_axes(m)[0])
     ax.set_ylabel(name_axes(m)[1])
     return places
