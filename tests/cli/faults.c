@@ -224,7 +224,8 @@ static void a_missing_back_end_is_an_error(void **state)
     (void)state;
     if (backend_cuda_has_driver()) {
         CHECK_REFUSED(1, "CUDA_VISIBLE_DEVICES= " MAP "--backend cuda", "--backend cpu");
-        CHECK_HOLDS(run_well("CUDA_VISIBLE_DEVICES= " MAP "--json"), "the GPU is not used");
+        CHECK_HOLDS(run_well("CUDA_VISIBLE_DEVICES= beamcam map - --array uma16 --json <tone.wav"),
+                    "the GPU is not used");
     } else {
         CHECK_REFUSED(1, MAP "--backend cuda", "no NVIDIA driver", "--backend cpu");
     }

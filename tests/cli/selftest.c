@@ -8,7 +8,7 @@
 /* A copy of the program, beside the stand-in. */
 static const char *stand_in(const char *fault)
 {
-    run_well("cp \"$BUILT\"/beamcam \"$BUILT\"/libbeamcam*.so.* \"$BUILT\"/standin/* .");
+    run_well("cp -f \"$BUILT\"/beamcam \"$BUILT\"/libbeamcam*.so.* \"$BUILT\"/standin/* .");
     return scratch_text("STANDIN_FAULT=%s LD_LIBRARY_PATH=\"$PWD:$LD_LIBRARY_PATH\" ./beamcam",
                         fault);
 }
@@ -102,6 +102,13 @@ static void only_long_work_starts_the_gpu(void **state)
         "; cuda, ");
 }
 
+static void bench_times_a_track_on_the_gpu_though_its_sound_is_short(void **state)
+{
+    (void)state;
+    CHECK_HOLDS(run_well("%s bench --workload uma16 --stage track --json " SMALL, stand_in("none")),
+                "\"backend\": \"cuda\"");
+}
+
 int test_selftest(void)
 {
     const struct CMUnitTest tests[] = {
@@ -112,6 +119,7 @@ int test_selftest(void)
         cmocka_unit_test(pixels_from_uncached_memory_are_the_same),
         cmocka_unit_test(an_option_forces_a_nanos_path),
         cmocka_unit_test(only_long_work_starts_the_gpu),
+        cmocka_unit_test(bench_times_a_track_on_the_gpu_though_its_sound_is_short),
     };
     return cmocka_run_group_tests_name("selftest", tests, NULL, NULL);
 }

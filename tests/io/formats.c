@@ -65,8 +65,8 @@ static void a_pipe_gets_what_its_file_gets(void **state)
     for (int i = 0; i < COUNT(cases); i++) {
         write_variant(cases[i].claimed, cases[i].tail, cases[i].tail_size);
         const outcome both[] = {
-            run("beamcam map variant.wav --array array.csv --size 40x30"),
-            run("cat variant.wav | beamcam map - --array array.csv --size 40x30"),
+            run("beamcam map variant.wav --array array.csv --size 40x30 --backend cpu"),
+            run("cat variant.wav | beamcam map - --array array.csv --size 40x30 --backend cpu"),
             run("cat variant.wav | beamcam record - --array array.csv -o copy.wav 2>&1 | grep "
                 "warning >&2")};
         CHECK_HOLDS(both[0].out, "31 blocks");

@@ -146,8 +146,20 @@ void workload_destroy(workload *load)
     free(load);
 }
 
-/* The session gets the workload as `beamcam track` would, with its sound in memory. */
-static bool open_track(subject *it, bc_error *error)
+static void describe(const bc_info *info, bench_result *result)
+{
+    result->row.backend = info->backend;
+    result->row.device = result->device;
+    snprintf(result->device, sizeof result->device, "%s", info->device);
+    result->row.n_bins = info->n_bins;
+    result->row.n_mics = info->n_mics;
+    result->row.n_cols = info->n_cols;
+    result->row.n_rows = info->n_rows;
+}
+
+/* The session gets the workload as `beamcam track` would, with its sound in memory. The back end is
+ * named, since `auto` would leave so short a sound to the CPU. */
+static bool open_track(subject *it, const char *backend, bench_result *result, bc_error *error)
 {
     const workload *load = it->load;
     const bc_config *config = &it->config;
@@ -160,6 +172,7 @@ static bool open_track(subject *it, bc_error *error)
     set->commands = defaults.commands;
     set->array = set->array ? set->array : definitions[load->index].array;
     set->config = *config;
+    set->config.backend = (bc_backend)text_find_choice(BACKEND_NAMES, backend);
     set->band = (band_choice){BAND_RANGE, {config->band_hz[0], config->band_hz[1]}};
     set->distance.m = config->distance_m;
     set->fps = config->rate_hz / load->step_frames;
@@ -169,8 +182,13 @@ static bool open_track(subject *it, bc_error *error)
                                 2,
                                 {load->n_frames, config->n_channels},
                                 {(int64_t)sizeof(float) * config->n_channels, sizeof(float)}};
-    return bc_session_set_samples(it->session, &samples, config->rate_hz, error) &&
-           bc_session_track(it->session, error);
+    if (!bc_session_set_samples(it->session, &samples, config->rate_hz, error) ||
+        !bc_session_track(it->session, error))
+        return false;
+    const bc_map *frame = bc_track_next(it->session, error);
+    if (frame)
+        describe(frame->info, result);
+    return frame && bc_session_track(it->session, error);
 }
 
 /* What is timed. New samples come from two buffers in turn, as they do from a sound card; a track
@@ -286,16 +304,10 @@ static bool measure(workload *load, subject *it, bench_result *result, bc_error 
     bc_info info = {.size = sizeof info};
     bc_imager_info(it->imager, &info);
     result->can_run = info.precision == config->precision;
-    result->row.backend = info.backend;
-    result->row.device = result->device;
-    snprintf(result->device, sizeof result->device, "%s", info.device);
-    result->row.n_bins = info.n_bins;
-    result->row.n_mics = info.n_mics;
-    result->row.n_cols = info.n_cols;
-    result->row.n_rows = info.n_rows;
+    describe(&info, result);
     if (!result->can_run)
         return true;
-    if (stage == STAGE_TRACK && !open_track(it, error))
+    if (stage == STAGE_TRACK && !open_track(it, info.backend, result, error))
         return false;
     const float *map = prepare(it, error);
     if (!map || (!load->truths[stage] && !find_truth(load, stage, *config, error)))
