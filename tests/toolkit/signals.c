@@ -196,7 +196,7 @@ static void no_pixel_is_listed_twice(void **state)
             map(SAVED "--size 640x480 --method orthogonal --peaks 16 --range 30");
         CHECK(found.n_peaks > 1);
         for (int i = 0; i < found.n_peaks; i++)
-            for (int k = 0; k < i; k++)
+            for (int k = i + 1; k < found.n_peaks; k++)
                 CHECK(found.peaks[i].col != found.peaks[k].col ||
                       found.peaks[i].row != found.peaks[k].row);
     }
