@@ -327,7 +327,7 @@ static void contours_lie_at_their_levels(void **state)
     const float *power = read_npy("power.npy").values;
     double top = 0;
     for (int p = 0; p < 640 * 480; p++)
-        top = fmax(top, power[p]);
+        top = power[p] > top ? power[p] : top;
     int n_crossings = 0;
     for (int p = 2 * 640; p < 640 * 478; p++) {
         const int x = LEFT + p % 640, y = TOP + p / 640;
