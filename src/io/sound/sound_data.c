@@ -2,8 +2,6 @@
  * scaled as in a WAV, so that the full scale of their type becomes 1. */
 #include "src/io/sound/sound_source.h"
 
-#include "src/common/wide.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -115,20 +113,6 @@ static inline sample convert(const char *from, number_type type, bool is_swapped
     return (sample){.whole = (int32_t)(is_swapped ? __builtin_bswap32(bits) : bits)};
 }
 
-/* Whether the frames lie as in a WAV file: without gaps, and in this machine's byte order. */
-static bool is_packed(const number_view *part)
-{
-    const int64_t size = numbers_part_bytes(part->type);
-    return part->n_axes == 2 && !part->is_swapped && (uintptr_t)part->values % size == 0 &&
-           part->strides[1] == size && part->strides[0] == size * part->sizes[1];
-}
-
-WIDE_VECTORS static void narrow(const double *from, int64_t count, float *to)
-{
-    for (int64_t i = 0; i < count; i++)
-        to[i] = (float)from[i];
-}
-
 /* The inner loop follows the axis whose values lie closer together. */
 static inline void convert_all(const number_view *part, number_type type, sample *to)
 {
@@ -156,21 +140,6 @@ static void take_samples(const number_view *part, sample *to)
         convert_all(part, NUMBER_FLOAT64, to);
     else
         convert_all(part, NUMBER_INT32, to);
-}
-
-static void take_floats(const number_view *part, sample_kind kind, int64_t count, float *to)
-{
-    if (!is_packed(part) || part->type == NUMBER_UINT8) {
-        sample taken[SOUND_CHUNK_SAMPLES];
-        take_samples(part, taken);
-        samples_to_float(kind, taken, count, to);
-    } else if (part->type == NUMBER_FLOAT64) {
-        narrow(part->values, count, to);
-    } else if (part->type == NUMBER_INT16) {
-        samples_unpack_floats(PACKED_S16, part->values, count, to);
-    } else {
-        samples_to_float(kind, part->values, count, to);
-    }
 }
 
 static bool blame_time(const reader *r, int64_t frame, bc_error *error)
@@ -207,11 +176,13 @@ static bool read_at(const void *state, int64_t frame, int64_t n_frames, float *t
     const int64_t n_channels = r->facts->n_channels, most = SOUND_CHUNK_SAMPLES / n_channels;
     for (int64_t end = frame + n_frames, count; frame < end; frame += count) {
         double room[SOUND_CHUNK_SAMPLES];
+        sample taken[SOUND_CHUNK_SAMPLES];
         number_view part;
         count = end - frame < most ? end - frame : most;
         if (!datafile_read(r->file, r->time_axis, frame, count, room, &part, error))
             return blame_time(r, frame, error);
-        take_floats(&part, r->facts->kind, count * n_channels, to);
+        take_samples(&part, taken);
+        samples_to_float(r->facts->kind, taken, count * n_channels, to);
         to += count * n_channels;
     }
     return true;
