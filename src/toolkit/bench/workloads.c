@@ -51,6 +51,7 @@ typedef struct {
     bc_config config;
     bc_imager *imager;
     bc_session *session; /* in its place, for a track; the reference needs none */
+    const bc_map *frame; /* the last of that track */
 } subject;
 
 static probe_axis space_probes(int n_pixels, int count)
@@ -146,20 +147,9 @@ void workload_destroy(workload *load)
     free(load);
 }
 
-static void describe(const bc_info *info, bench_result *result)
-{
-    result->row.backend = info->backend;
-    result->row.device = result->device;
-    snprintf(result->device, sizeof result->device, "%s", info->device);
-    result->row.n_bins = info->n_bins;
-    result->row.n_mics = info->n_mics;
-    result->row.n_cols = info->n_cols;
-    result->row.n_rows = info->n_rows;
-}
-
 /* The session gets the workload as `beamcam track` would, with its sound in memory. The back end is
  * named, since `auto` would leave so short a sound to the CPU. */
-static bool open_track(subject *it, const char *backend, bench_result *result, bc_error *error)
+static bool open_track(subject *it, const char *backend, bc_error *error)
 {
     const workload *load = it->load;
     const bc_config *config = &it->config;
@@ -182,23 +172,20 @@ static bool open_track(subject *it, const char *backend, bench_result *result, b
                                 2,
                                 {load->n_frames, config->n_channels},
                                 {(int64_t)sizeof(float) * config->n_channels, sizeof(float)}};
-    if (!bc_session_set_samples(it->session, &samples, config->rate_hz, error) ||
-        !bc_session_track(it->session, error))
-        return false;
-    const bc_map *frame = bc_track_next(it->session, error);
-    if (frame)
-        describe(frame->info, result);
-    return frame && bc_session_track(it->session, error);
+    return bc_session_set_samples(it->session, &samples, config->rate_hz, error) &&
+           bc_session_track(it->session, error);
 }
 
 /* What is timed. New samples come from two buffers in turn, as they do from a sound card; a track
  * goes through the whole sound. A replan changes the band and the distance, and shows the next
  * frame. */
-static bool take_step(const subject *it, int step, bc_error *error)
+static bool take_step(subject *it, int step, bc_error *error)
 {
     const workload *load = it->load;
-    if (it->session)
-        return bc_track_next(it->session, error) != NULL;
+    if (it->session) {
+        it->frame = bc_track_next(it->session, error);
+        return it->frame != NULL;
+    }
     if (it->stage == STAGE_STEER)
         return bc_imager_update(it->imager, NULL, error);
     const size_t first = (size_t)(it->stage == STAGE_TRACK ? step : step % 2) * load->step_frames;
@@ -212,7 +199,7 @@ static bool take_step(const subject *it, int step, bc_error *error)
 }
 
 /* Brings a new subject to the state in which it is checked, and returns its map. */
-static const float *prepare(const subject *it, bc_error *error)
+static const float *prepare(subject *it, bc_error *error)
 {
     const bool moves = it->stage == STAGE_FRAME || it->stage == STAGE_TRACK;
     if (!moves)
@@ -264,14 +251,14 @@ static double find_error(const workload *load, bench_stage stage, const float *m
 }
 
 /* A track that has used its sound up begins again, which is not timed. */
-static bool keep_track_going(const subject *it, int step, bc_error *error)
+static bool keep_track_going(subject *it, int step, bc_error *error)
 {
     const int n_timed = it->load->n_frames / it->load->step_frames - CHECKED_STEPS;
     return !it->session || step % n_timed != 0 ||
            (bc_session_track(it->session, error) && prepare(it, error));
 }
 
-static bool time_steps(const subject *it, bench_result *result, bc_error *error)
+static bool time_steps(subject *it, bench_result *result, bc_error *error)
 {
     double times_s[MAX_RUNS];
     const double start_s = clock_now_s();
@@ -297,6 +284,17 @@ static bool time_steps(const subject *it, bench_result *result, bc_error *error)
     return true;
 }
 
+static void describe(const bc_info *info, bench_result *result)
+{
+    result->row.backend = info->backend;
+    result->row.device = result->device;
+    snprintf(result->device, sizeof result->device, "%s", info->device);
+    result->row.n_bins = info->n_bins;
+    result->row.n_mics = info->n_mics;
+    result->row.n_cols = info->n_cols;
+    result->row.n_rows = info->n_rows;
+}
+
 static bool measure(workload *load, subject *it, bench_result *result, bc_error *error)
 {
     const bench_stage stage = it->stage;
@@ -304,14 +302,14 @@ static bool measure(workload *load, subject *it, bench_result *result, bc_error 
     bc_info info = {.size = sizeof info};
     bc_imager_info(it->imager, &info);
     result->can_run = info.precision == config->precision;
-    describe(&info, result);
     if (!result->can_run)
         return true;
-    if (stage == STAGE_TRACK && !open_track(it, info.backend, result, error))
+    if (stage == STAGE_TRACK && !open_track(it, info.backend, error))
         return false;
     const float *map = prepare(it, error);
     if (!map || (!load->truths[stage] && !find_truth(load, stage, *config, error)))
         return false;
+    describe(it->frame ? it->frame->info : &info, result);
     result->row.error = find_error(load, stage, map);
     return time_steps(it, result, error);
 }
