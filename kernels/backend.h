@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 /* The CUDA plug-in's one export. Its number rises with every change to the table's types. */
-#define BACKEND_PLUGIN_SYMBOL "bc_cuda_backend_6"
+#define BACKEND_PLUGIN_SYMBOL "bc_cuda_backend_7"
 
 /* Arithmetic that the host and a GPU both compile. */
 #ifdef __CUDACC__
@@ -96,18 +96,27 @@ typedef struct {
 
 typedef enum { FORM_LEVEL, FORM_LOCATION, FORM_CLASSIC, FORM_INVERSE } steering_form;
 
-/* The point of a column and a row is (col.x_m * row.scale, row.y_m, col.z_m * row.scale), which
- * covers planes and spheres. Points are numbered along the rows. */
+/* The point of a column and a row is col * row.scale + row. That covers planes and spheres, a
+ * volume as the rows of one slice after another, and any list as one row. Points are numbered along
+ * the rows. */
 typedef struct {
-    double x_m, z_m;
+    double x_m, y_m, z_m;
 } focus_col;
 
 typedef struct {
-    double y_m, scale;
+    double x_m, y_m, z_m, scale;
 } focus_row;
 
 /* Shorter paths count as this long, which keeps a focus point on a microphone finite. */
 #define BACKEND_MIN_PATH_M 1e-4
+
+/* The flow lies only beyond z_m, and is parallel to the layer. The microphones and the origin stand
+ * in still air, and so does a point within BACKEND_LAYER_M of the layer. */
+typedef struct {
+    double side; /* of the flow: 1 towards greater z, or -1; 0 if there is no layer */
+    double z_m;
+} shear_layer;
+#define BACKEND_LAYER_M 1e-6
 
 /* A block's field w^H X has half the detail of its power, so it can be interpolated to a plan's
  * points from fewer. This lattice serves a run of bins, counted in the band. */
@@ -136,6 +145,12 @@ typedef struct {
     bool unpadded; /* with half: leaves the padding out of the tiles, to measure what it buys */
     const field_lattice *field_lattices; /* together they cover the band */
     int n_field_lattices;                /* may be 0 */
+    shear_layer layer;
+    /* NULL, or [n_points][n_mics]: paths that give the phases, while the gains stay. Each point's
+     * have about the mean of its straight ones. They go with no layer and no field lattices. */
+    const double *delays_m;
+    /* For look-up: NULL, or all the points, so that those which follow each other lie close. */
+    const int *order;
 } steer_spec;
 
 /* Bins `first` to `first + count - 1` of a plan's band, counted from 0. */

@@ -35,6 +35,9 @@ SHARED_FUNCTION int climb_clamp(int index, int count)
 /* The pixel that is nearest to a point of an evenly spaced grid, along one axis. */
 SHARED_FUNCTION int climb_nearest(int point, int n_points, int n_pixels)
 {
+    /* A list or a volume, whose products could overflow, is its own grid. */
+    if (n_points == n_pixels)
+        return point;
     return n_points > 1 ? (2 * point * (n_pixels - 1) + n_points - 1) / (2 * (n_points - 1)) : 0;
 }
 

@@ -122,7 +122,13 @@ bool host_steer_spec_copy(device *dev, steer_spec *to, const steer_spec *from)
     to->mics_m = host_copy(dev, from->mics_m, from->n_mics * sizeof(double[3]));
     to->cols = host_copy(dev, from->cols, from->n_cols * sizeof *from->cols);
     to->rows = host_copy(dev, from->rows, from->n_rows * sizeof *from->rows);
-    return to->mics_m && to->cols && to->rows;
+    const size_t n_points = (size_t)from->n_cols * from->n_rows;
+    if (from->delays_m)
+        to->delays_m = host_copy(dev, from->delays_m, n_points * from->n_mics * sizeof(double));
+    if (from->order)
+        to->order = host_copy(dev, from->order, n_points * sizeof *from->order);
+    return to->mics_m && to->cols && to->rows && (to->delays_m || !from->delays_m) &&
+           (to->order || !from->order);
 }
 
 void host_steer_spec_free(steer_spec *spec)
@@ -130,4 +136,6 @@ void host_steer_spec_free(steer_spec *spec)
     free((void *)spec->mics_m);
     free((void *)spec->cols);
     free((void *)spec->rows);
+    free((void *)spec->delays_m);
+    free((void *)spec->order);
 }

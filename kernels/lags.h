@@ -21,14 +21,24 @@ enum { LAG_GROUP = 8 };
 /* Samples are summed over so many bins at a time, which keeps float32's rounding small. */
 enum { LAG_BIN_RUN = 128 };
 
-/* A tile is a rectangle of a plan's points. Tiles, and a tile's points, go along the rows. */
+/* A tile is a rectangle of a plan's points. Tiles, and a tile's points, go along the rows. A plan
+ * with an order counts as one row of the points in that order. */
 typedef struct {
     int n_cols, n_rows; /* of the plan */
     int tile_cols, tile_rows, n_across, n_tiles;
+    const int *order; /* the back end's own copy, or NULL */
 } lag_tiling;
 
-static inline lag_tiling lag_choose_tiles(int n_cols, int n_rows)
+/* Leaves `order` to the back end. */
+static inline lag_tiling lag_choose_tiles(const steer_spec *spec)
 {
+    const int n_cols = spec->n_cols, n_rows = spec->n_rows;
+    if (spec->order) {
+        const int count = n_cols * n_rows, n_tiles = divide_up(count, LAG_TILE_POINTS);
+        const lag_tiling ordered = {count, 1,       n_tiles > 1 ? LAG_TILE_POINTS : count,
+                                    1,     n_tiles, n_tiles};
+        return ordered;
+    }
     const int most_rows = n_cols < 32 ? LAG_TILE_POINTS / n_cols : LAG_TILE_POINTS / 32;
     const int n_down = divide_up(n_rows, most_rows), tile_rows = divide_up(n_rows, n_down);
     const int n_across = divide_up(n_cols, LAG_TILE_POINTS / tile_rows);
@@ -44,8 +54,9 @@ SHARED_FUNCTION int lag_point(const lag_tiling *tiling, int tile, int index, boo
     const int col = tile % tiling->n_across * tiling->tile_cols + index % tiling->tile_cols;
     const int row = tile / tiling->n_across * tiling->tile_rows + down % tiling->tile_rows;
     *is_spare = down >= tiling->tile_rows || col >= tiling->n_cols || row >= tiling->n_rows;
-    return (row < tiling->n_rows ? row : tiling->n_rows - 1) * tiling->n_cols +
-           (col < tiling->n_cols ? col : tiling->n_cols - 1);
+    const int point = (row < tiling->n_rows ? row : tiling->n_rows - 1) * tiling->n_cols +
+                      (col < tiling->n_cols ? col : tiling->n_cols - 1);
+    return tiling->order ? tiling->order[point] : point;
 }
 
 /* A microphone's lag is its path less that to the array's middle, which varies little in a tile. */
@@ -59,7 +70,7 @@ static inline lag_scale lag_choose_scale(const steer_spec *spec)
     double middle_m[3] = {0};
     for (int i = 0; i < 3 * spec->n_mics; i++)
         middle_m[i % 3] += spec->mics_m[i] / spec->n_mics;
-    const airflow air = path_airflow(spec->mach);
+    const airflow air = path_airflow(spec->mach, spec->layer);
     const double top_rad_per_m =
         2 * M_PI * spec->turns_per_m * (spec->first_bin + spec->n_bins - 1);
     const lag_scale scale = {path_place(&air, middle_m[0], middle_m[1], middle_m[2]),

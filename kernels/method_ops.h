@@ -128,6 +128,21 @@ SHARED_FUNCTION float spot_share(int radius, int across, int down)
     return t < 1 ? 1 - t * t * t : 0;
 }
 
+/* Turns the levels at the origin into those at another distance from each pixel. */
+typedef struct {
+    const buffer *ranges_m; /* [n_pixels]: the paths to the origin */
+    const buffer
+        *absorptions; /* [n_bins]: the air's, of the power's logarithm for each metre; or NULL */
+    double distance_m;
+    int n_pixels;
+} level_reference;
+
+/* The logarithm of what a power is multiplied by. */
+SHARED_FUNCTION double reference_log_gain(double range_m, double distance_m, double absorption)
+{
+    return 2 * log(range_m / distance_m) + absorption * (range_m - distance_m);
+}
+
 /* CLEAN-SC ends once a step's find is greater than that of three steps before. */
 enum { CLEAN_LOOK_BACK = 3 };
 
@@ -195,6 +210,12 @@ typedef struct method_ops {
      */
     void (*sweep)(device *dev, sweep_shape shape, bin_run bins, const buffer *layers,
                   const buffer *spreads, find_list finds);
+
+    /* Each value of the layers is multiplied by its pixel's and bin's gain, to a power; and each
+     * find by the gain itself. */
+    void (*refer_layers)(device *dev, level_reference to, double exponent, bin_run bins,
+                         buffer *layers);
+    void (*refer_finds)(device *dev, level_reference to, find_list finds);
 
     /* map = the sum of every find's spot. */
     void (*scatter)(device *dev, find_list finds, spot_shape shape, buffer *map);

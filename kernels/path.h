@@ -9,7 +9,7 @@
 #ifndef BEAMCAM_PATH_H
 #define BEAMCAM_PATH_H
 
-#include "kernels/backend.h"
+#include "kernels/shear.h"
 
 #include <math.h>
 
@@ -23,8 +23,11 @@ typedef struct {
     double mach[3];
 } airflow;
 
-static inline airflow path_airflow(const double mach[3])
+/* The air round the array. Behind a layer that is still, and places are plain positions. */
+static inline airflow path_airflow(const double flow[3], shear_layer layer)
 {
+    static const double still[3] = {0};
+    const double *mach = layer.side == 0 ? flow : still;
     const double b = sqrt(1 - mach[0] * mach[0] - mach[1] * mach[1] - mach[2] * mach[2]);
     const double extra = 1 / (b * b * (1 + b));
     const airflow air = {
@@ -44,7 +47,8 @@ SHARED_FUNCTION place path_place(const airflow *air, double x_m, double y_m, dou
 
 SHARED_FUNCTION place path_focus(const airflow *air, focus_col col, focus_row row)
 {
-    return path_place(air, col.x_m * row.scale, row.y_m, col.z_m * row.scale);
+    return path_place(air, col.x_m * row.scale + row.x_m, col.y_m * row.scale + row.y_m,
+                      col.z_m * row.scale + row.z_m);
 }
 
 /* A GPU's double root is long and has branches. One Newton step from float32 is good to 1e-14. It
@@ -64,6 +68,15 @@ SHARED_FUNCTION double path_length_m(place from, place to)
     const double x = to.x - from.x, y = to.y - from.y, z = to.z - from.z;
     const double length_m = path_root(x * x + y * y + z * z) - (to.drift - from.drift);
     return length_m > BACKEND_MIN_PATH_M ? length_m : BACKEND_MIN_PATH_M;
+}
+
+/* The same through a layer, if there is one in between. */
+SHARED_FUNCTION double path_bent_m(const shear *air, place from, place to)
+{
+    return shear_is_beyond(air->layer, from.z)
+               ? shear_path_m(air,
+                              shear_measure(air->layer, to.x - from.x, to.y - from.y, from.z, to.z))
+               : path_length_m(from, to);
 }
 
 SHARED_FUNCTION double path_to_origin_m(place from)

@@ -35,7 +35,9 @@ enum {
     BC_MAX_BLOCK = 65536,
     BC_MIN_SPEED_M_S = 100,
     BC_MAX_SPEED_M_S = 10000,
-    BC_MAX_SIDE = 4096, /* pixels */
+    BC_MAX_SIDE = 4096,                        /* pixels */
+    BC_MAX_POINTS = BC_MAX_SIDE * BC_MAX_SIDE, /* of a volume or a list */
+    BC_MAX_CORNERS = 256,                      /* of a region */
     BC_MAX_BINS = BC_MAX_BLOCK / 2,
     BC_MAX_ITERATIONS = 10000,
     BC_N_COLOURS = 256
@@ -74,9 +76,12 @@ typedef enum {
 } bc_band;
 
 typedef enum {
-    BC_FOCUS_VIEW,  /* fov_rad wide at z = distance_m, with square pixels */
-    BC_FOCUS_PLANE, /* x_m by y_m at z = distance_m, which may here be 0 or negative */
-    BC_FOCUS_SPHERE /* every azimuth and elevation at distance_m from the origin */
+    BC_FOCUS_VIEW,    /* fov_rad wide at z = distance_m, with square pixels */
+    BC_FOCUS_PLANE,   /* x_m by y_m at z = distance_m, which may here be 0 or negative */
+    BC_FOCUS_SPHERE,  /* every azimuth and elevation at distance_m from the origin */
+    BC_FOCUS_CORNERS, /* any flat map, by corners_m */
+    BC_FOCUS_VOLUME,  /* x_m by y_m by z_m, in `depth` slices from the lower z on */
+    BC_FOCUS_POINTS   /* points_m, as a map of one row */
 } bc_focus;
 
 typedef enum {
@@ -92,9 +97,10 @@ typedef enum {
     BC_METHOD_CAPON,
     BC_METHOD_FUNCTIONAL,
     BC_METHOD_MUSIC,      /* its map is a ratio, and no pressure */
-    BC_METHOD_ORTHOGONAL, /* these three put each source into single pixels */
+    BC_METHOD_ORTHOGONAL, /* these four put each source into single pixels */
     BC_METHOD_CLEAN_SC,
-    BC_METHOD_DAMAS
+    BC_METHOD_DAMAS,
+    BC_METHOD_CMF /* covariance matrix fitting */
 } bc_method;
 
 typedef struct {
@@ -196,6 +202,24 @@ typedef struct {
     /* Starting CUDA takes longer than a short job does on the CPU. So BC_BACKEND_AUTO weighs the
      * frames that will be pushed, and the updates that will be made. [0: not known, so many] */
     int64_t n_expected_frames, n_expected_updates;
+
+    double corners_m[3][3]; /* the top left, the top right and the bottom left pixel */
+    double z_m[2];          /* of a volume, as x_m and y_m */
+    const double *points_m; /* x, y, z of each */
+    int n_points;           /* 1 to BC_MAX_POINTS */
+    int depth;              /* of a volume: 1 to BC_MAX_SIDE */
+
+    /* From each pixel to each microphone, [pixels][n_mics]. They give the phases, and straight
+     * paths the gains. A beam does not take them. [NULL] */
+    const double *travel_times_s;
+    /* With has_shear_layer, the flow lies only beyond this z. It must be parallel to that plane. */
+    double shear_layer_m;
+    /* Unless 0, levels are those that a point source at each pixel causes at this distance. With
+     * has_humidity, that allows for the air's absorption. */
+    double reference_m;
+    double humidity_percent, temperature_c; /* they change only the absorption */
+    bool has_shear_layer, has_humidity;
+    char reserved[6];
 } bc_config;
 
 /* How a map becomes colours. Powers are mean squares, in the units of sample times gain. */
@@ -220,13 +244,25 @@ typedef struct {
     char reserved[7];
     int ghost_of; /* of a peak: the number, from 1, of the one whose lobe it may be; else 0
                    */
-    char more_reserved[4];
+    int slice;    /* of a volume. In a list, `col` is the point's index */
 } bc_spot;
 
-/* A rectangle of a map's pixels. */
+/* How delay and sum gives a region's level. docs/levels.md defines both. */
+typedef enum {
+    BC_INTEGRATION_LOBE, /* that of its loudest source */
+    BC_INTEGRATION_POWER /* that of all its sources, by source power integration */
+} bc_integration;
+
+/* A rectangle of a map's pixels, or the part of it within an outline. */
 typedef struct {
     size_t size;
     int first_col, last_col, first_row, last_row;
+    /* Since 1.1. */
+    int first_slice, last_slice;
+    bc_integration integration;
+    int n_corners;         /* of the outline: 0, or 3 to BC_MAX_CORNERS */
+    const double *corners; /* across and up of each, as in bc_info; in a list, x and y */
+    double z_m[2];         /* of the outline in a volume or a list; they may be infinite */
 } bc_region;
 
 /* What the configuration came to, and how much has been heard. */
@@ -253,6 +289,13 @@ typedef struct {
     bool has_ratios;        /* the map holds no pressures */
     char reserved[2];
     bc_kernel kernel; /* matrix or lookup */
+    /* Since 1.1. A list has height 1, its bounds are those of its x, y and z, and its distance is
+     * the mean from the origin. A volume's distance is the z of its middle. */
+    int depth, n_pixels; /* the first is 1 except in a volume */
+    double z_m[2];
+    /* A flat map's point is across * axes[0] + up * axes[1] + distance_m * axes[2]. */
+    double axes[3][3];
+    const double *points_m; /* of a list, or NULL; valid like the map */
 } bc_info;
 
 typedef struct bc_imager bc_imager;
@@ -273,6 +316,10 @@ BC_CHECKED bool bc_config_check(const bc_config *config, bc_info *info, bc_error
 
 /* Where a point of the focus lies in space. `across` and `up` may lie outside the map's bounds. */
 BC_API void bc_info_position(const bc_info *info, double across, double up, double position_m[3]);
+
+/* Fills x, y, z of so many pixels from `first` on. They are counted along the rows, slice by slice.
+ */
+BC_API void bc_info_pixels(const bc_info *info, int first, int count, double *positions_m);
 
 /* Fills `across` [width] and `up` [height] with where each column and each row lies. */
 BC_API void bc_info_axes(const bc_info *info, double *across, double *up);
@@ -317,8 +364,8 @@ BC_CHECKED bool bc_imager_set_csm(bc_imager *imager, int n_bins, const float *ma
  * valid until the next update, configure or reset. Before the first, the map is silent. */
 BC_CHECKED bool bc_imager_update(bc_imager *imager, const bc_scale *scale, bc_error *error);
 
-/* Mean squares, [height][width]. Where a method puts sources into single pixels, the layer shows
- * each as a spot, and a peak has the power of its whole spot. */
+/* Mean squares, [depth][height][width]. Where a method puts sources into single pixels, the layer
+ * shows each as a spot, and a peak has the power of its whole spot. */
 BC_CHECKED const float *bc_imager_map(bc_imager *imager, bc_error *error);
 
 /* These two fill the band's n_bins, which must be bc_info's. They must follow an update with no
@@ -327,11 +374,15 @@ BC_CHECKED const float *bc_imager_map(bc_imager *imager, bc_error *error);
  * last five time constants of sound. */
 BC_CHECKED bool bc_imager_csm(bc_imager *imager, int n_bins, float *matrices, bc_error *error);
 
-/* The mean square that comes from a region, as docs/levels.md defines it. A single pixel stands for
- * a point, and reads what the layer shows there. Those of das may be negative: sum them first, and
- * then take 0 for less. Set region->size first. */
+/* The mean square that comes from a region, as docs/levels.md defines it. A single pixel with no
+ * outline stands for a point, and reads what the layer shows there. Those of das may be negative:
+ * sum them first, and then take 0 for less. Set region->size first. */
 BC_CHECKED bool bc_imager_region(bc_imager *imager, const bc_region *region, int n_bins,
                                  double *powers, bc_error *error);
+
+/* The microphones' mean power in each of the band's n_bins, with the weighting. */
+BC_CHECKED bool bc_imager_mean_spectrum(bc_imager *imager, int n_bins, double *powers,
+                                        bc_error *error);
 
 /* The array's response, for each of the band's n_bins: what delay and sum shows at a point of a
  * source at another, as a share of what it shows at the source. It needs no sound. */
@@ -339,7 +390,7 @@ BC_CHECKED bool bc_imager_response(const bc_imager *imager, const double source_
                                    const double at_m[3], int n_bins, double *shares,
                                    bc_error *error);
 
-/* Palette entries, [height][width], from the last update that had a scale. */
+/* Palette entries, [depth][height][width], from the last update that had a scale. */
 BC_API const uint32_t *bc_imager_layer(const bc_imager *imager);
 
 /* Each bin's mean square at each microphone in use, [n_mics][block / 2 + 1]. The bins at 0 Hz and
@@ -352,7 +403,7 @@ BC_CHECKED const float *bc_imager_spectrum(bc_imager *imager, bc_error *error);
 BC_CHECKED int bc_imager_peaks(bc_imager *imager, double range_db, bc_spot *peaks, int max_peaks,
                                bc_error *error);
 
-/* Set spot->size first. */
+/* A volume's rows are counted on through its slices. Set spot->size first. */
 BC_CHECKED bool bc_imager_spot(bc_imager *imager, int col, int row, bc_spot *spot, bc_error *error);
 
 /* Reasons to doubt the map, the gravest first, in a list that ends with NULL. Ghosts are judged for

@@ -144,7 +144,7 @@ typedef struct {
     bool edge; /* on the border: a source here may lie outside the view */
     char reserved[3];
     int ghost_of; /* the number, from 1, of the peak whose lobe it may be; else 0 */
-    char more_reserved[4];
+    int slice;    /* of a volume. In a list, `col` is the point's index */
 } bc_peak;
 
 typedef struct {
@@ -186,7 +186,7 @@ BC_CHECKED bool bc_session_push(bc_session *session, const bc_numbers *samples, 
 BC_CHECKED const bc_map *bc_session_update(bc_session *session, bc_error *error);
 BC_CHECKED bool bc_session_finish(bc_session *session, bc_error *error);
 
-/* The levels of the settings "region" and "at", a column for each. */
+/* The levels of the settings "region", "at" and "microphones", a column for each. */
 typedef struct {
     size_t size;
     const bc_map *map;
@@ -200,7 +200,8 @@ BC_CHECKED const bc_spectrum *bc_session_spectrum(bc_session *session, bc_error 
 
 /* ---- The last job's result in other forms ---- */
 
-/* The mean squares of a map or a frame, as its .npy holds them: [height][width] for each band. */
+/* The mean squares of a map or a frame, as its .npy holds them: [depth][height][width] for each
+ * band. */
 BC_CHECKED const float *bc_session_power(bc_session *session, bc_error *error);
 
 /* Turns mean squares into decibels, where they lie. No power becomes -INFINITY. */

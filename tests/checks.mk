@@ -86,7 +86,7 @@ $(BUILD)/beamcam-failing: $(FAILING) $(sort $(PROGRAM) $(TOOLKIT) $(LIBRARY))
 	@$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) $(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ $(TOOLKIT_LIBS) \
 		$(PROGRAM_LIBS) $(LIBRARY_LIBS)
 
-$(BUILD)/beamcam-volume: $(VOLUME) $(KERNELS)
+$(BUILD)/beamcam-volume: $(VOLUME) $(LIBRARY)
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(CODE) $(LDFLAGS) -o $@ $^ -Wl,-rpath,'$$ORIGIN' $(LIBRARY_LIBS)
 

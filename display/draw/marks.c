@@ -31,7 +31,7 @@ typedef struct {
 /* The contours lie so many steps below the top of the scale. */
 static int count_contours(const picture *content)
 {
-    if (!content->power || content->top_power == 0)
+    if (!content->power || content->contour_step_db == 0 || content->top_power == 0)
         return 0;
     const double above_floor_db = 10 * log10(content->top_power / content->scale->floor_power);
     const double depth_db = fmin(content->scale->range_db, above_floor_db);
@@ -78,9 +78,9 @@ static double find_share(double value, const double bounds[2], int n_pixels)
 
 /* Finds the part of the line to corner `index` that lies in the view, as shares of the map's width
  * and height from its bottom left. cairo could clip it, but only within a few million units. */
-static bool cut_line(const outline *model, int index, const bc_info *info, point ends[2])
+static bool cut_line(const point_table *model, int index, const bc_info *info, point ends[2])
 {
-    const outline_corner *from = &model->corners[index - 1], *to = from + 1;
+    const table_point *from = &model->points[index - 1], *to = from + 1;
     const double start[2] = {find_share(from->x_m, info->across, info->width),
                              find_share(from->y_m, info->up, info->height)};
     const double way[2] = {find_share(to->x_m, info->across, info->width) - start[0],
@@ -99,19 +99,19 @@ static bool cut_line(const outline *model, int index, const bc_info *info, point
     return !to->begins_line && first <= last;
 }
 
-bool marks_show_outline(const outline *model, const bc_info *info)
+bool marks_show_outline(const point_table *model, const bc_info *info)
 {
     point ends[2];
-    for (int i = 1; i < model->n_corners && !info->is_angular; i++)
+    for (int i = 1; i < model->count && !info->is_angular && info->focus != BC_FOCUS_POINTS; i++)
         if (cut_line(model, i, info, ends))
             return true;
     return false;
 }
 
-static void draw_outline(canvas *sheet, box map, const outline *model, const bc_info *info)
+static void draw_outline(canvas *sheet, box map, const point_table *model, const bc_info *info)
 {
     point pen = {INFINITY, INFINITY}, ends[2];
-    for (int i = 1; i < model->n_corners; i++) {
+    for (int i = 1; i < model->count; i++) {
         if (!cut_line(model, i, info, ends))
             continue;
         for (point *end = ends; end < ends + 2; end++)
@@ -179,8 +179,27 @@ static box place_region(box map, const bc_info *info, const bc_region *region)
                  (int)lround((region->last_row + 1) * down) - top};
 }
 
-static void frame_region(canvas *sheet, box area)
+/* cairo clips it only within a few million units. */
+static void draw_polygon(canvas *sheet, box map, const bc_info *info, const bc_region *region)
 {
+    for (int i = 0; i <= region->n_corners; i++) {
+        const double *corner = region->corners + (size_t)2 * (i % region->n_corners);
+        const double across =
+                         fmin(fmax(find_share(corner[0], info->across, info->width), -1e3), 1e3),
+                     up = fmin(fmax(find_share(corner[1], info->up, info->height), -1e3), 1e3);
+        (i == 0 ? canvas_move_to : canvas_line_to)(
+            sheet, (point){map.x + across * map.width, map.y + (1 - up) * map.height});
+    }
+    canvas_stroke(sheet, 1.2, REGION_COLOUR, rim);
+}
+
+static void frame_region(canvas *sheet, box map, const bc_info *info, const marked_region *region)
+{
+    if (region->is_polygon) {
+        draw_polygon(sheet, map, info, &region->pixels);
+        return;
+    }
+    const box area = place_region(map, info, &region->pixels);
     canvas_frame(sheet, grow(area, 1), rim);
     canvas_frame(sheet, area, REGION_COLOUR);
 }
@@ -281,7 +300,7 @@ void marks_draw(canvas *sheet, box map, const picture *content)
     if (content->model && !info->is_angular)
         draw_outline(sheet, map, content->model, info);
     for (int i = 0; i < content->n_regions; i++)
-        frame_region(sheet, place_region(map, info, &content->regions[i].pixels));
+        frame_region(sheet, map, info, &content->regions[i]);
     for (int i = 0; i < n_peaks && i < MAX_TAKEN / 4; i++)
         take(&board, place_peak(map, info, &content->peaks[i]));
     for (int i = 0; i < n_peaks; i++)

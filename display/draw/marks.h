@@ -10,6 +10,6 @@ void marks_draw(canvas *sheet, box map, const picture *content);
 void marks_draw_key(canvas *sheet, box bar, const picture *content);
 
 /* Whether any part of an outline lies in a map's view. */
-bool marks_show_outline(const outline *model, const bc_info *info);
+bool marks_show_outline(const point_table *model, const bc_info *info);
 
 #endif

@@ -81,6 +81,8 @@ static bool is_lined_up(const overlay *over, const bc_info *info, const lens *op
         is_same &= info->across[i] == over->focus.across[i] && info->up[i] == over->focus.up[i] &&
                    optics->offset_m[i] == was->offset_m[i] &&
                    optics->turn_rad[i] == was->turn_rad[i];
+    for (int i = 0; i < 9; i++)
+        is_same &= info->axes[i / 3][i % 3] == over->focus.axes[i / 3][i % 3];
     return is_same;
 }
 

@@ -2,8 +2,7 @@
 
 #include "display/draw/axis.h"
 #include "display/draw/marks.h"
-
-#include <stdio.h>
+#include "display/draw/peak_list.h"
 
 enum {
     EDGE = PAGE_EDGE,
@@ -13,9 +12,7 @@ enum {
     BAR_GAP = 20,
     BAR_WIDTH = 16,
     BAR_LABELS = 74,
-    LIST_WIDTH = 226,
-    LIST_ROW = 20,
-    NOTE_ROW = 13,
+    REMARK_HEIGHT = 22,
     LEAST_WIDTH = 640,
     LEAST_HEIGHT = 480,
     LEAST_SIDE = 160,
@@ -37,7 +34,8 @@ static int larger(int a, int b)
 double picture_find_proportion(const bc_info *info)
 {
     const double across_m = info->across[1] - info->across[0], up_m = info->up[1] - info->up[0];
-    if (info->focus != BC_FOCUS_PLANE || info->width < 2 || info->height < 2 || !(up_m > 0))
+    if ((info->focus != BC_FOCUS_PLANE && info->focus != BC_FOCUS_CORNERS) || info->width < 2 ||
+        info->height < 2 || !(up_m > 0))
         return 0;
     return across_m * info->width / (info->width - 1) / (up_m * info->height / (info->height - 1));
 }
@@ -82,13 +80,30 @@ picture_layout picture_lay_out(const picture *content)
     return (picture_layout){
         map,
         room,
-        {side_x, TOP + SCREEN_LIST, LIST_WIDTH - EDGE / 2, room.height + BOTTOM - SCREEN_LIST},
+        {side_x, TOP + SCREEN_LIST, PEAK_LIST_WIDTH - EDGE / 2, room.height + BOTTOM - SCREEN_LIST},
         {LEFT, TOP + room.height + BOTTOM, room.width, content->is_on_screen ? SCREEN_PANELS : 0}};
 }
 
-void picture_draw_axes(canvas *sheet, box map, const bc_info *info, const theme *look,
+/* `which` is 0 across and 1 up. An edge of a slanted map may still run along x, y or z. */
+static const char *name_axis(const picture *content, int which)
+{
+    static const char *const names[2][3] = {{"x (m)", "y (m)", "z (m)"},
+                                            {"−x (m)", "−y (m)", "−z (m)"}};
+    const bc_info *info = content->info;
+    if (content->axis_names[which])
+        return content->axis_names[which];
+    if (info->is_angular)
+        return which ? "elevation" : "azimuth";
+    for (int i = 0; i < 3; i++)
+        if (fabs(info->axes[which][i]) > 1 - 1e-12 && fabs(info->axes[!which][i]) < 1e-6)
+            return names[info->axes[which][i] < 0][i];
+    return which ? "up (m)" : "across (m)";
+}
+
+void picture_draw_axes(canvas *sheet, box map, const picture *content, const theme *look,
                        unsigned sides)
 {
+    const bc_info *info = content->info;
     const double *across = info->across, *up = info->up, z_m = info->distance_m;
     const double inset_x = 0.5 * map.width / info->width, inset_y = 0.5 * map.height / info->height;
     const axis_kind kind = info->is_angular ? AXIS_DEGREES : AXIS_LINEAR;
@@ -97,14 +112,14 @@ void picture_draw_axes(canvas *sheet, box map, const bc_info *info, const theme 
     if (sides >> SIDE_BOTTOM & 1)
         axis_draw(sheet, map,
                   (axis){SIDE_BOTTOM, kind, unit * across[0], unit * across[1], inset_x,
-                         info->is_angular ? "azimuth" : "x (m)"},
+                         name_axis(content, 0)},
                   look->ink);
     if (sides >> SIDE_LEFT & 1)
-        axis_draw(sheet, map,
-                  (axis){SIDE_LEFT, kind, unit * up[0], unit * up[1], inset_y,
-                         info->is_angular ? "elevation" : "y (m)"},
-                  look->ink);
-    if (sides >> SIDE_TOP & 1 && !info->is_angular && z_m > 0)
+        axis_draw(
+            sheet, map,
+            (axis){SIDE_LEFT, kind, unit * up[0], unit * up[1], inset_y, name_axis(content, 1)},
+            look->ink);
+    if (sides >> SIDE_TOP & 1 && info->focus <= BC_FOCUS_PLANE && z_m > 0)
         axis_draw(sheet, map,
                   (axis){SIDE_TOP, AXIS_TANGENT, to_degrees(atan(across[0] / z_m)),
                          to_degrees(atan(across[1] / z_m)), inset_x, "azimuth"},
@@ -134,67 +149,6 @@ void picture_draw_bar(canvas *sheet, box bar, const picture *content, const them
                   look->ink);
 }
 
-static void draw_list_row(canvas *sheet, int x, int y, uint32_t colour, const char *const cells[4])
-{
-    static const int right_ends[4] = {16, 78, 148, LIST_WIDTH - EDGE + 8};
-    for (int i = 0; i < 4; i++)
-        canvas_text(sheet, x + right_ends[i], y, (text_style){FONT_BODY, colour, 1, 0, false},
-                    cells[i]);
-}
-
-/* On a plane the place is in metres, and elsewhere it is a direction. */
-static void draw_peak_row(canvas *sheet, int x, int y, const picture *content, int index,
-                          const theme *look)
-{
-    const bc_spot *peak = &content->peaks[index];
-    char cells[4][NUMBER_SIZE];
-    axis_format(cells[0], index + 1, 0, "");
-    axis_format(cells[1], level_from_power(content->unit, peak->power), 1, "");
-    if (content->info->focus == BC_FOCUS_PLANE) {
-        const int decimals = fmax(fabs(peak->x_m), fabs(peak->y_m)) < 100 ? 3 : 1;
-        axis_format(cells[2], round_to(peak->x_m, 1e3), decimals, "");
-        axis_format(cells[3], round_to(peak->y_m, 1e3), decimals, "");
-    } else {
-        axis_format(cells[2], to_degrees(peak->azimuth_rad), 1, "°");
-        axis_format(cells[3], to_degrees(peak->elevation_rad), 1, "°");
-    }
-    draw_list_row(sheet, x, y, peak->ghost_of > 0 ? look->faint : look->ink,
-                  (const char *[]){cells[0], cells[1], cells[2], cells[3]});
-}
-
-static void draw_list(canvas *sheet, box list, const picture *content, const theme *look)
-{
-    const text_style note = {FONT_SMALL, look->faint, 0, 0, false};
-    const bool is_plane = content->info->focus == BC_FOCUS_PLANE;
-    draw_list_row(sheet, list.x, list.y - 2, look->faint,
-                  (const char *[]){"", content->unit.name, is_plane ? "x (m)" : "azimuth",
-                                   is_plane ? "y (m)" : "elevation"});
-    canvas_fill(sheet, (box){list.x, list.y + LIST_ROW - 2, list.width - EDGE + 8, 1}, look->faint);
-    int y = list.y + LIST_ROW + 4, n_rows = 0;
-    bool has_edge = false, has_ghost = false;
-    for (; n_rows < content->n_peaks && y + 2 * LIST_ROW < list.y + list.height;
-         n_rows++, y += LIST_ROW) {
-        const bc_spot *peak = &content->peaks[n_rows];
-        draw_peak_row(sheet, list.x, y, content, n_rows, look);
-        if (peak->ghost_of > 0 || peak->edge)
-            canvas_text(sheet, list.x + 17, y, note, peak->ghost_of > 0 ? "?" : "*");
-        has_ghost |= peak->ghost_of > 0;
-        has_edge |= peak->edge && peak->ghost_of == 0;
-    }
-    char more[NUMBER_SIZE];
-    snprintf(more, sizeof more, "and %d more", content->n_peaks - n_rows);
-    const char *notes[] = {n_rows < content->n_peaks              ? more
-                           : n_rows == 0 && !content->hides_peaks ? "no peak"
-                                                                  : NULL,
-                           has_ghost ? "? may be another's ghost" : NULL,
-                           has_edge ? "* may lie outside the view" : NULL};
-    for (size_t i = 0; i < sizeof notes / sizeof *notes; i++)
-        if (notes[i]) {
-            canvas_text(sheet, list.x, y, note, notes[i]);
-            y += NOTE_ROW;
-        }
-}
-
 static bool draw_surround(canvas *sheet, const picture *content, bc_error *error)
 {
     const picture_layout at = picture_lay_out(content);
@@ -202,7 +156,9 @@ static bool draw_surround(canvas *sheet, const picture *content, bc_error *error
     const theme *look = is_on_screen ? &on_screen : &on_paper;
     const box map = at.map,
               bar = {map.x + map.width + BAR_GAP, map.y, BAR_WIDTH, larger(map.height, LEAST_SIDE)};
-    const box list = {at.side.x, map.y, LIST_WIDTH,
+    const box list = {at.side.x, map.y,
+                      peak_list_has_space(content) && !is_on_screen ? PEAK_LIST_SPACE_WIDTH
+                                                                    : PEAK_LIST_WIDTH,
                       is_on_screen ? SCREEN_LIST : at.room.height + BOTTOM};
     const page frame = {
         content->title,
@@ -216,9 +172,9 @@ static bool draw_surround(canvas *sheet, const picture *content, bc_error *error
         {map, content->under_panels[0], content->under_panels[1], content->under_panels[2]}};
     if (!page_start(sheet, &frame, error))
         return false;
-    picture_draw_axes(sheet, map, content->info, look, ~0U);
+    picture_draw_axes(sheet, map, content, look, ~0U);
     picture_draw_bar(sheet, bar, content, look);
-    draw_list(sheet, list, content, look);
+    peak_list_draw(sheet, list, content, look);
     return true;
 }
 
@@ -232,7 +188,7 @@ void picture_draw_map(canvas *sheet, box map, const picture *content)
     if (!content->is_bare && *content->remark) {
         const int width = canvas_text_width(sheet, FONT_BODY, content->remark) + EDGE,
                   x = map.x + map.width / 2;
-        canvas_fill(sheet, (box){x - width / 2, map.y + EDGE, width, LIST_ROW + 2}, shadow);
+        canvas_fill(sheet, (box){x - width / 2, map.y + EDGE, width, REMARK_HEIGHT}, shadow);
         canvas_text(sheet, x, map.y + EDGE + 3, (text_style){FONT_BODY, white, 0.5, 0, false},
                     content->remark);
     }

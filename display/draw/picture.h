@@ -4,12 +4,13 @@
 
 #include "display/draw/page.h"
 #include "src/common/level.h"
-#include "src/io/outline.h"
+#include "src/io/point_table.h"
 
 #define REGION_COLOUR 0xFF5CF2B0U
 
 typedef struct {
     bc_region pixels;
+    bool is_polygon;  /* its outline is drawn, in place of a frame round its pixels */
     const char *name; /* or NULL */
     char level[48];   /* in words; "" leaves the region without a tag */
 } marked_region;
@@ -22,15 +23,18 @@ typedef struct {
     level_unit unit;
     const bc_spot *peaks;
     int n_peaks;
-    const float *power; /* the map itself, for contours; NULL for none */
-    double contour_step_db;
-    const outline *model; /* or NULL */
+    const float *power;       /* the map itself, for contours and projections */
+    double contour_step_db;   /* 0 for none */
+    const point_table *model; /* or NULL */
     const marked_region *regions;
     int n_regions;
     const char *title, *caption;
     const char *const *warnings; /* ends with NULL; NULL for none */
     const char *remark;          /* written across the map; or "" */
     bool is_bare, hides_peaks;
+    /* Of a projection: what its axes are, unless they are angles; and its peaks have x, y and z. */
+    const char *axis_names[2];
+    bool lists_space;
 
     /* In the window the picture is dark, leaves room for panels, and keeps its size whatever the
      * warnings are. */
@@ -47,7 +51,7 @@ typedef struct {
 
 picture_layout picture_lay_out(const picture *content);
 
-/* Starts the canvas too. */
+/* Of a flat map or a sphere. Starts the canvas too. */
 bool picture_draw(canvas *sheet, const picture *content, bc_error *error);
 
 /* A plane's width over its height, in metres; 0 for a line, and for any other focus. */
@@ -57,7 +61,7 @@ box picture_fit_plane(box room, const bc_info *info);
 
 /* Its parts, for other figures. `sides` has a bit for each box_side that gets an axis. */
 void picture_draw_map(canvas *sheet, box map, const picture *content);
-void picture_draw_axes(canvas *sheet, box map, const bc_info *info, const theme *look,
+void picture_draw_axes(canvas *sheet, box map, const picture *content, const theme *look,
                        unsigned sides);
 void picture_draw_bar(canvas *sheet, box bar, const picture *content, const theme *look);
 

@@ -1,6 +1,7 @@
 #include "display/draw/sheet.h"
 
 #include "display/draw/axis.h"
+#include "display/draw/projection.h"
 
 #include <stdio.h>
 
@@ -57,7 +58,7 @@ static void draw_bar(canvas *paper, box bar, picture tile)
     picture_draw_bar(paper, bar, &tile, &on_paper);
 }
 
-bool sheet_draw(canvas *paper, const map_sheet *content, bc_error *error)
+static bool draw_flat(canvas *paper, const map_sheet *content, bc_error *error)
 {
     const picture *tiles = content->tiles;
     const box first = place_first(tiles);
@@ -89,9 +90,30 @@ bool sheet_draw(canvas *paper, const map_sheet *content, bc_error *error)
         if (tiles->is_bare)
             continue;
         draw_heading(paper, (box){map.x, map.y, tile_width}, &tiles[i]);
-        picture_draw_axes(paper, map, tiles[i].info, &on_paper,
+        picture_draw_axes(paper, map, &tiles[i], &on_paper,
                           (i % n_cols == 0) << SIDE_LEFT | (i + n_cols >= content->n_tiles)
                                                                << SIDE_BOTTOM);
     }
     return true;
+}
+
+bool sheet_draw(canvas *paper, const map_sheet *content, bc_error *error)
+{
+    if (!projection_is_needed(content->tiles->info))
+        return draw_flat(paper, content, error);
+    projection *views = calloc(content->n_tiles, sizeof *views);
+    picture *tiles = calloc(content->n_tiles, sizeof *tiles);
+    bool is_made = (views && tiles) || FAIL_MEMORY(error);
+    for (int i = 0; is_made && i < content->n_tiles; i++) {
+        is_made = projection_make(&views[i], &content->tiles[i], FROM_THE_FRONT, error);
+        tiles[i] = views[i].flat;
+    }
+    map_sheet flat = *content;
+    flat.tiles = tiles;
+    const bool is_drawn = is_made && draw_flat(paper, &flat, error);
+    for (int i = 0; views && i < content->n_tiles; i++)
+        projection_end(&views[i]);
+    free(views);
+    free(tiles);
+    return is_drawn;
 }

@@ -11,7 +11,8 @@ typedef struct {
     const picture *tiles;
 } map_sheet;
 
-/* Starts the canvas too. Bare tiles keep all their pixels, and have nothing between them.
+/* Starts the canvas too. Bare tiles keep all their pixels, and have nothing between them. A volume
+ * is seen from the front.
  */
 bool sheet_draw(canvas *paper, const map_sheet *content, bc_error *error);
 

@@ -78,10 +78,14 @@ static bool make_tables(lookup_plan *plan, int n_lags)
 static bool prepare(lookup_plan *plan, const steer_spec *spec, double *cost)
 {
     device *dev = plan->dev;
-    const lag_tiling tiling = lag_choose_tiles(spec->n_cols, spec->n_rows);
+    const lag_tiling tiling = lag_choose_tiles(spec);
     const size_t n_ranges = (size_t)tiling.n_tiles * spec->n_mics;
-    plan->tables = (lookup_tables){&plan->spec, path_airflow(spec->mach), cpu_place_mics(dev, spec),
-                                   lag_choose_scale(spec), tiling};
+    plan->tables = (lookup_tables){&plan->spec,
+                                   path_airflow(spec->mach, spec->layer),
+                                   shear_prepare(spec->layer, spec->mach),
+                                   cpu_place_mics(dev, spec),
+                                   lag_choose_scale(spec),
+                                   tiling};
     plan->ranges = host_alloc(dev, n_ranges * sizeof *plan->ranges);
     plan->batch_tiles =
         (int)fmin(tiling.n_tiles, (double)BATCH_BYTES / sizeof(lookup_mic) / spec->n_mics);
@@ -91,6 +95,7 @@ static bool prepare(lookup_plan *plan, const steer_spec *spec, double *cost)
     if (!host_steer_spec_copy(dev, &plan->spec, spec) || dev->failure ||
         estimate_cost(plan, (lag_extent){LAG_GROUP}) > *cost)
         return false;
+    plan->tables.tiling.order = plan->spec.order;
     threads_run(dev->threads, tiling.n_tiles, enclose_tile, plan);
     const lag_extent extent = lag_measure(plan->ranges, n_ranges);
     const double table_bytes =
@@ -171,10 +176,13 @@ static void store_tile(const lookup_plan *plan, int index, float *out)
     for (int run = 1; run < plan->n_runs; run++)
         for (int i = 0; i < LAG_TILE_POINTS; i++)
             sums[0][i] += sums[run][i];
-    for (int first = 0; first < tiling->tile_cols * tiling->tile_rows; first += tiling->tile_cols) {
+    /* So many points follow each other in the map too. */
+    const int length = tiling->order ? 1 : tiling->tile_cols;
+    for (int first = 0; first < tiling->tile_cols * tiling->tile_rows; first += length) {
         bool is_spare;
         const int point = lag_point(tiling, plan->traced_tile + index, first, &is_spare);
-        const int count = (int)fmin(tiling->tile_cols, tiling->n_cols - point % tiling->n_cols);
+        const int count =
+            tiling->order ? 1 : (int)fmin(length, tiling->n_cols - point % tiling->n_cols);
         for (int i = 0; i < count && !is_spare; i++)
             out[point + i] = vector_average((float)plan->dev->values.sum_keep, out[point + i],
                                             plan->gains[index][first + i] * sums[0][first + i]);

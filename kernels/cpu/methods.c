@@ -6,6 +6,7 @@ typedef float real;
 #include "kernels/cpu/vector.h"
 #include "kernels/plain/finds.h"
 #include "kernels/plain/modes.h"
+#include "kernels/plain/refer.h"
 
 static void multiply(device *dev, product_shape shape, const buffer *left, const buffer *right,
                      buffer *out)
@@ -106,5 +107,7 @@ const method_ops cpu_methods = {
     .find_peak = find_peak,
     .clean = clean,
     .sweep = sweep,
+    .refer_layers = refer_layers,
+    .refer_finds = refer_finds,
     .scatter = scatter,
 };

@@ -7,7 +7,7 @@
 place *cpu_place_mics(device *dev, const steer_spec *spec)
 {
     place *mics = host_alloc(dev, spec->n_mics * sizeof *mics);
-    const airflow air = path_airflow(spec->mach);
+    const airflow air = path_airflow(spec->mach, spec->layer);
     for (int m = 0; mics && m < spec->n_mics; m++) {
         const double *at = spec->mics_m + (size_t)3 * m;
         mics[m] = path_place(&air, at[0], at[1], at[2]);
@@ -84,7 +84,8 @@ static void pack(steer_plan *plan, const buffer *matrices, bin_run bins, int lay
 static steer_job complete(const steer_plan *plan, steer_job job)
 {
     job.spec = &plan->spec;
-    job.air = path_airflow(plan->spec.mach);
+    job.air = path_airflow(plan->spec.mach, plan->spec.layer);
+    job.bend = shear_prepare(plan->spec.layer, plan->spec.mach);
     job.mics = plan->mics;
     job.n_padded_mics = plan->n_padded_mics;
     job.n_points = plan->spec.n_cols * plan->spec.n_rows;

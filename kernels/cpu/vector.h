@@ -43,6 +43,7 @@ static inline float vector_average(float keep, float before, float added)
 typedef struct {
     const steer_spec *spec;
     airflow air;
+    shear bend;
     const place *mics;
     int n_padded_mics; /* a multiple of VECTOR_ROWS */
     int n_points;
@@ -77,6 +78,7 @@ typedef struct {
 typedef struct {
     const steer_spec *spec;
     airflow air;
+    shear bend;
     const place *mics;
     lag_scale scale;
     lag_tiling tiling;

@@ -183,6 +183,9 @@ void cuda_clean(const clean_job *job);
 
 void cuda_sweep(device *dev, sweep_shape shape, bin_run bins, const buffer *layers,
                 const buffer *spreads, find_list finds);
+void cuda_refer_layers(device *dev, level_reference to, double exponent, bin_run bins,
+                       buffer *layers);
+void cuda_refer_finds(device *dev, level_reference to, find_list finds);
 void cuda_scatter(device *dev, find_list finds, spot_shape shape, buffer *map);
 
 #endif

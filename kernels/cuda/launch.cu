@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+constexpr double MOST_ROWS = 65535; /* of a CUDA grid */
+
 static unsigned count_fitting(double room, unsigned wanted)
 {
     return (unsigned)std::max(1.0, std::min(room, (double)wanted));
@@ -31,7 +33,8 @@ void launch_slices(device *dev, const void *kernel, const work &all, void **argu
                  room = dev->launch_operations / (all.operations * all.threads.x * all.threads.y);
     const unsigned n_steps = count_fitting(room / n_filling, all.n_steps);
     const double blocks = room / n_steps;
-    const dim3 box(count_fitting(blocks, grid.x), count_fitting(blocks / grid.x, grid.y),
+    const dim3 box(count_fitting(blocks, grid.x),
+                   count_fitting(std::min(blocks / grid.x, MOST_ROWS), grid.y),
                    count_fitting(blocks / grid.x / grid.y, grid.z));
     const bool forks = blocks < n_blocks;
     if (forks)

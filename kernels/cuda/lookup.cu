@@ -27,20 +27,22 @@ static __global__ void __launch_bounds__(RANGE_THREADS)
 {
     __shared__ double x[LAG_TILE_POINTS], y[LAG_TILE_POINTS], z[LAG_TILE_POINTS],
         drift[LAG_TILE_POINTS], middle_m[LAG_TILE_POINTS];
+    __shared__ int points[LAG_TILE_POINTS];
     const geometry &scene = tables.scene;
     for (int i = threadIdx.x; i < LAG_TILE_POINTS; i += RANGE_THREADS) {
         bool is_spare;
-        const place at =
-            place_of_point(scene, lag_point(&tables.tiling, block_x(part), i, &is_spare));
+        points[i] = lag_point(&tables.tiling, block_x(part), i, &is_spare);
+        const place at = place_of_point(scene, points[i]);
         x[i] = at.x, y[i] = at.y, z[i] = at.z, drift[i] = at.drift;
-        middle_m[i] = path_length_m(at, tables.scale.middle);
+        middle_m[i] = find_middle_m(tables, points[i], at);
     }
     __syncthreads();
     for (int m = threadIdx.x / WARP; m < scene.n_mics; m += RANGE_THREADS / WARP) {
         double least = INFINITY, most = -INFINITY;
         for (int i = threadIdx.x % WARP; i < LAG_TILE_POINTS; i += WARP) {
             const double lag =
-                (path_length_m({x[i], y[i], z[i], drift[i]}, scene.d_mics[m]) - middle_m[i]) *
+                (find_route(scene, points[i], {x[i], y[i], z[i], drift[i]}, m).delay_m -
+                 middle_m[i]) *
                 tables.scale.pieces_per_m;
             least = fmin(least, lag), most = fmax(most, lag);
         }
@@ -150,7 +152,7 @@ static bool prepare(lookup_plan *plan, const steer_spec *spec, double *cost)
     lookup_tables &tables = plan->tables;
     tables.scene.n_mics = spec->n_mics;
     tables.scale = lag_choose_scale(spec);
-    tables.tiling = lag_choose_tiles(spec->n_cols, spec->n_rows);
+    tables.tiling = lag_choose_tiles(spec);
     const int n_blocks = tables.tiling.n_tiles * divide_up(spec->n_mics, LOOKUP_COLUMNS);
     tables.run_rows = std::max(
         LEAST_RUN_ROWS, divide_up(spec->n_mics, divide_up(4 * dev->n_multiprocessors, n_blocks)));
@@ -158,6 +160,9 @@ static bool prepare(lookup_plan *plan, const steer_spec *spec, double *cost)
     if (estimate_cost(plan, {LAG_GROUP}) > *cost)
         return false;
     geometry_create(dev, spec, &tables.scene);
+    if (spec->order)
+        tables.tiling.order =
+            (int *)cuda_copy(dev, spec->order, tables.scene.n_points * sizeof *spec->order);
     const lag_extent extent = measure_lags(dev, tables);
     const int most_staged =
         std::min(LOOKUP_MAX_PIECES, (int)(dev->max_shared_bytes / LOOKUP_PIECE_BYTES));
@@ -200,6 +205,7 @@ void cuda_lookup_destroy(lookup_plan *plan)
     if (!plan)
         return;
     geometry_destroy(plan->dev, &plan->tables.scene);
+    cuda_free(plan->dev, plan->tables.tiling.order);
     cuda_free(plan->dev, plan->tables.d_ranges);
     cuda_free(plan->dev, plan->tables.d_samples);
     cuda_free(plan->dev, plan->tables.d_layers);

@@ -30,6 +30,13 @@ __device__ inline float *find_samples(const lookup_tables &tables, int m, int n)
     return tables.d_samples + (size_t)(m * (m + 1) + 2 * n + 1) * tables.n_lags;
 }
 
+__device__ inline double find_middle_m(const lookup_tables &tables, int point, place at)
+{
+    const geometry &scene = tables.scene;
+    return scene.d_delays ? find_delay_m(scene, point, scene.n_mics + DELAYS_MIDDLE)
+                          : path_length_m(at, tables.scale.middle);
+}
+
 /* Lets the kernel have so much shared memory. */
 void steer_lookup_allow(device *dev);
 void steer_lookup_launch(device *dev, const lookup_tables &tables, int widest);

@@ -1,29 +1,9 @@
-/* The steering plan: each point's norm, the split of bins into runs, and the sum of the runs. */
+/* The steering plan: the split of bins into runs, and the sum of the runs. */
 #include "kernels/cuda/steer.cuh"
 
 #include <algorithm>
 #include <limits.h>
 #include <stdlib.h>
-
-constexpr int NORM_THREADS = 128;
-
-static __global__ void __launch_bounds__(NORM_THREADS)
-    find_norms(slice part, geometry scene, double diagonal_gain, float2 *norms)
-{
-    const int point = block_x(part) * blockDim.x + threadIdx.x;
-    if (point >= scene.n_points)
-        return;
-    const place at = place_of_point(scene, point);
-    double taper_sum = 0;
-    for (int m = 0; m < scene.n_mics; m++) {
-        const double taper = path_taper(scene.form, (float)path_length_m(at, scene.d_mics[m]));
-        taper_sum += taper * taper;
-    }
-    const float scale = (float)sqrt(scene.n_mics / taper_sum);
-    const double rest =
-        path_norm(scene.form, scene.n_mics, path_to_origin_m(at), taper_sum) / scale;
-    norms[point] = make_float2(scale, (float)(rest * rest * diagonal_gain));
-}
 
 constexpr int SUM_WARPS = 8;
 /* A run is summed in float32. */
@@ -68,42 +48,6 @@ static int choose_run_length(const steer_plan *plan, steer_cover cover)
 static steer_cover matrix_cover(const steer_plan *plan)
 {
     return plan->half ? steer_tensor_cover() : steer_tiled_cover(plan->dev, plan->scene.n_points);
-}
-
-void geometry_create(device *dev, const steer_spec *spec, geometry *scene)
-{
-    scene->air = path_airflow(spec->mach);
-    scene->turns_per_m = spec->turns_per_m;
-    scene->n_mics = spec->n_mics;
-    scene->n_cols = spec->n_cols;
-    scene->n_points = spec->n_cols * spec->n_rows;
-    scene->form = spec->form;
-    scene->remove_diagonal = spec->remove_diagonal;
-    scene->d_cols = (focus_col *)cuda_copy(dev, spec->cols, spec->n_cols * sizeof *spec->cols);
-    scene->d_rows = (focus_row *)cuda_copy(dev, spec->rows, spec->n_rows * sizeof *spec->rows);
-    scene->d_norms = (float2 *)cuda_alloc(dev, scene->n_points * sizeof(float2));
-    place *mics = (place *)cuda_alloc_host(dev, spec->n_mics * sizeof *mics);
-    if (!mics)
-        return;
-    for (int m = 0; m < spec->n_mics; m++) {
-        const double *at = spec->mics_m + (size_t)3 * m;
-        mics[m] = path_place(&scene->air, at[0], at[1], at[2]);
-    }
-    scene->d_mics = (place *)cuda_copy(dev, mics, spec->n_mics * sizeof *mics);
-    free(mics);
-    if (!dev->failure[0])
-        launch(dev, find_norms,
-               {divide_up(scene->n_points, NORM_THREADS), NORM_THREADS,
-                WEIGHT_COST * (spec->n_mics + 1)},
-               *scene, path_diagonal_gain(spec), (float2 *)scene->d_norms);
-}
-
-void geometry_destroy(device *dev, const geometry *scene)
-{
-    cuda_free(dev, scene->d_mics);
-    cuda_free(dev, scene->d_cols);
-    cuda_free(dev, scene->d_rows);
-    cuda_free(dev, scene->d_norms);
 }
 
 steer_plan *cuda_steer_create(device *dev, const steer_spec *spec)

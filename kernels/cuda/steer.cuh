@@ -17,6 +17,10 @@ struct geometry {
     /* For each point. x: brings the tapers to a mean square of 1, which half precision needs.
      * y: turns a form of such weights into the result. */
     const float2 *d_norms;
+    /* NULL where paths are straight. Else [n_mics + 2][n_points]: those that give the phases at
+     * each microphone, then those to the origin and to the array's middle. */
+    const double *d_delays;
+    bool is_bent; /* they give the gains too */
     int n_mics, n_cols, n_points;
     steering_form form;
     bool remove_diagonal;
@@ -80,7 +84,8 @@ inline dim3 steer_grid(const steer_launch &job, steer_cover cover)
 /* 48 bytes: neighbouring lanes store these with no bank conflict. */
 struct alignas(16) focus {
     place at;
-    double origin_m;
+    float origin_m; /* its rounding turns every microphone's phase alike */
+    int index;
     float2 norm;
 };
 
@@ -96,6 +101,33 @@ __device__ inline place place_of_point(const geometry &scene, int point)
                       scene.d_rows[point / scene.n_cols]);
 }
 
+enum { DELAYS_ORIGIN, DELAYS_MIDDLE, N_EXTRA_DELAYS }; /* their rows, after the microphones' */
+
+__device__ inline double find_delay_m(const geometry &scene, int point, int row)
+{
+    return scene.d_delays[(size_t)row * scene.n_points + point];
+}
+
+__device__ inline double find_origin_m(const geometry &scene, int point, place at)
+{
+    return scene.d_delays ? find_delay_m(scene, point, scene.n_mics + DELAYS_ORIGIN)
+                          : path_to_origin_m(at);
+}
+
+/* The paths that give a microphone's gain and its phase. */
+struct route {
+    double gain_m, delay_m;
+};
+
+__device__ inline route find_route(const geometry &scene, int point, place at, int mic)
+{
+    const double straight_m = path_length_m(at, scene.d_mics[mic]);
+    if (!scene.d_delays)
+        return {straight_m, straight_m};
+    const double delay_m = find_delay_m(scene, point, mic);
+    return {scene.is_bent ? delay_m : straight_m, delay_m};
+}
+
 /* The operations of make_focus, or of make_weight and weight_at_bin. */
 constexpr double WEIGHT_COST = 24 * FLOAT64_COST + 16;
 
@@ -104,16 +136,16 @@ __device__ inline focus make_focus(const geometry &scene, int point)
 {
     point = min(point, scene.n_points - 1);
     const place at = place_of_point(scene, point);
-    return {at, path_to_origin_m(at), scene.d_norms[point]};
+    return {at, (float)find_origin_m(scene, point, at), point, scene.d_norms[point]};
 }
 
 /* Microphones past the end weigh nothing. */
 __device__ inline weight make_weight(const geometry &scene, const focus &point, int mic)
 {
-    const double path_m = path_length_m(point.at, scene.d_mics[min(mic, scene.n_mics - 1)]);
-    const double turns = (point.origin_m - path_m) * scene.turns_per_m;
+    const route way = find_route(scene, point.index, point.at, min(mic, scene.n_mics - 1));
+    const double turns = (point.origin_m - way.delay_m) * scene.turns_per_m;
     return {(uint32_t)__double2loint(turns + PATH_TURN_SHIFTER),
-            mic < scene.n_mics ? path_taper(scene.form, (float)path_m) * point.norm.x : 0};
+            mic < scene.n_mics ? path_taper(scene.form, (float)way.gain_m) * point.norm.x : 0};
 }
 
 __device__ inline float2 weight_at_bin(weight w, uint32_t bin)

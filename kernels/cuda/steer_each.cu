@@ -14,8 +14,9 @@ static __global__ void __launch_bounds__(THREADS)
     if (at >= scene.n_points * scene.n_mics)
         return;
     const focus point = make_focus(scene, at / scene.n_mics);
-    const weight a = {make_weight(scene, point, mic).phase,
-                      (float)(point.origin_m / path_length_m(point.at, scene.d_mics[mic]))};
+    const weight a = {
+        make_weight(scene, point, mic).phase,
+        (float)(point.origin_m / find_route(scene, point.index, point.at, mic).gain_m)};
     vectors[(size_t)block_y(part) * scene.n_points * scene.n_mics + at] =
         weight_at_bin(a, first_bin + block_y(part));
 }

@@ -16,6 +16,7 @@ constexpr double LAG_SHIFTER = 1.5 * (1 << (52 - LOOKUP_FRACTION_BITS));
 struct pixel {
     place at;
     double shifter; /* LAG_SHIFTER, less the lag of the path to the array's middle */
+    int index;
 };
 
 /* A lag in fixed point, which wraps round. */
@@ -24,15 +25,19 @@ struct arrival {
     float taper;
 };
 
+template <bool IS_STRAIGHT>
 static __device__ __forceinline__ arrival trace(const lookup_tables &tables, const pixel &from,
-                                                place mic)
+                                                int mic)
 {
-    const double path_m = path_length_m(from.at, mic);
+    const double straight_m = path_length_m(from.at, tables.scene.d_mics[mic]);
+    const route way = IS_STRAIGHT ? route{straight_m, straight_m}
+                                  : find_route(tables.scene, from.index, from.at, mic);
     const steering_form form = tables.scene.form;
     const float taper = form == FORM_CLASSIC   ? 1
-                        : form == FORM_INVERSE ? (float)path_m
-                                               : __fdividef(1, (float)path_m);
-    return {(uint32_t)__double2loint(path_m * tables.scale.pieces_per_m + from.shifter), taper};
+                        : form == FORM_INVERSE ? (float)way.gain_m
+                                               : __fdividef(1, (float)way.gain_m);
+    return {(uint32_t)__double2loint(way.delay_m * tables.scale.pieces_per_m + from.shifter),
+            taper};
 }
 
 /* The most pieces that some microphones' lags span. */
@@ -108,6 +113,7 @@ static __device__ __forceinline__ float look_up(const float4 (*pieces)[LOOKUP_CO
     return sum;
 }
 
+template <bool IS_STRAIGHT>
 static __global__ void __launch_bounds__(THREADS, BLOCKS_TO_FILL)
     steer_lookup(slice part, lookup_tables tables)
 {
@@ -127,15 +133,15 @@ static __global__ void __launch_bounds__(THREADS, BLOCKS_TO_FILL)
         bool is_spare;
         const int point = lag_point(&tables.tiling, tile, p * THREADS + threadIdx.x, &is_spare);
         const place at = place_of_point(scene, point);
-        pixels[p] = {at, LAG_SHIFTER -
-                             path_length_m(at, tables.scale.middle) * tables.scale.pieces_per_m};
+        pixels[p] = {at, LAG_SHIFTER - find_middle_m(tables, point, at) * tables.scale.pieces_per_m,
+                     point};
     }
 #pragma unroll
     for (int i = 0; i < LOOKUP_COLUMNS; i++) {
         const int n = min(first_col + (int)(i ^ threadIdx.x % LOOKUP_COLUMNS), scene.n_mics - 1);
 #pragma unroll
         for (int p = 0; p < POINTS; p++) {
-            columns[p][i] = trace(tables, pixels[p], scene.d_mics[n]);
+            columns[p][i] = trace<IS_STRAIGHT>(tables, pixels[p], n);
             columns[p][i].lag -= (uint32_t)ranges[n].high << LOOKUP_FRACTION_BITS;
         }
     }
@@ -153,7 +159,7 @@ static __global__ void __launch_bounds__(THREADS, BLOCKS_TO_FILL)
             const uint32_t start = (uint32_t)(row * window - ranges[m].low) << LOOKUP_FRACTION_BITS;
 #pragma unroll
             for (int p = 0; p < POINTS; p++) {
-                const arrival of_row = trace(tables, pixels[p], scene.d_mics[m]);
+                const arrival of_row = trace<IS_STRAIGHT>(tables, pixels[p], m);
                 sums[p] += of_row.taper * look_up(pieces, of_row.lag + start, columns[p]);
             }
         }
@@ -172,7 +178,10 @@ static __global__ void __launch_bounds__(THREADS, BLOCKS_TO_FILL)
 
 void steer_lookup_allow(device *dev)
 {
-    cuda_allow_shared(dev, (const void *)steer_lookup, LOOKUP_MAX_PIECES * LOOKUP_PIECE_BYTES);
+    cuda_allow_shared(dev, (const void *)steer_lookup<true>,
+                      LOOKUP_MAX_PIECES * LOOKUP_PIECE_BYTES);
+    cuda_allow_shared(dev, (const void *)steer_lookup<false>,
+                      LOOKUP_MAX_PIECES * LOOKUP_PIECE_BYTES);
 }
 
 void steer_lookup_launch(device *dev, const lookup_tables &tables, int widest)
@@ -181,7 +190,7 @@ void steer_lookup_launch(device *dev, const lookup_tables &tables, int widest)
     const double of_row =
         POINTS * (16 * LOOKUP_COLUMNS + WEIGHT_COST) +
         2.0 * LAG_TAPS * LAG_TERMS * LOOKUP_COLUMNS * (widest + 2 * LAG_PIECES) / THREADS;
-    launch(dev, steer_lookup,
+    launch(dev, tables.scene.d_delays ? steer_lookup<false> : steer_lookup<true>,
            {dim3(tables.tiling.n_tiles, divide_up(n_mics, LOOKUP_COLUMNS), tables.n_runs), THREADS,
             of_row * (tables.run_rows + LOOKUP_COLUMNS), 1, BLOCKS_TO_FILL,
             tables.n_staged * LOOKUP_PIECE_BYTES},

@@ -18,6 +18,8 @@ static constexpr method_ops list_methods()
     ops.find_peak = cuda_find_peak;
     ops.clean = cuda_clean;
     ops.sweep = cuda_sweep;
+    ops.refer_layers = cuda_refer_layers;
+    ops.refer_finds = cuda_refer_finds;
     ops.scatter = cuda_scatter;
     return ops;
 }
@@ -62,5 +64,5 @@ static constexpr backend list_operations()
 }
 
 /* BACKEND_PLUGIN_SYMBOL */
-extern "C" __attribute__((visibility("default"))) const backend bc_cuda_backend_6 =
+extern "C" __attribute__((visibility("default"))) const backend bc_cuda_backend_7 =
     list_operations();

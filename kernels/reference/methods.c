@@ -5,6 +5,7 @@ typedef double real;
 
 #include "kernels/plain/finds.h"
 #include "kernels/plain/modes.h"
+#include "kernels/plain/refer.h"
 
 static void add_layers(device *dev, layer_curve curve, bin_run bins, const buffer *layers, bool add,
                        buffer *map)
@@ -120,5 +121,7 @@ const method_ops reference_methods = {
     .find_peak = find_peak,
     .clean = clean,
     .sweep = sweep,
+    .refer_layers = refer_layers,
+    .refer_finds = refer_finds,
     .scatter = scatter,
 };

@@ -67,6 +67,23 @@ float *take_random(bench *b, size_t count, double magnitude)
     return values;
 }
 
+void give_delays(bench *b, steer_spec *spec)
+{
+    double *delays_m = take_zeros(b, sizeof *delays_m * spec->n_cols * spec->n_rows * spec->n_mics);
+    spec->delays_m = delays_m;
+    for (int point = 0; point < spec->n_cols * spec->n_rows; point++) {
+        const focus_col col = spec->cols[point % spec->n_cols];
+        const focus_row row = spec->rows[point / spec->n_cols];
+        for (const double *mic = spec->mics_m; mic < spec->mics_m + (size_t)3 * spec->n_mics;
+             mic += 3) {
+            const double x = col.x_m * row.scale + row.x_m - mic[0],
+                         y = col.y_m * row.scale + row.y_m - mic[1],
+                         z = col.z_m * row.scale + row.z_m - mic[2];
+            *delays_m++ = sqrt(x * x + y * y + z * z) + 0.1 * mic[1] * x;
+        }
+    }
+}
+
 steer_plan *add_plan(bench *b, const steer_spec *spec)
 {
     steer_plan *plan = require(b, b->ops->steer_create(b->dev, spec));

@@ -52,6 +52,8 @@ void *require(bench *b, void *made);
 
 void *take_zeros(bench *b, size_t n_bytes);
 float *take_random(bench *b, size_t count, double magnitude);
+/* Gives a spec the delays of a wind that blows along x, harder at some microphones. */
+void give_delays(bench *b, steer_spec *spec);
 steer_plan *add_plan(bench *b, const steer_spec *spec);
 
 /* Adds to `buffers`. NULL values are NaNs, for an output that must be written whole. */

@@ -16,7 +16,8 @@ static const method_size damas_sizes[] = {
 
 enum { QUICK = 1 << 1 | 1 << 2 | 1 << 4, QUICK_DAMAS = 1 << 1 | 1 << 2 };
 
-/* The size chooses the steering form and the diagonal. The first bin is left out of the run. */
+/* The size chooses the steering form, the diagonal and the air. The run leaves the first bin out.
+ */
 typedef struct {
     method_size n;
     int n_points;
@@ -31,6 +32,7 @@ typedef struct {
     buffer *matrices, *composed, *scales, *layers, *norms, *map, *vectors, *spreads, *heights,
         *weights;
     find_list finds;
+    level_reference reference;
 } stage;
 
 static steer_plan *plan_grid(bench *b, steer_spec *spec, int n_cols, int n_rows)
@@ -38,10 +40,12 @@ static steer_plan *plan_grid(bench *b, steer_spec *spec, int n_cols, int n_rows)
     focus_col *cols = take_zeros(b, n_cols * sizeof *cols);
     focus_row *rows = take_zeros(b, n_rows * sizeof *rows);
     for (int i = 0; i < n_cols; i++)
-        cols[i] = (focus_col){n_cols > 1 ? 0.8 * i / (n_cols - 1) - 0.4 : 0, 1};
+        cols[i] = (focus_col){n_cols > 1 ? 0.8 * i / (n_cols - 1) - 0.4 : 0, 0, 1};
     for (int i = 0; i < n_rows; i++)
-        rows[i] = (focus_row){n_rows > 1 ? 0.3 - 0.6 * i / (n_rows - 1) : 0, 1};
+        rows[i] = (focus_row){0, n_rows > 1 ? 0.3 - 0.6 * i / (n_rows - 1) : 0, 0, 1};
     spec->n_cols = n_cols, spec->n_rows = n_rows, spec->cols = cols, spec->rows = rows;
+    if (spec->n_mics == 3 || spec->n_mics == 9 || spec->n_mics == 65)
+        give_delays(b, spec);
     return add_plan(b, spec);
 }
 
@@ -88,7 +92,8 @@ static stage *set_stage(bench *b, bool may_remove_diagonal)
                            .first_bin = 100,
                            .n_bins = s->shape.n_bins,
                            .form = (steering_form)(s->n.n_mics % 4),
-                           .remove_diagonal = may_remove_diagonal && s->n.n_mics != 33};
+                           .remove_diagonal = may_remove_diagonal && s->n.n_mics != 33,
+                           .layer = {s->n.n_mics == 7, 0.5}};
     s->grid = (search_grid){(int)fmin(s->n.n_cols, 31), (int)fmin(s->n.n_rows, 24)};
     s->coarse = plan_grid(b, &s->spec, s->grid.n_cols, s->grid.n_rows);
     s->plan = plan_grid(b, &s->spec, s->n.n_cols, s->n.n_rows);
@@ -352,9 +357,8 @@ static void queue_scatter(void *context)
 }
 
 /* A long list, in which half of the finds have no power. */
-static result try_scatter(bench *b)
+static void put_random_finds(bench *b, stage *s)
 {
-    stage *s = set_stage(b, false);
     s->finds = (find_list){700, s->shape.n_bins};
     const size_t count = (size_t)s->finds.n_rows * s->finds.n_bins;
     float *pixels = take_zeros(b, count * sizeof *pixels), *powers = take_random(b, count, 1);
@@ -363,8 +367,50 @@ static result try_scatter(bench *b)
         powers[i] = fmaxf(powers[i], 0);
     s->finds.pixels = put(b, pixels, count);
     s->finds.powers = put(b, powers, count);
+}
+
+static result try_scatter(bench *b)
+{
+    stage *s = set_stage(b, false);
+    put_random_finds(b, s);
     s->map = put(b, NULL, s->n_points);
     return finish(b, queue_scatter);
+}
+
+static void queue_refer(void *context)
+{
+    const bench *b = context;
+    const stage *s = b->state;
+    if (s->layers)
+        b->ops->methods->refer_layers(b->dev, s->reference, s->n.n_mics % 2 ? 1 : -0.5, s->bins,
+                                      s->layers);
+    else
+        b->ops->methods->refer_finds(b->dev, s->reference, s->finds);
+}
+
+static stage *set_reference(bench *b)
+{
+    stage *s = set_stage(b, false);
+    float *ranges_m = take_random(b, s->n_points, 1);
+    for (int p = 0; p < s->n_points; p++)
+        ranges_m[p] += 2;
+    s->reference = (level_reference){put(b, ranges_m, s->n_points), NULL, 1.5, s->n_points};
+    if (s->n.n_mics != 3)
+        s->reference.absorptions = put_random(b, s->shape.n_bins, 0.5);
+    return s;
+}
+
+static result try_referred_layers(bench *b)
+{
+    stage *s = set_reference(b);
+    s->layers = put_random(b, (size_t)s->n.n_bins * s->n_points, 1);
+    return finish(b, queue_refer);
+}
+
+static result try_referred_finds(bench *b)
+{
+    put_random_finds(b, set_reference(b));
+    return finish(b, queue_refer);
 }
 
 /* Eigenvalues are float64 until they are stored, so only storing rounds. Whatever is steered has
@@ -383,6 +429,8 @@ const trial method_trials[] = {
     {"clean and scatter", try_clean, SIZES(sizes, 0, QUICK), 1e-4},
     {"clean, small grid", try_small_clean, SIZES(sizes, 0, QUICK), 1e-4},
     {"scatter", try_scatter, SIZES(sizes, 0, QUICK), 1e-5},
+    {"refer_layers", try_referred_layers, SIZES(sizes, 0, QUICK), 1e-6},
+    {"refer_finds", try_referred_finds, SIZES(sizes, 0, QUICK), 1e-6},
     {"transfer and steer_each", try_spreads, damas_sizes, sizeof *damas_sizes,
      sizeof damas_sizes / sizeof *damas_sizes - 1, QUICK_DAMAS, 1e-5},
     {"sweep", try_damas, SIZES(damas_sizes, 0, QUICK_DAMAS), 1e-3},

@@ -1,4 +1,5 @@
 /* The matrices, and steering. */
+#include "kernels/host.h"
 #include "kernels/trials/bench.h"
 
 typedef struct {
@@ -34,8 +35,19 @@ static result try_accumulate(bench *b)
     return get(b, 1);
 }
 
-/* The size chooses the steering form, the diagonal and the flow. */
-static steer_spec draw_steering(bench *b, double most_turns_per_m)
+/* Some of the smaller sizes have a layer among their points, and some have given delays. */
+static void draw_air(bench *b, int choice, bool may_have_delays, steer_spec *spec)
+{
+    if (choice == 4 || choice == 9 || choice == 11) {
+        spec->layer = (shear_layer){1, 1.2};
+        spec->mach[0] = 0.3, spec->mach[1] = -0.2, spec->mach[2] = 0;
+    }
+    if (may_have_delays && (choice == 6 || choice == 10 || choice == 17))
+        give_delays(b, spec);
+}
+
+/* The size chooses the steering form, the diagonal and the air. */
+static steer_spec draw_steering(bench *b, double most_turns_per_m, bool may_have_delays)
 {
     const steer_size *n = b->size;
     const int choice = (int)(n - steer_sizes);
@@ -45,11 +57,14 @@ static steer_spec draw_steering(bench *b, double most_turns_per_m)
     for (int i = 0; i < 3 * n->n_mics; i++)
         mics_m[i] = rng_uniform(&b->rng, -0.4, 0.4);
     for (int i = 0; i < n->n_cols; i++)
-        cols[i] =
-            (focus_col){i ? rng_uniform(&b->rng, -2, 2) : 0, i ? rng_uniform(&b->rng, 1, 3) : 2};
+        cols[i] = i ? (focus_col){rng_uniform(&b->rng, -2, 2), rng_uniform(&b->rng, -0.1, 0.1),
+                                  rng_uniform(&b->rng, 1, 3)}
+                    : (focus_col){0, 0, 2};
     for (int i = 0; i < n->n_rows; i++)
-        rows[i] = (focus_row){i ? rng_uniform(&b->rng, -2, 2) : 0, rng_uniform(&b->rng, 0.8, 1)};
-    const steer_spec spec = {
+        rows[i] = i ? (focus_row){rng_uniform(&b->rng, -0.1, 0.1), rng_uniform(&b->rng, -2, 2),
+                                  rng_uniform(&b->rng, -0.1, 0.1), rng_uniform(&b->rng, 0.8, 1)}
+                    : (focus_row){.scale = 0.9};
+    steer_spec spec = {
         .n_mics = n->n_mics,
         .mics_m = mics_m,
         .n_cols = n->n_cols,
@@ -63,21 +78,19 @@ static steer_spec draw_steering(bench *b, double most_turns_per_m)
         .form = (steering_form)(choice % 4),
         .remove_diagonal = choice % 5 != 1,
     };
+    draw_air(b, choice, may_have_delays, &spec);
     b->values.sum_keep = 0.5;
 
     /* Sound from the first point, and noise: the result's peak is then like that of a real map. */
     float *x = take_random(b, (size_t)2 * n->n_bins * n->n_blocks * n->n_mics, 1e-5), *at = x;
-    const double *v = spec.mach, rest = 1 - v[0] * v[0] - v[2] * v[2];
-    for (int i = 0; i < n->n_bins * n->n_blocks; i++)
-        for (int m = 0; m < n->n_mics; m++, at += 2) {
-            const double *mic = mics_m + (size_t)3 * m, z = mic[2] - 2 * rows[0].scale;
-            const double along = v[0] * mic[0] + v[2] * z,
-                         squared = mic[0] * mic[0] + mic[1] * mic[1] + z * z;
-            const int bin = spec.first_bin + i / n->n_blocks;
-            const double phase = -2 * M_PI * spec.turns_per_m * bin *
-                                 (sqrt(along * along + rest * squared) - along) / rest;
-            at[0] += (float)(2e-5 * cos(phase)), at[1] += (float)(2e-5 * sin(phase));
+    for (int k = 0; k < n->n_bins; k++) {
+        double complex a[HOST_MAX_MICS];
+        host_transfer(&spec, (bin_run){0, n->n_bins}, k, 0, a);
+        for (int i = 0; i < n->n_blocks * n->n_mics; i++, at += 2) {
+            at[0] += (float)(2e-5 * creal(a[i % n->n_mics]));
+            at[1] += (float)(2e-5 * cimag(a[i % n->n_mics]));
         }
+    }
     b->state = x;
     return spec;
 }
@@ -155,7 +168,7 @@ static result steer(bench *b, void (*queue)(void *context), bool half, bool unpa
 {
     const steer_size *n = b->size;
     const size_t n_points = (size_t)n->n_cols * n->n_rows;
-    steer_spec spec = draw_steering(b, INFINITY);
+    steer_spec spec = draw_steering(b, INFINITY, true);
     spec.half = half && b->facts.has_half;
     spec.unpadded = unpadded;
     add_plan(b, &spec);
@@ -175,7 +188,7 @@ static result steer(bench *b, void (*queue)(void *context), bool half, bool unpa
 static result try_fields(bench *b)
 {
     const steer_size *n = b->size;
-    steer_spec spec = draw_steering(b, INFINITY);
+    steer_spec spec = draw_steering(b, INFINITY, false);
     /* No lattice has more nodes than this on an axis. */
     if (n->n_cols <= 512)
         add_field_lattices(b, &spec);
@@ -192,11 +205,24 @@ static void queue_lookup(void *context)
     b->ops->steer_lookup(b->lookup, b->buffers[0], b->buffers[1]);
 }
 
+static const int *draw_order(bench *b, int count)
+{
+    int *order = take_zeros(b, count * sizeof *order);
+    for (int i = 0; i < count; i++) {
+        const int other = (int)rng_uniform(&b->rng, 0, i + 1);
+        order[i] = order[other];
+        order[other] = i;
+    }
+    return order;
+}
+
 /* The points lie all over the view, so a small GPU can stage their lags only in a low band. */
 static result try_lookup(bench *b)
 {
     const steer_size *n = b->size;
-    const steer_spec spec = draw_steering(b, 3.0 / (40 + n->n_bins));
+    steer_spec spec = draw_steering(b, 3.0 / (40 + n->n_bins), true);
+    if (n->n_mics % 2)
+        spec.order = draw_order(b, n->n_cols * n->n_rows);
     double cost = INFINITY;
     b->lookup = require(b, b->ops->lookup_create(b->dev, &spec, &cost));
     put_matrices(b);

@@ -58,6 +58,10 @@
 #define NOTICE_FOCUS_TOUCHES_ARRAY "focus-touches-array"
 #define NOTICE_SOURCE_OUTSIDE_VIEW "source-outside-view"
 #define NOTICE_REGION_CUT "region-cut"
+#define NOTICE_EXTENDED_SOURCE "extended-source"
+#define NOTICE_ODD_TRAVEL_TIMES "odd-travel-times"
+#define NOTICE_BIASED_DEPTH "biased-depth"
+#define NOTICE_DISTANT_POINTS "distant-points"
 #define NOTICE_OUTLINE_UNSEEN "outline-unseen"
 #define NOTICE_DISTANCE_UNSURE "distance-unsure"
 #define NOTICE_OUT_OF_FOCUS "out-of-focus"
@@ -72,6 +76,7 @@
 #define NOTICE_SIDE_LOBES "side-lobes"
 #define NOTICE_COARSER_GRID "coarser-grid"
 #define NOTICE_SPARSE_GRID "sparse-grid"
+#define NOTICE_UNFINISHED_FIT "unfinished-fit"
 #define NOTICE_GPU_UNUSED "gpu-unused"
 #define NOTICE_NO_HALF_PRECISION "no-half-precision"
 

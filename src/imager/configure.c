@@ -46,7 +46,7 @@ static bool check_choices(const bc_config *c, bc_error *error)
     } choices[] = {
         {"window", c->window, BC_WINDOW_RECT},
         {"band", c->band, BC_BAND_LINE},
-        {"focus", c->focus, BC_FOCUS_SPHERE},
+        {"focus", c->focus, BC_FOCUS_POINTS},
         {"weighting", c->weighting, BC_WEIGHTING_PHAT},
         {"method", c->method, last_method},
         {"steering", c->steering, BC_STEERING_INVERSE},
@@ -134,21 +134,53 @@ static bool resolve_geometry(setup *s, bc_error *error)
     s->method = methods_find(c->method);
     if (!check_choices(c, error) || (!c->frequencies_hz && !check_rate(c, error)))
         return false;
-    if (!propagation_resolve(&s->air, c, error) || !focus_resolve(&s->points, c, error) ||
-        !mics_resolve(&s->mics, c, error))
+    if (!focus_resolve(&s->points, c, error) || !mics_resolve(&s->mics, c, error) ||
+        !propagation_resolve(&s->air, c, &s->mics, error))
         return false;
     band_find_useful(&s->mics, c, s->band.useful_hz);
     return true;
 }
 
+static bool resolve_reference(setup *s, bc_error *error)
+{
+    bc_config *c = &s->config;
+    if (c->reference_m != 0 && !(c->reference_m >= 1e-3 && c->reference_m <= 1e5))
+        return FAIL(error, BC_ERROR_SETTING, "--reference-distance is %g m; give 0.001 to 100000 m",
+                    c->reference_m);
+    if (c->has_humidity && !(c->humidity_percent >= 0 && c->humidity_percent <= 100 &&
+                             c->temperature_c >= -100 && c->temperature_c <= 150))
+        return FAIL(error, BC_ERROR_SETTING,
+                    "--humidity is %g %% at %g degrees Celsius; give 0 to 100 %%, at -100 to 150",
+                    c->humidity_percent, c->temperature_c);
+    if (setup_has_ratios(s))
+        c->reference_m = 0;
+    return true;
+}
+
+/* What the setup keeps of the caller's arrays. */
+static bool copy_tables(setup *s, bc_error *error)
+{
+    focus *points = &s->points;
+    if (points->kind->is_list) {
+        points->tree = list_create(s->config.points_m, points->width, error);
+        if (!points->tree)
+            return false;
+        points->points_m = (const double(*)[3])points->tree->points_m;
+    }
+    if (s->config.travel_times_s)
+        s->air.given = travel_times_create(&s->config, &s->air, &s->mics, points, error);
+    return s->air.given || !s->config.travel_times_s;
+}
+
 static bool resolve_all(setup *s, bc_error *error)
 {
     return resolve_geometry(s, error) && resolve_blocks(s, error) && resolve_method(s, error) &&
-           band_resolve(&s->band, &s->config, error);
+           resolve_reference(s, error) && band_resolve(&s->band, &s->config, error) &&
+           copy_tables(s, error);
 }
 
 /* A later field must change the size, so the struct may not end in padding. */
-_Static_assert(sizeof(bc_config) == offsetof(bc_config, n_expected_updates) + sizeof(int64_t),
+_Static_assert(sizeof(bc_config) == offsetof(bc_config, reserved) + sizeof((bc_config){0}.reserved),
                "no padding");
 
 static setup *create(const bc_config *config, bool (*resolve)(setup *s, bc_error *error),
@@ -161,10 +193,10 @@ static setup *create(const bc_config *config, bool (*resolve)(setup *s, bc_error
     bc_config_init(c, sizeof *c);
     copy_sized(c, config);
     if (!check_known(config, error) || !resolve(s, error)) {
-        free(s);
+        configure_destroy(s);
         return NULL;
     }
-    c->positions_m = c->gains = c->frequencies_hz = NULL;
+    c->positions_m = c->gains = c->frequencies_hz = c->points_m = c->travel_times_s = NULL;
     c->channels = NULL;
     return s;
 }
@@ -172,6 +204,15 @@ static setup *create(const bc_config *config, bool (*resolve)(setup *s, bc_error
 setup *configure_setup(const bc_config *config, bc_error *error)
 {
     return create(config, resolve_all, error);
+}
+
+void configure_destroy(setup *s)
+{
+    if (!s)
+        return;
+    list_destroy((point_list *)s->points.tree);
+    free((void *)s->air.given);
+    free(s);
 }
 
 setup *configure_geometry(const bc_config *config, bc_error *error)

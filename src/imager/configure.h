@@ -4,10 +4,11 @@
 
 #include "src/imager/setup.h"
 
-/* Freed by free(). */
 setup *configure_setup(const bc_config *config, bc_error *error);
+void configure_destroy(setup *s);
 
-/* The same with no band and no method, for what makes no map. */
+/* The same with no band and no method, for what makes no map. It borrows a list's points,
+ * and is freed by free(). */
 setup *configure_geometry(const bc_config *config, bc_error *error);
 
 /* Whether both cut the same sound into the same blocks, and average them alike. */

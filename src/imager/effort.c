@@ -3,6 +3,7 @@
 #include "src/imager/effort.h"
 
 #include "kernels/backends.h"
+#include "src/imager/focus/lattice.h"
 #include "src/imager/focus/subgrid.h"
 
 static const double cuda_start_s = 0.4;
@@ -24,14 +25,16 @@ static double estimate_transforms_s(const setup *s, double n_blocks, int n_threa
 static double count_update(const setup *s)
 {
     const double n_mics = s->mics.count, n_bins = s->band.count, n_pixels = focus_count(&s->points);
-    double spans_rad[2];
+    double spans_rad[3];
     subgrid_find_spans(s, spans_rad);
     const double n_cols = fmin(s->points.width, spans_rad[0] / node_rad + spare_nodes);
     const double n_rows = fmin(s->points.height, spans_rad[1] / node_rad + spare_nodes);
-    const double n_points = s->config.sampling == BC_SAMPLING_EXACT ? n_pixels : n_cols * n_rows;
+    const double n_points = s->config.sampling == BC_SAMPLING_EXACT || !lattice_is_possible(s)
+                                ? n_pixels
+                                : n_cols * n_rows;
     const double of_matrices = n_points * n_bins * n_mics * (1.5 * n_mics + 8),
                  of_layer = n_pixels * (n_rows + 30);
-    if (s->method->is_linear && !setup_clips_bins(s))
+    if (!setup_parts_bins(s))
         return of_layer +
                fmin(of_matrices, s->band.is_given ? INFINITY : 15 * n_points * n_mics * n_mics);
     const double of_modes = s->method->is_linear ? 0 : 100 * n_bins * pow(n_mics, 3);

@@ -109,14 +109,22 @@ bool engine_check_memory(const engine *e, const setup *s, bc_error *error)
      * that; a pixel has a few layers. */
     const double per_bin = (s->method->is_linear ? 5.5 : 22) * s->mics.count * s->mics.count +
                            s->method->extra_values_per_bin;
+    const double n_pixels = focus_count(&s->points);
+    /* A list and given times are copied for each plan, and a GPU keeps a table of bent paths. */
+    const bool has_paths =
+        s->air.given ||
+        (s->air.layer.side != 0 && strcmp(e->ops->name, "cuda") == 0 &&
+         (!s->method->is_linear || s->config.average_s == 0 || !focus_is_image(&s->points)));
+    const double of_tables =
+        (s->points.kind->is_list ? 16 : 0) + (has_paths ? 3.0 * s->mics.count : 0);
     const double needed_bytes =
-        (per_bin * s->band.count + 8.0 * focus_count(&s->points) + s->method->extra_values) *
-        e->facts.value_bytes;
+        (per_bin * s->band.count + 8 * n_pixels + s->method->extra_values) * e->facts.value_bytes +
+        of_tables * n_pixels * sizeof(double);
     return needed_bytes <= e->facts.memory_bytes ||
            FAIL(error, BC_ERROR_SYSTEM,
-                "%d bins of %d microphones at %dx%d pixels need up to %.1f GB, and the %s back end "
-                "has %.1f GB; "
-                "narrow --band, shorten --block or lower --size",
-                s->band.count, s->mics.count, s->points.width, s->points.height, needed_bytes / 1e9,
-                e->ops->name, e->facts.memory_bytes / 1e9);
+                "%d bins of %d microphones at %.0f points need up to %.1f GB, and the %s back end "
+                "has %.1f GB; narrow --band, shorten --block or %s",
+                s->band.count, s->mics.count, n_pixels, needed_bytes / 1e9, e->ops->name,
+                e->facts.memory_bytes / 1e9,
+                s->points.kind->is_list ? "give fewer --points" : "lower --size");
 }

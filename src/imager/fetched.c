@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-fetched_map *fetched_create(const engine *e, map_shape shape, const buffer *map,
+fetched_map *fetched_create(const engine *e, const focus *points, const buffer *map,
                             const buffer *survey)
 {
+    const map_shape shape = focus_shape(points);
     fetched_map *made = malloc(sizeof *made);
     if (!made)
         return NULL;
@@ -14,7 +15,7 @@ fetched_map *fetched_create(const engine *e, map_shape shape, const buffer *map,
         made->pixels = calloc((size_t)shape.width * shape.height, sizeof *made->pixels);
     if (survey) {
         made->tiles = calloc(survey_count_values(shape) / SURVEY_VALUES, sizeof *made->tiles);
-        made->search = peaks_create(shape);
+        made->search = peaks_create(shape, focus_is_image(points) ? NULL : points);
     }
     if ((made->pixels || e->facts.has_host_floats) && (!survey || (made->tiles && made->search)))
         return made;

@@ -17,8 +17,9 @@ typedef struct {
     peak_search *search;
 } fetched_map;
 
-/* It borrows the buffers, and `survey` may be NULL. Returns NULL for want of memory. */
-fetched_map *fetched_create(const engine *e, map_shape shape, const buffer *map,
+/* It borrows the focus and the buffers, and `survey` may be NULL. Returns NULL for want of memory.
+ */
+fetched_map *fetched_create(const engine *e, const focus *points, const buffer *map,
                             const buffer *survey);
 void fetched_destroy(fetched_map *map);
 

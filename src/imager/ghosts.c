@@ -39,12 +39,11 @@ void ghosts_start(ghost_search *search)
 /* A source's own spectrum is not known. It may be like that of all the sound, or hold one of its
  * tones: this takes whichever gives the higher response. Matrices with no diagonal have no
  * spectrum, and their bins count alike. */
-static double respond(const ghost_search *search, const ghost_place *source, focus_point at)
+static double respond(const ghost_search *search, const ghost_place *source, const double at_m[3])
 {
     const setup *s = search->s;
     const bc_spot *from = &source->spot;
-    double at_m[3], share = 0;
-    focus_position(&s->points, at, at_m);
+    double share = 0;
     response_find(s, (const double[]){from->x_m, from->y_m, from->z_m}, at_m, search->shares);
     for (int bin = 0; bin < s->band.count; bin++)
         share += search->shares[bin] * (search->band_power > 0
@@ -61,9 +60,9 @@ static double respond(const ghost_search *search, const ghost_place *source, foc
 static bool is_apart(const ghost_search *search, const ghost_place *source, const ghost_place *peak,
                      double share)
 {
-    const focus_point between =
-        focus_between(&search->s->points, source->point, peak->point, dip_place);
-    return respond(search, source, between) < dip_share * share;
+    double between_m[3];
+    focus_between(&search->s->points, source->point, peak->point, dip_place, between_m);
+    return respond(search, source, between_m) < dip_share * share;
 }
 
 static bool is_mirror_image(const ghost_search *search, const bc_spot *one, const bc_spot *other)
@@ -89,7 +88,8 @@ static ghost_place *find_cause(ghost_search *search, const ghost_place *peak)
     double sum = 0, most = 0, share_of_cause = 0;
     for (ghost_place *source = search->sources; source < search->sources + search->n_sources;
          source++) {
-        const double share = respond(search, source, peak->point);
+        const double share = respond(
+            search, source, (const double[]){peak->spot.x_m, peak->spot.y_m, peak->spot.z_m});
         const double shown = search->has_side_lobes ? share * source->spot.power : share;
         if (share >= ambiguous_share && !is_apart(search, source, peak, share))
             continue;

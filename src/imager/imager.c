@@ -17,7 +17,7 @@ static void drop_stages(const stages *dropped, const stages *kept)
     mapper_destroy(dropped->m);
     hearing_drop(&dropped->heard, &kept->heard);
     if (dropped->s != kept->s)
-        free(dropped->s);
+        configure_destroy(dropped->s);
 }
 
 static bool build_stages(const bc_imager *imager, stages *next, const hearing *old, bc_error *error)

@@ -7,17 +7,24 @@ enum { USUAL_PEAKS = 8, UNLISTED_LOBES = 16 };
 
 static ghost_place locate(const setup *s, bc_spot spot, int number)
 {
-    return (ghost_place){spot, focus_pixel(&s->points, spot.col, spot.row), number};
+    return (ghost_place){spot, focus_pixel(&s->points, focus_number(&s->points, &spot)), number};
 }
 
-void listing_start(reading *r, const mapper *m, double range_db)
+static void start(reading *r, const mapper *m, double range_db)
 {
     r->listing = (reading_listing){true, .is_deep = range_db >= ambiguous_range_db};
     r->ghosts.s = m->plain->s;
     r->ghosts.has_side_lobes = m->plain == m->chosen;
     ghosts_start(&r->ghosts);
-    if (r->stands_out)
+    if (r->stands_out && r->gathered)
+        gathering_start(r->gathered, fetched_pixels(r->map), range_db);
+    else if (r->stands_out)
         fetched_seek_peaks(r->shown, range_db);
+}
+
+static bool take_summit(reading *r, summit *next)
+{
+    return r->gathered ? gathering_next(r->gathered, next) : peaks_next(r->shown->search, next);
 }
 
 /* The strongest of the pixels that make up a summit's spot. */
@@ -37,10 +44,10 @@ static int find_strongest(const reading *r, const setup *s, int middle)
 }
 
 /* Two summits of spots can have the same strongest pixel, and the louder one takes it. */
-bool listing_next(reading *r, const mapper *m, bc_spot *peak, ghost_place *displaced)
+static bool take_peak(reading *r, const mapper *m, bc_spot *peak, ghost_place *displaced)
 {
     const setup *s = m->chosen->s;
-    for (summit next; r->stands_out && peaks_next(r->shown->search, &next);) {
+    for (summit next; r->stands_out && take_summit(r, &next);) {
         const int pixel = r->spot_radius > 0 ? find_strongest(r, s, next.pixel) : next.pixel;
         if (r->spot_radius > 0 && !peaks_claim(r->shown->search, pixel))
             continue;
@@ -52,6 +59,63 @@ bool listing_next(reading *r, const mapper *m, bc_spot *peak, ghost_place *displ
     }
     r->listing.has_ended = true;
     return false;
+}
+
+static bool make_room(reading *r, int count, bc_error *error)
+{
+    if (count <= r->peak_room)
+        return true;
+    bc_spot *grown = realloc(r->peaks, sizeof *grown * 2 * count);
+    if (!grown)
+        return FAIL_MEMORY(error);
+    r->peaks = grown;
+    r->peak_room = 2 * count;
+    return true;
+}
+
+/* Moves a peak up to a place in the list, and renumbers what the ghosts point to. */
+static void move_up(bc_spot *peaks, int count, int from, int to)
+{
+    const bc_spot moved = peaks[from];
+    memmove(peaks + to + 1, peaks + to, (from - to) * sizeof *peaks);
+    peaks[to] = moved;
+    for (bc_spot *peak = peaks; peak < peaks + count; peak++) {
+        const int cause = peak->ghost_of - 1;
+        peak->ghost_of = 1 + (cause == from ? to : cause + (cause >= to && cause < from));
+    }
+}
+
+/* A gain that grows with the range would pull every summit outwards. So peaks are found at the
+ * origin, and only then get their level and their rank. A ghost stays behind its cause. */
+static void refer_peaks(reading *r, const setup *s, int count)
+{
+    const float *referred = fetched_pixels(r->map);
+    for (int i = 0; i < count; i++) {
+        bc_spot *peak = &r->peaks[i];
+        peak->power = referred[focus_number(&s->points, peak)];
+        int place = i;
+        while (place > 0 && place != peak->ghost_of && r->peaks[place - 1].power < peak->power)
+            place--;
+        if (place < i)
+            move_up(r->peaks, count, i, place);
+    }
+}
+
+int listing_fill(reading *r, const mapper *m, double range_db, int max_peaks, bc_error *error)
+{
+    start(r, m, range_db);
+    int count = 0;
+    ghost_place displaced;
+    for (bc_spot spot; count < max_peaks && take_peak(r, m, &spot, &displaced); count++) {
+        if (!make_room(r, count + 1, error))
+            return -1;
+        r->peaks[count] = spot;
+        if (displaced.number > 0)
+            r->peaks[displaced.number - 1] = displaced.spot;
+    }
+    if (m->chosen->referred && count > 0)
+        refer_peaks(r, m->chosen->s, count);
+    return count;
 }
 
 /* Every high lobe of a source is a peak of the delay-and-sum map, so only those need be tried. */
@@ -73,9 +137,9 @@ static void judge_unlisted(reading *r, const setup *plain)
 void listing_finish(reading *r, const mapper *m)
 {
     if (!r->listing.has_begun) {
-        listing_start(r, m, usual_range_db);
+        start(r, m, usual_range_db);
         for (bc_spot peak;
-             r->listing.count < USUAL_PEAKS && listing_next(r, m, &peak, &(ghost_place){0});)
+             r->listing.count < USUAL_PEAKS && take_peak(r, m, &peak, &(ghost_place){0});)
             continue;
     }
     const bool is_whole = m->plain == m->chosen && r->listing.has_ended && r->listing.is_deep;

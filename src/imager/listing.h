@@ -4,10 +4,8 @@
 
 #include "src/imager/reading.h"
 
-/* The reading has been fetched. */
-void listing_start(reading *r, const mapper *m, double range_db);
-/* Returns false after the last. `displaced` is as for ghosts_judge. */
-bool listing_next(reading *r, const mapper *m, bc_spot *peak, ghost_place *displaced);
+/* Fills the `peaks` of a reading that has been fetched. Returns their count, or -1. */
+int listing_fill(reading *r, const mapper *m, double range_db, int max_peaks, bc_error *error);
 
 /* Completes the reading's ghosts with the lobes that were not listed. If nobody has asked for
  * peaks, it lists the usual ones first. */

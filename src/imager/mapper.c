@@ -24,6 +24,7 @@ static bool make_plain(mapper *m, const engine *e, const setup *s, bc_error *err
     plain->config.clip = BC_CLIP_BAND;
     plain->config.remove_diagonal = true;
     plain->config.keep_matrices = true;
+    plain->config.reference_m = 0;
     subgrid_coarsen(plain, plain_pitch_rad, focus_count(&s->points));
     m->plain = solver_create(e, plain, error);
     return m->plain != NULL;
@@ -98,27 +99,38 @@ void mapper_destroy(mapper *m)
     free(m);
 }
 
-static void queue_map(const mapper *m, pending_blocks pending)
+/* As the methods get them. */
+static pending_blocks find_weighed(const frame *f)
 {
-    const solver *v = m->chosen;
-    if (m->weighed) {
-        v->ops->weigh(v->e->dev, (matrix_stack){v->s->band.count, v->s->mics.count}, m->weights,
-                      v->s->config.weighting == BC_WEIGHTING_PHAT, pending.matrices, m->weighed);
-        pending.matrices = m->weighed;
-    }
-    if (m->plain != v)
-        solver_queue(m->plain, &pending);
-    solver_queue(v, &pending);
+    pending_blocks pending = f->pending;
+    if (f->m->weighed)
+        pending.matrices = f->m->weighed;
+    return pending;
 }
 
-static void queue_frame(void *context)
+/* All that comes before the method's own work. */
+static void queue_start(void *context)
+{
+    const frame *f = context;
+    const mapper *m = f->m;
+    const solver *v = m->chosen;
+    if (f->a)
+        analysis_queue(f->a, &f->pending);
+    if (f->pending.kind == PENDING_NONE)
+        return;
+    if (m->weighed)
+        v->ops->weigh(v->e->dev, (matrix_stack){v->s->band.count, v->s->mics.count}, m->weights,
+                      v->s->config.weighting == BC_WEIGHTING_PHAT, f->pending.matrices, m->weighed);
+    if (m->plain != v)
+        solver_queue(m->plain, find_weighed(f));
+}
+
+static void queue_rest(void *context)
 {
     const frame *f = context;
     const solver *v = f->m->chosen;
-    if (f->a)
-        analysis_queue(f->a, &f->pending);
     if (f->pending.kind != PENDING_NONE)
-        queue_map(f->m, f->pending);
+        solver_queue(v, find_weighed(f));
     if (f->a && f->m->sent_survey) {
         v->e->ops->publish(v->e->dev, f->m->sent_survey, v->survey,
                            survey_count_values(focus_shape(&v->s->points)));
@@ -126,7 +138,25 @@ static void queue_frame(void *context)
                            count_spectra(v->s));
     }
     if (f->scale)
-        v->e->ops->colour(v->e->dev, v->shown, v->tops, v->n_pixels, f->m->shared_layer);
+        v->e->ops->colour(v->e->dev, v->referred ? v->referred : v->shown, v->tops, v->n_pixels,
+                          f->m->shared_layer);
+}
+
+static void queue_frame(void *context)
+{
+    queue_start(context);
+    queue_rest(context);
+}
+
+/* A method that the host solves cuts the frame in two, which is then no graph. */
+static bool run_in_parts(frame *f, const frame_values *values, bc_error *error)
+{
+    solver *v = f->m->chosen;
+    v->e->ops->run(v->e->dev, values, NULL, queue_start, f);
+    if (!v->s->method->solve(v, find_weighed(f).matrices, error))
+        return false;
+    v->e->ops->run(v->e->dev, values, NULL, queue_rest, f);
+    return true;
 }
 
 static bool run_frame(frame *f, frame_values *values, graph **slot, bc_error *error)
@@ -140,7 +170,10 @@ static bool run_frame(frame *f, frame_values *values, graph **slot, bc_error *er
         values->floor_power = f->scale->floor_power;
         memcpy(values->palette, f->scale->palette, sizeof values->palette);
     }
-    e->ops->run(e->dev, values, slot, queue_frame, f);
+    if (!m->chosen->s->method->solve || f->pending.kind == PENDING_NONE)
+        e->ops->run(e->dev, values, slot, queue_frame, f);
+    else if (!run_in_parts(f, values, error))
+        return false;
     if (!engine_wait(e, error))
         return false;
     if (f->scale && m->layer != m->shared_layer)

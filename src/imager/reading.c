@@ -14,7 +14,7 @@ static const double rounding = 1e-14;
 
 static fetched_map *fetch_shown(const solver *v)
 {
-    return fetched_create(v->e, focus_shape(&v->s->points), v->shown, v->survey);
+    return fetched_create(v->e, &v->s->points, v->shown, v->survey);
 }
 
 static bool allocate_parts(reading *r, const mapper *m)
@@ -23,8 +23,13 @@ static bool allocate_parts(reading *r, const mapper *m)
     const setup *s = v->s;
     r->spot_radius = v->spot_radius;
     r->shown = fetch_shown(v);
-    r->map =
-        v->shown == v->map ? r->shown : fetched_create(v->e, focus_shape(&s->points), v->map, NULL);
+    const buffer *result = v->referred ? v->referred : v->map;
+    r->map = v->shown == result ? r->shown : fetched_create(v->e, &s->points, result, NULL);
+    if (v->finds.powers && !focus_is_image(&s->points)) {
+        r->gathered = gathering_create(v);
+        if (!r->gathered)
+            return false;
+    }
     r->plain = m->plain == v ? r->shown : fetch_shown(m->plain);
     r->spectra = calloc((size_t)s->mics.count * s->band.n_all, sizeof *r->spectra);
     r->mean_spectrum = malloc(sizeof *r->mean_spectrum * (s->band.n_all + 3 * s->band.count));
@@ -57,6 +62,8 @@ void reading_destroy(reading *r)
     if (r->plain != r->shown)
         fetched_destroy(r->plain);
     fetched_destroy(r->shown);
+    free(r->gathered);
+    free(r->peaks);
     free(r->spectra);
     free(r->mean_spectrum);
     free(r);
@@ -139,12 +146,12 @@ void reading_fetch_spectra(reading *r, const mapper *m, const analysis *a)
  * gamma distribution: it exceeds sqrt(2 rarity / n) + rarity / n deviations only that rarely. */
 static bool passes_noise(const reading *r, const setup *s)
 {
-    const int width = s->points.width, n_mics = s->mics.count, pixel = r->plain->top.pixel;
+    const int n_mics = s->mics.count;
     const double n_beams_across =
         2 * s->mics.widest.distance * s->band.edges_hz[1] / s->air.speed_m_s;
     const double rarity = map_rarity + log(1 + n_beams_across * n_beams_across);
     double amplitudes[BC_MAX_MICS], paths_m[BC_MAX_MICS];
-    setup_weights(s, focus_pixel(&s->points, pixel % width, pixel / width), amplitudes, paths_m);
+    setup_weights(s, focus_pixel(&s->points, r->plain->top.pixel), amplitudes, paths_m);
     double diagonal = 0, roots = 0, variance = 0, perfect_fit = 0;
     for (int m = 0; m < n_mics; m++) {
         const double q = amplitudes[m] * amplitudes[m] * r->mic_powers[m];

@@ -3,6 +3,7 @@
 #define BEAMCAM_READING_H
 
 #include "src/imager/fetched.h"
+#include "src/imager/gathering.h"
 #include "src/imager/ghosts.h"
 #include "src/imager/mapper.h"
 
@@ -17,10 +18,11 @@ typedef struct {
     bool is_current, has_spectra;
     analysis_tally tally;
     fetched_map *map;
-    fetched_map *shown; /* the map itself, or its spots */
+    fetched_map *shown; /* whose peaks count: the map itself, its spots, or the map at the origin */
     fetched_map
         *plain; /* of delay and sum: the map itself, or a coarse one beside another method's */
     int spot_radius;
+    gathering *gathered;            /* NULL, or the peaks in place of those of `shown` */
     float *spectra;                 /* [n_mics][band.n_all] */
     double *mean_spectrum;          /* over the microphones */
     double band_power;              /* its sum */
@@ -33,6 +35,8 @@ typedef struct {
     /* Whether some pixel is louder than independent noise at the microphones would make any. */
     bool stands_out;
     reading_listing listing;
+    bc_spot *peaks; /* that were last asked for */
+    int peak_room;
     ghost_search ghosts;
 } reading;
 

@@ -69,6 +69,15 @@ bool bc_imager_csm(bc_imager *imager, int n_bins, float *matrices, bc_error *err
     return engine_wait(e, error);
 }
 
+static bool has_outline(const bc_region *region)
+{
+    bool is_valid = region->corners && region->n_corners >= 3 &&
+                    region->n_corners <= BC_MAX_CORNERS && region->z_m[0] <= region->z_m[1];
+    for (int i = 0; is_valid && i < 2 * region->n_corners; i++)
+        is_valid = isfinite(region->corners[i]);
+    return is_valid;
+}
+
 static bool check_region(const setup *s, const bc_region *region, bc_error *error)
 {
     const int width = s->points.width, height = s->points.height;
@@ -79,6 +88,18 @@ static bool check_region(const setup *s, const bc_region *region, bc_error *erro
                     "columns %d to %d and rows %d to %d are no part of the %dx%d map",
                     region->first_col, region->last_col, region->first_row, region->last_row, width,
                     height);
+    if (region->first_slice < 0 || region->last_slice < region->first_slice ||
+        region->last_slice >= s->points.depth)
+        return FAIL(error, BC_ERROR_SETTING, "slices %d to %d are no part of the map, which has %d",
+                    region->first_slice, region->last_slice, s->points.depth);
+    if ((unsigned)region->integration > BC_INTEGRATION_POWER)
+        return FAIL(error, BC_ERROR_SETTING,
+                    "bc_region.integration is %u; this library knows 0 to %d", region->integration,
+                    BC_INTEGRATION_POWER);
+    if (region->n_corners != 0 && !has_outline(region))
+        return FAIL(error, BC_ERROR_SETTING,
+                    "a region's outline needs 3 to %d finite corners, and z_m in order",
+                    BC_MAX_CORNERS);
     const bc_method_facts *facts = &s->method->facts;
     if (setup_has_ratios(s))
         return FAIL(error, BC_ERROR_SETTING,
@@ -120,6 +141,14 @@ bool bc_imager_region(bc_imager *imager, const bc_region *region, int n_bins, do
     return is_measured;
 }
 
+bool bc_imager_mean_spectrum(bc_imager *imager, int n_bins, double *powers, bc_error *error)
+{
+    const reading *r = imager_check_bins(imager, n_bins, error) ? fetch(imager, error) : NULL;
+    if (r)
+        memcpy(powers, r->bin_powers, n_bins * sizeof *powers);
+    return r != NULL;
+}
+
 bool bc_imager_response(const bc_imager *imager, const double source_m[3], const double at_m[3],
                         int n_bins, double *shares, bc_error *error)
 {
@@ -155,24 +184,18 @@ int bc_imager_peaks(bc_imager *imager, double range_db, bc_spot *peaks, int max_
     reading *r = fetch(imager, error);
     if (!r)
         return -1;
-    listing_start(r, imager->now.m, range_db);
-    int count = 0;
-    ghost_place displaced;
-    for (bc_spot spot; count < max_peaks && listing_next(r, imager->now.m, &spot, &displaced);
-         count++) {
-        put_peak(peaks, count, &spot);
-        if (displaced.number > 0)
-            put_peak(peaks, displaced.number - 1, &displaced.spot);
-    }
+    const int count = listing_fill(r, imager->now.m, range_db, max_peaks, error);
+    for (int i = 0; i < count; i++)
+        put_peak(peaks, i, &r->peaks[i]);
     return engine_wait(r->map->e, error) ? count : -1;
 }
 
 bool bc_imager_spot(bc_imager *imager, int col, int row, bc_spot *spot, bc_error *error)
 {
     const focus *points = &imager->now.s->points;
-    if (col < 0 || col >= points->width || row < 0 || row >= points->height)
+    if (col < 0 || col >= points->width || row < 0 || row >= points->height * points->depth)
         return FAIL(error, BC_ERROR_SETTING, "column %d, row %d lies outside the %dx%d map", col,
-                    row, points->width, points->height);
+                    row, points->width, points->height * points->depth);
     const float *map = check_sized(spot, "bc_spot", error) ? bc_imager_map(imager, error) : NULL;
     if (!map)
         return false;

@@ -9,36 +9,60 @@
 
 enum { MAX_BYTES = 1 << 20 };
 
-static bool read_whole(const char *path, char *text, bc_error *error)
+/* Reads up to max_bytes and one more, into memory that grows. */
+static bool read_bytes(FILE *file, size_t max_bytes, char **text, size_t *size)
+{
+    for (size_t room = MAX_BYTES + 1;; room = 2 * room < max_bytes + 1 ? 2 * room : max_bytes + 1) {
+        char *grown = realloc(*text, room + 1);
+        if (!grown)
+            return false;
+        *text = grown;
+        *size += fread(grown + *size, 1, room - *size, file);
+        grown[*size] = '\0';
+        if (*size < room || *size > max_bytes || strlen(grown) < *size)
+            return true;
+    }
+}
+
+static bool read_whole(const char *path, size_t max_bytes, const char *limit, char **text,
+                       bc_error *error)
 {
     FILE *file = fopen(path, "rb");
-    const size_t size = file ? fread(text, 1, MAX_BYTES + 1, file) : 0;
-    const int cause = !file || ferror(file) ? errno : 0;
-    if (file)
-        fclose(file);
+    if (!file)
+        return FAIL(error, BC_ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
+    size_t size = 0;
+    const bool has_memory = read_bytes(file, max_bytes, text, &size);
+    const int cause = ferror(file) ? errno : 0;
+    fclose(file);
+    if (!has_memory)
+        return FAIL_MEMORY(error);
     if (cause)
         return FAIL(error, BC_ERROR_INPUT, "cannot read %s: %s", path, strerror(cause));
-    if (memchr(text, '\0', size))
+    if (strlen(*text) < size)
         return FAIL(error, BC_ERROR_INPUT, "%s is not UTF-8 text; save it as plain text in UTF-8",
                     path);
-    if (size > MAX_BYTES)
+    if (size > max_bytes)
         return FAIL(error, BC_ERROR_INPUT,
-                    "%s is over 1 MiB, the limit for an array, calibration or option file; is it "
-                    "the right file?",
-                    path);
-    const char *start = text;
+                    "%s is over %zu MiB, the limit for %s; is it the right file?", path,
+                    max_bytes >> 20, limit);
+    const char *start = *text;
     if (text_take(&start, "\xEF\xBB\xBF"))
-        memmove(text, start, strlen(start) + 1);
+        memmove(*text, start, strlen(start) + 1);
     return true;
+}
+
+char *text_read_long(const char *path, size_t max_bytes, const char *limit, bc_error *error)
+{
+    char *text = NULL;
+    if (read_whole(path, max_bytes, limit, &text, error))
+        return text;
+    free(text);
+    return NULL;
 }
 
 char *text_read(const char *path, bc_error *error)
 {
-    char *text = allocate(MAX_BYTES + 1, error);
-    if (text && read_whole(path, text, error))
-        return text;
-    free(text);
-    return NULL;
+    return text_read_long(path, MAX_BYTES, "an array, calibration or option file", error);
 }
 
 char *text_next_line(char **rest)

@@ -6,6 +6,8 @@
 
 /* A whole UTF-8 file of up to 1 MiB, without its byte-order mark. Freed by free(). */
 char *text_read(const char *path, bc_error *error);
+/* The same with a higher limit. `limit` says what kind of file that is for. */
+char *text_read_long(const char *path, size_t max_bytes, const char *limit, bc_error *error);
 
 /* Cuts the next line off `*rest`, whatever its line end is. Returns NULL after the last. */
 char *text_next_line(char **rest);

@@ -18,7 +18,8 @@ bool actions_follow(void *state, const settings *next, following how, bc_error *
         return false;
     c->is_stale = true;
     c->held.power = c->region_due_s = 0;
-    if (now->speed_m_s != was.speed_m_s || aperture_distance(now->mach, was.mach) > 0)
+    if (now->speed_m_s != was.speed_m_s || aperture_distance(now->mach, was.mach) > 0 ||
+        now->has_shear_layer || was.has_shear_layer)
         listening_renew(c);
     /* The imager remembers too little for a longer average, so a still picture is heard again. */
     if (now->average_s != was.average_s)
@@ -92,6 +93,12 @@ static bool change_setting(controller *c, control_id id, int direction)
 {
     settings next = *c->job.set;
     following how = FOLLOWS_BY_MAPPING;
+    bc_error error;
+    if ((id == CONTROL_DISTANCE || id == CONTROL_FOCUS) &&
+        !focusing_can_move(&c->job.map.config, &error)) {
+        controller_say(c, "%s", error.message);
+        return true;
+    }
     if (id == CONTROL_DISTANCE) {
         next.distance.m = round_digits(next.distance.m * exp2(direction / 6.0), 3);
         next.distance.is_auto = false;

@@ -19,7 +19,7 @@ bool backdrop_start(controller *c, bc_error *error)
     backdrop *photo = &c->photo;
     const bool is_live = set->camera != NULL;
     const char *name = is_live ? set->camera : set->background;
-    if (!name || strcmp(name, "none") == 0)
+    if (!settings_names_file(name))
         return true;
 
     photo->over = overlay_create(set->size[0], set->size[1], error);

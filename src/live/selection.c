@@ -57,6 +57,7 @@ void selection_update(controller *c)
         return;
     double powers[BC_MAX_BINS];
     bc_error error;
+    c->board.region.pixels.integration = (bc_integration)c->job.set->integration;
     blank(&c->board, c->job.map.unit.is_relative ? "ratios have no level" : "no level");
     if (bc_imager_region(c->job.map.imager, &c->board.region.pixels, c->job.map.info.n_bins, powers,
                          &error))

@@ -1,8 +1,9 @@
 """Times beamcam beside its peers, on this machine and in one run.
 
 usage: compare.py BEAMCAM [PART...]
-The parts are own, commands, large, acoular, command, python, example, methods, long, limits, torch,
-scaling, window and stall; and endurance, which takes ten minutes and runs only when named.
+The parts are own, commands, large, acoular, volume, cmf, command, python, example, methods, long,
+limits, torch, scaling, window and stall; and endurance, which takes ten minutes and runs only when
+named.
 """
 
 import importlib.util
@@ -54,7 +55,9 @@ def time_process(*command: str | Path) -> tuple[float, float]:
 def show_own(beamcam: str) -> None:
     """Every workload, stage and variant"""
     subprocess.run([beamcam, "bench"], check=True)
-    subprocess.run([f"{beamcam}-volume"], check=True)
+    if has_gpu(beamcam):
+        took_ms, error = output_of(f"{beamcam}-volume", *"64 1 128 128 128 cuda".split()).split()
+        print(f"tunnel64, a volume of 128x128x128 on cuda: {took_ms} ms, error {error}")
 
 
 def show_acoular(beamcam: str) -> None:
@@ -66,6 +69,33 @@ def show_acoular(beamcam: str) -> None:
         print(
             f"beamcam {row['variant']:12} {row['median_ms']:10.2f} ms  {ratio:7.1f} times as fast"
         )
+
+
+def show_volume(beamcam: str) -> None:
+    """Volumes and lists on the CPU, beside Acoular"""
+    peer = [sys.executable, str(HERE / "peer_focus.py")]
+    subprocess.run([*peer, "agree"], check=True)
+    peer_ms = float(output_of(*peer, "volume").split()[-1])
+    own_ms = float(output_of(f"{beamcam}-volume", *"32 0.3 64 48 32 cpu".split()).split()[0])
+    print(f"spiral32, 64x48x32: Acoular {peer_ms:.0f} ms; beamcam {own_ms:.1f} ms", end="")
+    print(f", {peer_ms / own_ms:.0f} times as fast")
+
+
+def show_cmf(beamcam: str) -> None:
+    """CMF on airfoil54's four matrices at 49x49: Acoular's fits, and beamcam's whole process"""
+    if "BEAMCAM_TEST_DATA" not in os.environ:
+        print("skipped: BEAMCAM_TEST_DATA is not set")
+        return
+    folder = Path(os.environ["BEAMCAM_TEST_DATA"], "real", "airfoil54")
+    *lines, last = output_of(sys.executable, HERE / "peer_focus.py", "cmf", folder).splitlines()
+    print(*lines, sep="\n")
+    options = "--frequencies 800,1600,3200,6400 --band 700:7k --speed 346.04 --method cmf"
+    options += " --plane -0.6:0,-0.3:0.3,0.68 --size 49x49 --backend cpu"
+    given = [folder / "csm.npy", "--array", folder / "array54.csv"]
+    runs = [time_process(beamcam, "map", *map(str, given), *options.split()) for _ in range(7)]
+    own_s, own_mb = statistics.median(s for s, _ in runs), max(mb for _, mb in runs)
+    print(f"Acoular {float(last):.2f} s; beamcam {own_s:.3f} s and {own_mb:.0f} MB", end="")
+    print(f", {float(last) / own_s:.0f} times as fast")
 
 
 def show_command(beamcam: str) -> None:
@@ -170,6 +200,8 @@ PARTS: dict[str, Callable[[str], None]] = {
     "commands": show_commands,
     "large": show_large,
     "acoular": show_acoular,
+    "volume": show_volume,
+    "cmf": show_cmf,
     "command": show_command,
     "python": show_overhead,
     "example": show_example,

@@ -40,14 +40,13 @@ def time_result(beamformer: Any) -> float:
     return elapsed_ms
 
 
-def time_steering(width: int, height: int) -> float:
+def time_steering(steering: Any) -> float:
     rng = np.random.default_rng(1)
     spectra = rng.normal(size=(N_BINS, N_MICS, 128)).view(np.complex128)
     matrices = acoular.PowerSpectraImport(
         csm=spectra @ spectra.conj().transpose(0, 2, 1),
         frequencies=BIN_HZ * (FIRST_BIN + np.arange(N_BINS)),
     )
-    steering = make_steering(width, height)
     return time_result(acoular.BeamformerBase(freq_data=matrices, steer=steering, cached=False))
 
 
@@ -92,8 +91,8 @@ def make_picture(wav_path: str, png_path: str) -> None:
 if __name__ == "__main__":
     acoular.config.global_caching = "none"
     if sys.argv[1] == "steer":
-        time_steering(8, 6)
-        print(time_steering(WIDTH, HEIGHT))
+        time_steering(make_steering(8, 6))
+        print(time_steering(make_steering(WIDTH, HEIGHT)))
     elif sys.argv[1] == "map":
         make_picture(sys.argv[2], sys.argv[3])
     else:

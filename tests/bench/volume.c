@@ -1,115 +1,120 @@
-/* Times the CUDA back end's look-up at a volume of 128 points a side, with tunnel64's array and
- * band. Its error is the worst of one row of points against the reference, as a share of their
- * peak. */
-#include "kernels/backends.h"
-#include "kernels/host.h"
+/* Times the steer stage of a volume, with a workload's array and band.
+ *
+ * usage: beamcam-volume MICROPHONES APERTURE_M WIDTH HEIGHT DEPTH cuda|cpu
+ * Prints the median milliseconds, and the worst error of some points against the reference, as a
+ * share of the peak. */
 #include "kernels/trials/worst.h"
+#include "src/common/aperture.h"
 #include "src/common/clock.h"
+#include "src/common/error.h"
 #include "src/common/sort.h"
 
+#include <complex.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 
-/* The columns are the points of a horizontal slice, in squares of BRICK by BRICK. */
-enum { N_MICS = 64, N_BINS = 128, SIDE = 128, N_COLS = SIDE * SIDE, BRICK = 4, N_RUNS = 21 };
-enum {
-    SOURCE_ROW = 40,
-    SOURCE_COL = 5000,
-    N_CHECKED = 256,
-    FIRST_CHECKED = SOURCE_COL - N_CHECKED / 2
-};
+enum { N_RUNS = 21, N_CHECKED = 256 };
 
-typedef struct {
-    const backend *ops;
-    lookup_plan *plan;
-    buffer *matrices, *out;
-} call;
-
-static void queue(void *context)
+static void require(bool is_done, const bc_error *error)
 {
-    const call *c = context;
-    c->ops->steer_lookup(c->plan, c->matrices, c->out);
+    if (is_done)
+        return;
+    fprintf(stderr, "%s\n", error->message);
+    exit(1);
 }
 
-/* Returns the median time, and leaves so many values from a point on. */
-static double steer(const backend *ops, const steer_spec *spec, const float *matrices, size_t first,
-                    float *values, int n_runs)
+static void give_source(bc_imager *imager, const bc_config *config, const double source_m[3])
 {
-    char why[BACKEND_TEXT_SIZE] = "there is no plan";
-    device_facts facts;
-    device *dev = ops->open(&(device_spec){0}, &facts, why);
-    double cost = INFINITY, times_s[N_RUNS];
-    call c = {ops, dev ? ops->lookup_create(dev, spec, &cost) : NULL};
-    if (!c.plan) {
-        fprintf(stderr, "%s\n", why);
-        exit(1);
+    bc_info info = {.size = sizeof info};
+    bc_imager_info(imager, &info);
+    const size_t n_mics = config->n_mics;
+    bc_error error;
+    float complex *matrices = allocate(sizeof *matrices * info.n_bins * n_mics * n_mics, &error);
+    require(matrices, &error);
+    for (size_t k = 0; k < (size_t)info.n_bins; k++) {
+        double complex a[BC_MAX_MICS];
+        for (size_t m = 0; m < n_mics; m++) {
+            const double path_m = aperture_distance(source_m, config->positions_m + 3 * m);
+            a[m] =
+                cexp(-2 * M_PI * I * info.frequencies_hz[k] / config->speed_m_s * path_m) / path_m;
+        }
+        for (size_t i = 0; i < n_mics * n_mics; i++)
+            matrices[k * n_mics * n_mics + i] =
+                (float complex)(a[i / n_mics] * conj(a[i % n_mics]));
     }
-    const size_t n_values = (size_t)2 * N_BINS * N_MICS * N_MICS;
-    c.matrices = ops->alloc(dev, n_values);
-    c.out = ops->alloc(dev, (size_t)spec->n_cols * spec->n_rows);
-    ops->upload(dev, c.matrices, matrices, n_values);
+    require(bc_imager_set_csm(imager, info.n_bins, (const float *)matrices, 0, &error), &error);
+    free(matrices);
+}
+
+/* The source lies on the first of the points. Returns the median time of so many updates. */
+static double steer(const bc_config *config, const double source_m[3], int n_runs,
+                    const int *pixels, float *values)
+{
+    bc_error error;
+    bc_imager *imager = bc_imager_create(config, &error);
+    require(imager, &error);
+    give_source(imager, config, source_m);
+    double times_s[N_RUNS];
     for (int run = 0; run < n_runs; run++) {
         const double start_s = clock_now_s();
-        ops->run(dev, &(frame_values){0}, NULL, queue, &c);
-        times_s[run] = ops->wait(dev) ? NAN : clock_now_s() - start_s;
+        require(bc_imager_update(imager, NULL, &error), &error);
+        times_s[run] = clock_now_s() - start_s;
     }
-    ops->download(dev, values, (const buffer *)((const char *)c.out + first * facts.value_bytes),
-                  N_CHECKED);
-    ops->free(dev, c.matrices);
-    ops->free(dev, c.out);
-    ops->lookup_destroy(c.plan);
-    ops->close(dev);
+    const float *map = bc_imager_map(imager, &error);
+    require(map, &error);
+    for (int i = 0; i < N_CHECKED; i++)
+        values[i] = map[pixels ? pixels[i] : i];
+    bc_imager_destroy(imager);
     return sort_median(times_s, n_runs);
 }
 
-int main(void)
+static bc_config describe(char **words, double mics_m[BC_MAX_MICS][3])
 {
-    static double mics_m[N_MICS][3];
-    static focus_col cols[N_COLS];
-    static focus_row rows[SIDE];
-    static float complex matrices[N_BINS][N_MICS][N_MICS];
-    for (int m = 0; m < N_MICS; m++) {
-        mics_m[m][0] = 0.5 * sqrt((m + 0.5) / N_MICS) * cos(2.39996 * m);
-        mics_m[m][1] = 0.5 * sqrt((m + 0.5) / N_MICS) * sin(2.39996 * m);
+    bc_config config;
+    bc_config_init(&config, sizeof config);
+    config.n_mics = config.n_channels = (int)fmin(strtod(words[0], NULL), BC_MAX_MICS);
+    for (int m = 0; m < config.n_mics; m++) {
+        const double radius_m = strtod(words[1], NULL) / 2 * sqrt((m + 0.5) / config.n_mics);
+        mics_m[m][0] = radius_m * cos(2.39996 * m);
+        mics_m[m][1] = radius_m * sin(2.39996 * m);
     }
-    for (int i = 0; i < N_COLS; i++) {
-        const int x = i / (BRICK * SIDE) * BRICK + i % BRICK, z = i / BRICK % SIDE;
-        cols[i] = (focus_col){0.577 * (2.0 * x / (SIDE - 1) - 1), 1 + (double)z / SIDE};
-    }
-    for (int i = 0; i < SIDE; i++)
-        rows[i] = (focus_row){0.433 * (1 - 2.0 * i / (SIDE - 1)), 1};
-    steer_spec spec = {N_MICS,
-                       (const double *)mics_m,
-                       N_COLS,
-                       SIDE,
-                       cols,
-                       rows,
-                       .turns_per_m = 46.875 / 343,
-                       .first_bin = 43,
-                       .n_bins = N_BINS,
-                       .remove_diagonal = true};
-    for (int k = 0; k < N_BINS; k++) {
-        double complex a[N_MICS];
-        host_transfer(&spec, (bin_run){0, N_BINS}, k, SOURCE_ROW * N_COLS + SOURCE_COL, a);
-        for (int i = 0; i < N_MICS * N_MICS; i++)
-            matrices[k][i / N_MICS][i % N_MICS] =
-                (float complex)(a[i / N_MICS] * conj(a[i % N_MICS]));
-    }
-    char why[BACKEND_TEXT_SIZE];
-    const backend *cuda = backend_cuda_load(why);
-    if (!cuda) {
-        printf("the volume is skipped, since %s\n", why);
-        return 0;
+    config.positions_m = (const double *)mics_m;
+    config.rate_hz = 48000;
+    config.band = BC_BAND_RANGE;
+    config.band_hz[0] = 2000, config.band_hz[1] = 8000;
+    config.focus = BC_FOCUS_VOLUME;
+    config.x_m[0] = -0.577, config.x_m[1] = 0.577;
+    config.y_m[0] = -0.433, config.y_m[1] = 0.433;
+    config.z_m[0] = 1, config.z_m[1] = 2;
+    config.width = (int)strtol(words[2], NULL, 10);
+    config.height = (int)strtol(words[3], NULL, 10);
+    config.depth = (int)strtol(words[4], NULL, 10);
+    config.backend = strcmp(words[5], "cuda") == 0 ? BC_BACKEND_CUDA : BC_BACKEND_CPU;
+    return config;
+}
+
+int main(int argc, char **argv)
+{
+    static double mics_m[BC_MAX_MICS][3], points_m[N_CHECKED][3];
+    require(argc == 7,
+            &(bc_error){.message = "give MICROPHONES APERTURE_M WIDTH HEIGHT DEPTH cuda|cpu"});
+    bc_config config = describe(argv + 1, mics_m);
+    bc_info info = {.size = sizeof info};
+    bc_error error;
+    require(bc_config_check(&config, &info, &error), &error);
+    int pixels[N_CHECKED];
+    for (int i = 0; i < N_CHECKED; i++) {
+        pixels[i] = (int)(fmod(0.3333 + i * M_SQRT1_2, 1) * info.n_pixels);
+        bc_info_pixels(&info, pixels[i], 1, points_m[i]);
     }
     float got[N_CHECKED], wanted[N_CHECKED];
-    const double time_s = steer(cuda, &spec, (const float *)matrices,
-                                SOURCE_ROW * N_COLS + FIRST_CHECKED, got, N_RUNS);
-    spec.cols += FIRST_CHECKED;
-    spec.rows += SOURCE_ROW;
-    spec.n_cols = N_CHECKED;
-    spec.n_rows = 1;
-    steer(&backend_reference, &spec, (const float *)matrices, 0, wanted, 1);
-    const double error = worst_error(got, wanted, N_CHECKED, 0);
-    printf("a volume of 128^3 takes %.2f ms, with an error of %.1e\n", 1e3 * time_s, error);
-    return !(error <= 1e-5);
+    const double time_s = steer(&config, points_m[0], N_RUNS, pixels, got);
+    config.backend = BC_BACKEND_REFERENCE;
+    config.focus = BC_FOCUS_POINTS;
+    config.points_m = (const double *)points_m;
+    config.n_points = N_CHECKED;
+    steer(&config, points_m[0], 1, NULL, wanted);
+    const double worst = worst_error(got, wanted, N_CHECKED, 0);
+    printf("%.3f %.1e\n", 1e3 * time_s, worst);
+    return !(worst <= 1e-5);
 }

@@ -31,7 +31,7 @@ static void a_sound_build_passes_with_no_files(void **state)
     CHECK_HOLDS(report, "No fault was found");
     CHECK(strncmp(report, run_well("beamcam --version"), strlen("beamcam 1.0")) == 0);
     CHECK(count(report, "ok    steer_matrices, summed") == n_tuned);
-    CHECK(count(report, "ok    known scene") == 7 * (n_tuned + 1));
+    CHECK(count(report, "ok    known scene") == 8 * (n_tuned + 1));
     CHECK(count(report, "real time") == 4 * n_tuned);
     CHECK(count(report, "FAULT") == 0);
 }

@@ -1,6 +1,7 @@
 #include "tests/fuzz/targets.h"
 
 #include "src/io/data/matrices.h"
+#include "src/io/focus_files.h"
 #include "src/io/sound/take.h"
 #include "src/toolkit/settings/options.h"
 
@@ -117,10 +118,25 @@ static bool read_take(const char *path)
     return is_taken;
 }
 
+static bool read_points(const char *path)
+{
+    bc_error error = {BC_OK, ""};
+    int count;
+    double *points_m = focus_files_read_points(path, &count, &error);
+    const bool is_taken = judge(points_m != NULL, &error);
+    HOLD(!is_taken || count > 0);
+    free(points_m);
+    return is_taken;
+}
+
 const fuzz_target fuzz_targets[] = {
-    {"array", read_array},     {"calibration", read_calibration},
-    {"options", read_options}, {"matrices", read_matrices},
-    {"take", read_take},       {NULL},
+    {"array", read_array},
+    {"calibration", read_calibration},
+    {"options", read_options},
+    {"matrices", read_matrices},
+    {"take", read_take},
+    {"points", read_points},
+    {NULL},
 };
 
 bool fuzz_try(const fuzz_target *target, const void *bytes, size_t size)

@@ -44,7 +44,7 @@ static const char *list_surveyed(const backend *ops, const float *map, map_shape
     ops->free(dev, call.map);
     ops->free(dev, call.tiles);
     ops->close(dev);
-    peak_search *search = peaks_create(shape);
+    peak_search *search = peaks_create(shape, NULL);
     CHECK(search);
     peaks_start(search, (surveyed_map){tiles, fetch, (void *)map}, least_power);
     const char *list = "";

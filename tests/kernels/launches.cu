@@ -151,6 +151,15 @@ void try_steering(device *dev, extent n)
     }
 }
 
+void try_layer(device *dev, extent n)
+{
+    static const double mics_m[3 * 1024] = {};
+    steer_spec spec = {n.n_mics, mics_m, n.side, n.side};
+    spec.n_bins = 1, spec.layer = {1, 1};
+    free(cuda_steer_create(dev, &spec));
+    print("steer_create, with a layer", 400.0 * n.n_mics * n.side * n.side);
+}
+
 void try_lookup(device *dev, extent n)
 {
     static const double mics_m[3 * 1024] = {};
@@ -209,6 +218,8 @@ void try_pixels(device *dev, extent n)
     cuda_add_layers(dev, {CURVE_POWER, 8, nullptr, nullptr, n_pixels}, bins, nullptr, true,
                     nullptr);
     print("add_layers", 6 * n_values);
+    cuda_refer_layers(dev, {nullptr, nullptr, 1, n_pixels}, 1, bins, nullptr);
+    print("refer_layers", 6 * n_values);
     cuda_finish(dev, nullptr, bins.count, n_pixels, true, nullptr, nullptr);
     print("finish", 2 * n_values);
     cuda_survey(dev, nullptr, {n.side, n.side, false}, nullptr);
@@ -236,6 +247,10 @@ void try_scatter(device *dev, int side, int n_rows, int n_bins)
 {
     cuda_scatter(dev, {n_rows, n_bins}, {side, side, side / 80}, nullptr);
     print("scatter", (double)side * side * n_rows * n_bins);
+    cuda_scatter(dev, {2, 2}, {1, side * side, 0}, nullptr);
+    print("scatter, in a narrow volume", 4.0 * side * side);
+    cuda_refer_finds(dev, {}, {n_rows, n_bins});
+    print("refer_finds", 6.0 * n_rows * n_bins);
 }
 
 /* A batch is one block, or holds 2^22 samples at most. */
@@ -265,6 +280,7 @@ int main()
              {extent{1024, 4096, 128}, {1024, 256, 32768}, {16, 4096, 32768}, {32, 640, 128}}) {
             try_steering(&dev, n);
             try_matrices(&dev, n);
+            try_layer(&dev, n);
             try_lookup(&dev, n);
             try_pixels(&dev, n);
         }

@@ -51,7 +51,7 @@ static void try_method(void)
         assert_string_equal(get_setting("max"), next < BC_METHOD_MUSIC ? "80" : "");
     }
     view_use("method", 1);
-    assert_string_equal(get_setting("method"), "damas");
+    assert_string_equal(get_setting("method"), "cmf");
     CHECK(has_peak_at(view_use("method", -1)->map, 0.6, 0.4));
     CHECK(count_in("map", BLACK) > 300000);
 }

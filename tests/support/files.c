@@ -66,8 +66,11 @@ map_file read_npy(const char *path)
     const size_t start = 10 + (unsigned char)bytes[8] + 256 * (unsigned char)bytes[9];
     CHECK_HOLDS(bytes + 10, "'descr': '<f4', 'fortran_order': False, 'shape': (");
     map_file map = {.values = (void *)(bytes + start)};
-    map.height = (int)strtol(strchr(bytes + 10, '(') + 1, &end, 10);
-    map.width = (int)strtol(end + 1, NULL, 10);
+    map.height = map.width = 1;
+    for (end = strchr(bytes + 10, '('); *end != ')' && end[1] != ')';) {
+        map.height *= map.width;
+        map.width = (int)strtol(end + 1, &end, 10);
+    }
     CHECK(start % 16 == 0 && size == start + sizeof(float) * map.width * map.height);
     return map;
 }

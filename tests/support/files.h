@@ -29,6 +29,7 @@ bool have_same_bytes(const char *first, const char *second);
 void write_sound(const char *path, sound_file sound, int format);
 sound_file read_sound(const char *path);
 
+/* The last axis is the width, and all the others make up the height. */
 map_file read_npy(const char *path);
 image read_png(const char *path);
 /* The text of a tEXt chunk. */

@@ -85,10 +85,11 @@ void check_refused(int status, const char *command, const char *const *parts, co
 
 static void read_peak(json_t *value, peak *to)
 {
-    CHECK(json_unpack(value, "{sF sF sF sF sF sF si si sb s?i !}", "x_m", &to->x_m, "y_m", &to->y_m,
-                      "z_m", &to->z_m, "azimuth_deg", &to->azimuth_deg, "elevation_deg",
+    CHECK(json_unpack(value, "{sF sF sF sF sF sF si si sb s?i s?i s?i !}", "x_m", &to->x_m, "y_m",
+                      &to->y_m, "z_m", &to->z_m, "azimuth_deg", &to->azimuth_deg, "elevation_deg",
                       &to->elevation_deg, "level_db", &to->level_db, "col", &to->col, "row",
-                      &to->row, "edge", &to->edge, "ghost_of", &to->ghost_of) == 0);
+                      &to->row, "edge", &to->edge, "ghost_of", &to->ghost_of, "slice", &(int){0},
+                      "index", &(int){0}) == 0);
 }
 
 findings map(const char *format, ...)

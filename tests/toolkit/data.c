@@ -108,6 +108,63 @@ static void a_wind_tunnel_map_has_the_published_shape(void **state)
     }
 }
 
+static void a_shear_layer_gives_the_published_corrected_map(void **state)
+{
+    require_backend(*state);
+    const char *folder = find_data("real/airfoil84");
+    for (int frequency_hz = 500; frequency_hz <= 1000; frequency_hz += 500) {
+        map("'%s/csm.npy' --array '%s/array.csv' --frequencies 500,1000 --band line:%d --speed "
+            "338.21 "
+            "--plane -2:2,-1:1,2.3 --size 81x41 --flow 0.1478,0,0 --shear-layer 0.8 --backend %s "
+            "-o got.npy",
+            folder, folder, frequency_hz, (const char *)*state);
+        const double correlation =
+            correlate(read_npy("got.npy"),
+                      read_npy(scratch_text("%s/published_shear_%dhz.npy", folder, frequency_hz)));
+        print_message("the correlation at %d Hz is %.4f\n", frequency_hz, correlation);
+        CHECK(correlation >= (frequency_hz == 500 ? 0.995 : 0.985));
+    }
+}
+
+static char *measure_trailing_edge(const char *options, const char *backend_name)
+{
+    return run_well(
+        "cd '%s'; beamcam spectrum csm.npy --array array54.csv --frequencies 800,1600,3200,6400 "
+        "--gain 1 "
+        "--speed 346.04 --plane -0.6:0,-0.3:0.3,0.68 --region -0.3:-0.2,-0.15:0.15 %s --backend %s",
+        find_data("real/airfoil54"), options, backend_name);
+}
+
+/* The figures of this test and the next come from independent float64 programs. */
+static void cmf_gives_the_sums_of_the_best_fit(void **state)
+{
+    require_backend(*state);
+    static const double edge_db[] = {54.31, 51.02, 45.03};
+    const char *csv = measure_trailing_edge("--size 25x25 --band 1k:7k --method cmf", *state);
+    for (int i = 0; i < COUNT(edge_db); i++)
+        CHECK_NEAR(read_cell(csv, 1 + i, 1), edge_db[i], 0.1);
+    csv = run_well("cd '%s'; beamcam spectrum spiral32.wav --array spiral32.csv --gain 1 --band "
+                   "line:7500 --plane "
+                   "-0.6:0.6,-0.45:0.45,1 --size 41x31 --method cmf --region 0.12:0.32,0:0.2 "
+                   "--region -0.4:-0.2,-0.26:-0.06 --backend %s",
+                   find_data("parity"), (const char *)*state);
+    CHECK_NEAR(read_cell(csv, 1, 1), 46.12, 0.1);
+    CHECK_NEAR(read_cell(csv, 1, 2), 41.67, 0.1);
+}
+
+/* Acoular's CLEAN-SC has 43.60 dB there. */
+static void power_integration_reads_a_trailing_edge(void **state)
+{
+    require_backend(*state);
+    for (int side = 13; side < 400; side *= 5)
+        CHECK_NEAR(read_cell(measure_trailing_edge(
+                                 scratch_text("--size %dx%d --band line:6400 --integration power",
+                                              side, side),
+                                 *state),
+                             1, 1),
+                   43.95, 0.05);
+}
+
 /* Under delay and sum, the louder source's side lobes lower the other by 0.8 to 1.3 dB. */
 static void regions_have_the_true_levels_at_any_size(void **state)
 {
@@ -205,6 +262,9 @@ int test_data(void)
         ON_EACH_BACKEND(plain_music_matches_a_float64_program),
         cmocka_unit_test(wind_tunnel_maps_are_not_said_to_alias),
         ON_EACH_BACKEND(a_wind_tunnel_map_has_the_published_shape),
+        ON_EACH_BACKEND(a_shear_layer_gives_the_published_corrected_map),
+        ON_EACH_BACKEND(cmf_gives_the_sums_of_the_best_fit),
+        ON_TUNED_BACKENDS(power_integration_reads_a_trailing_edge),
         ON_TUNED_BACKENDS(regions_have_the_true_levels_at_any_size),
         ON_TUNED_BACKENDS(real_sources_are_where_they_should_be),
         ON_EACH_BACKEND(benchmark_files_bring_their_array_and_their_unit),

@@ -1,7 +1,7 @@
 /* Figures: SVG and PDF as other programs show them, and what may be drawn on a map. */
 #include "display/draw/picture.h"
 #include "display/draw/utf8.h"
-#include "src/io/outline.h"
+#include "src/io/point_table.h"
 #include "tests/groups.h"
 #include "tests/support/session.h"
 
@@ -386,16 +386,16 @@ static void an_outline_is_read_as_people_save_it(void **state)
         "# x_cm y_cm\n5e1 -100\n100 200\nnan nan\n300 400\n500 600\n",
         "x,y\nmm,mm\n500,-1000\n1000,2000\n\n3000,4000\n5000,6000\n",
     };
-    static const outline_corner wanted[] = {{0.5, -1, true}, {1, 2}, {3, 4, true}, {5, 6}};
+    static const table_point wanted[] = {{0.5, -1, 0, true}, {1, 2}, {3, 4, 0, true}, {5, 6}};
     for (int i = 0; i < COUNT(texts); i++) {
         write_text("model.csv", texts[i]);
-        outline *model = outline_read("model.csv", &failure);
+        point_table *model = point_table_read_outline("model.csv", &failure);
         SUCCEEDS(model);
-        assert_int_equal(model->n_corners, COUNT(wanted));
+        assert_int_equal(model->count, COUNT(wanted));
         for (int k = 0; k < COUNT(wanted); k++) {
-            CHECK_NEAR(model->corners[k].x_m, wanted[k].x_m, 1e-12);
-            CHECK_NEAR(model->corners[k].y_m, wanted[k].y_m, 1e-12);
-            CHECK(model->corners[k].begins_line == wanted[k].begins_line);
+            CHECK_NEAR(model->points[k].x_m, wanted[k].x_m, 1e-12);
+            CHECK_NEAR(model->points[k].y_m, wanted[k].y_m, 1e-12);
+            CHECK(model->points[k].begins_line == wanted[k].begins_line);
         }
         free(model);
     }
@@ -410,7 +410,7 @@ static void an_outline_is_read_as_people_save_it(void **state)
     };
     for (int i = 0; i < COUNT(faults); i++) {
         write_text("model.csv", faults[i][0]);
-        FAILS(outline_read("model.csv", &failure), BC_ERROR_INPUT, faults[i][1]);
+        FAILS(point_table_read_outline("model.csv", &failure), BC_ERROR_INPUT, faults[i][1]);
         CHECK_HOLDS(failure.message, "model.csv");
     }
     CHECK_REFUSED(1, "beamcam map " RIG "--outline no.csv -o no.png", "no.csv", "No such file");

@@ -5,7 +5,7 @@
 #ifndef BEAMCAM_CPU_VECTOR_LOOKUP_H
 #define BEAMCAM_CPU_VECTOR_LOOKUP_H
 
-#include "kernels/cpu/vector/lanes.h"
+#include "kernels/cpu/vector/paths.h"
 
 #include <string.h>
 
@@ -46,21 +46,27 @@ static void trace_tile(const lookup_tables *tables, int tile, lag_range *ranges,
     const double pieces_per_m = tables->scale.pieces_per_m;
     double x[LAG_TILE_POINTS], y[LAG_TILE_POINTS], z[LAG_TILE_POINTS], drift[LAG_TILE_POINTS];
     double middle_m[LAG_TILE_POINTS], taper_sum[LAG_TILE_POINTS] = {0};
+    int points[LAG_TILE_POINTS];
+    place at[LAG_TILE_POINTS];
+    const place_run from = {at, 1};
     for (int i = 0; i < count; i++) {
         bool is_spare;
-        const int point = lag_point(&tables->tiling, tile, i, &is_spare);
-        const place at = path_focus(&tables->air, spec->cols[point % spec->n_cols],
-                                    spec->rows[point / spec->n_cols]);
-        x[i] = at.x, y[i] = at.y, z[i] = at.z, drift[i] = at.drift;
-        middle_m[i] = path_length_m(at, tables->scale.middle);
+        const int point = points[i] = lag_point(&tables->tiling, tile, i, &is_spare);
+        at[i] = path_focus(&tables->air, spec->cols[point % spec->n_cols],
+                           spec->rows[point / spec->n_cols]);
+        x[i] = at[i].x, y[i] = at[i].y, z[i] = at[i].z, drift[i] = at[i].drift;
+        middle_m[i] = path_length_m(at[i], tables->scale.middle);
     }
+    bend_paths(&tables->bend, from, (place_run){&tables->scale.middle}, count, middle_m);
     for (int m = 0; m < spec->n_mics; m++) {
         const place mic = tables->mics[m];
-        double paths_m[LAG_TILE_POINTS], lags[LAG_TILE_POINTS] = {0};
-        for (int i = 0; i < count; i++) {
+        double paths_m[LAG_TILE_POINTS], lags[LAG_TILE_POINTS];
+        for (int i = 0; i < count; i++)
             paths_m[i] = path_length_m((place){x[i], y[i], z[i], drift[i]}, mic);
-            lags[i] = (paths_m[i] - middle_m[i]) * pieces_per_m;
-        }
+        bend_paths(&tables->bend, from, (place_run){&tables->mics[m]}, count, paths_m);
+        const double *delays_m = find_delays(spec, points, count, m, paths_m, lags);
+        for (int i = 0; i < count; i++)
+            lags[i] = (delays_m[i] - middle_m[i]) * pieces_per_m;
         ranges[m] = enclose(lags, count);
         if (!mics)
             continue;
@@ -76,10 +82,14 @@ static void trace_tile(const lookup_tables *tables, int tile, lag_range *ranges,
             taper_sum[i] += to->tapers[i] * to->tapers[i];
         }
     }
-    for (int i = 0; gains && i < count; i++) {
-        const double norm =
-            path_norm(form, spec->n_mics, path_to_origin_m((place){x[i], y[i], z[i], drift[i]}),
-                      taper_sum[i]);
+    if (!gains)
+        return;
+    double origin_m[LAG_TILE_POINTS];
+    for (int i = 0; i < count; i++)
+        origin_m[i] = path_to_origin_m((place){x[i], y[i], z[i], drift[i]});
+    bend_paths(&tables->bend, from, (place_run){&(place){0}}, count, origin_m);
+    for (int i = 0; i < count; i++) {
+        const double norm = path_norm(form, spec->n_mics, origin_m[i], taper_sum[i]);
         gains[i] = (float)(norm * norm * path_diagonal_gain(spec));
     }
 }

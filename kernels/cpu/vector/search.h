@@ -18,14 +18,18 @@ static float make_weights(const steer_job *job, int point, float *restrict w)
     const int n_mics = spec->n_mics;
     const place at =
         path_focus(&job->air, spec->cols[point % spec->n_cols], spec->rows[point / spec->n_cols]);
-    const double origin_m = path_to_origin_m(at),
+    const double origin_m = path_bent_m(&job->bend, at, (place){0}),
                  turns_per_m = bin_run_turns_per_m(job->bins, spec->turns_per_m);
     uint32_t phases[HOST_MAX_MICS];
     float tapers[HOST_MAX_MICS], re[HOST_MAX_MICS], im[HOST_MAX_MICS], taper_sum = 0;
+    double paths_m[HOST_MAX_MICS];
+    for (int m = 0; m < n_mics; m++)
+        paths_m[m] = path_length_m(at, job->mics[m]);
+    bend_paths(&job->bend, (place_run){&at}, (place_run){job->mics, 1}, n_mics, paths_m);
+    const double *delays_m = spec->delays_m ? spec->delays_m + (size_t)point * n_mics : paths_m;
     for (int m = 0; m < n_mics; m++) {
-        const double path_m = path_length_m(at, job->mics[m]);
-        phases[m] = find_phase((origin_m - path_m) * turns_per_m);
-        tapers[m] = (float)path_m;
+        phases[m] = find_phase((origin_m - delays_m[m]) * turns_per_m);
+        tapers[m] = (float)paths_m[m];
     }
 #pragma omp simd reduction(+ : taper_sum)
     for (int m = 0; m < n_mics; m++) {

@@ -9,7 +9,7 @@
 #ifndef BEAMCAM_CPU_VECTOR_STEER_H
 #define BEAMCAM_CPU_VECTOR_STEER_H
 
-#include "kernels/cpu/vector/lanes.h"
+#include "kernels/cpu/vector/paths.h"
 
 #include <string.h>
 
@@ -61,21 +61,29 @@ static void trace_paths(const steer_job *job, int first_point, group *g)
     const double turns_per_m = bin_run_turns_per_m(job->bins, spec->turns_per_m);
     double x[GROUP_POINTS], y[GROUP_POINTS], z[GROUP_POINTS], drift[GROUP_POINTS];
     double origin_m[GROUP_POINTS], taper_sum[GROUP_POINTS] = {0};
+    int points[GROUP_POINTS];
+    place at[GROUP_POINTS];
     for (int i = 0; i < GROUP_POINTS; i++) {
-        const int point = smaller(first_point + i, job->n_points - 1);
-        const place at = path_focus(&job->air, spec->cols[point % spec->n_cols],
-                                    spec->rows[point / spec->n_cols]);
-        x[i] = at.x, y[i] = at.y, z[i] = at.z, drift[i] = at.drift;
-        origin_m[i] = path_to_origin_m(at);
+        const int point = points[i] = smaller(first_point + i, job->n_points - 1);
+        at[i] = path_focus(&job->air, spec->cols[point % spec->n_cols],
+                           spec->rows[point / spec->n_cols]);
+        x[i] = at[i].x, y[i] = at[i].y, z[i] = at[i].z, drift[i] = at[i].drift;
+        origin_m[i] = path_to_origin_m(at[i]);
     }
+    bend_paths(&job->bend, (place_run){at, 1}, (place_run){&(place){0}}, GROUP_POINTS, origin_m);
     for (int m = 0; m < spec->n_mics; m++) {
         const place mic = job->mics[m];
         float *restrict taper = g->taper + (size_t)m * GROUP_POINTS;
         uint32_t *restrict phase = g->phase + (size_t)m * GROUP_POINTS;
+        double paths_m[GROUP_POINTS], room[GROUP_POINTS];
+        for (int i = 0; i < GROUP_POINTS; i++)
+            paths_m[i] = path_length_m((place){x[i], y[i], z[i], drift[i]}, mic);
+        bend_paths(&job->bend, (place_run){at, 1}, (place_run){&job->mics[m]}, GROUP_POINTS,
+                   paths_m);
+        const double *delays_m = find_delays(spec, points, GROUP_POINTS, m, paths_m, room);
         for (int i = 0; i < GROUP_POINTS; i++) {
-            const double path_m = path_length_m((place){x[i], y[i], z[i], drift[i]}, mic);
-            phase[i] = find_phase((origin_m[i] - path_m) * turns_per_m);
-            taper[i] = path_taper(form, (float)path_m);
+            phase[i] = find_phase((origin_m[i] - delays_m[i]) * turns_per_m);
+            taper[i] = path_taper(form, (float)paths_m[i]);
             taper_sum[i] += taper[i] * taper[i];
         }
     }

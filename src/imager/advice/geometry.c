@@ -1,5 +1,6 @@
 #include "src/imager/advice/advice.h"
 
+#include "src/common/axes.h"
 #include "src/common/level.h"
 #include "src/imager/propagation/response.h"
 
@@ -14,6 +15,8 @@ static const double mirror_share = 0.5;
 /* An array is far from the origin if its middle is farther than its aperture, and that turns a view
  * by this sine, or changes the levels on a plane by this factor. */
 static const double far_sine = 0.1, far_factor = 2;
+/* A flow of Mach 0.3 gives about 0.2, and a map that is upside down over 1. */
+static const double most_oddness = 0.6;
 
 /* Finds the point of the focus that lies farthest on the side of a plane where less of it is. The
  * plane goes through the array's middle. Returns whether the focus reaches both sides. */
@@ -22,12 +25,10 @@ static bool find_far_side(const setup *s, const double normal[3], double point_m
     const focus *points = &s->points;
     const double *middle = s->mics.form.middle;
     double sines[2] = {0}, farthest_m[2][3] = {{0}};
-    for (int i = 0; i < N_PROBES * N_PROBES; i++) {
+    focus_point point;
+    for (int i = 0; focus_sample(points, N_PROBES, i, &point); i++) {
         double at[3];
-        focus_position(points,
-                       focus_pixel(points, i % N_PROBES * (points->width - 1) / (N_PROBES - 1),
-                                   i / N_PROBES * (points->height - 1) / (N_PROBES - 1)),
-                       at);
+        focus_position(points, point, at);
         const double sine = (aperture_dot(normal, at) - aperture_dot(normal, middle)) /
                             aperture_distance(at, middle);
         if (fabs(sine) > sines[sine > 0]) {
@@ -65,7 +66,7 @@ static void check_flat(notice_list *out, const reading *r)
         which = fabs(s->mics.form.axis[axis]) > 0.99 ? sides[axis] : which;
     notices_raise(out, NOTICE_FLAT_ARRAY,
                   "the array is %s, and cannot tell %s: the map reaches both sides, so a source "
-                  "also shows as its mirror image; keep --fov or --plane to one side",
+                  "also shows as its mirror image; keep the focus to one side",
                   s->mics.form.kind == SYMMETRY_FLAT ? "flat" : "nearly flat", which);
 }
 
@@ -76,14 +77,21 @@ static const char *find_line_fault(const setup *s)
     const symmetry *form = &s->mics.form;
     const double *along = form->axis;
     const bool is_level = fabs(along[0]) > 0.99, is_upright = fabs(along[1]) > 0.99;
-    if ((is_level && points->height == 1 && !points->kind->is_closed) ||
-        (is_upright && points->width == 1))
+    /* The line, and its middle, along the map's own axes. */
+    double way[3], middle_m[3], normal[3];
+    axes_locate(points->axes, along, way);
+    axes_locate(points->axes, form->middle, middle_m);
+    const bool is_image = focus_is_image(points);
+    if (is_image && ((fabs(way[0]) > 0.99 && points->height == 1 && !points->kind->is_closed) ||
+                     (fabs(way[1]) > 0.99 && points->width == 1)))
         return NULL;
     const double off_plane_m =
-        fabs(form->middle[2] - points->distance_m) + fabs(along[2]) * s->mics.widest.distance;
-    if (!points->kind->is_angular && off_plane_m < least_side * s->mics.widest.distance) {
+        fabs(middle_m[2] - points->distance_m) + fabs(way[2]) * s->mics.widest.distance;
+    if (is_image && !points->kind->is_angular &&
+        off_plane_m < least_side * s->mics.widest.distance) {
         double point_m[3];
-        return find_far_side(s, (const double[]){along[1], -along[0], 0}, point_m)
+        axes_cross(along, points->axes[2], normal);
+        return find_far_side(s, normal, point_m)
                    ? "one side of it from the other: a source shows on both"
                    : NULL;
     }
@@ -121,10 +129,12 @@ static void check_origin(notice_list *out, const setup *s)
     const double *middle = s->mics.form.middle;
     const double offset_m = aperture_distance(middle, origin);
     double at[3];
-    focus_position(&s->points, focus_pixel(&s->points, s->points.width / 2, s->points.height / 2),
-                   at);
+    const focus *points = &s->points;
+    const bc_spot centre = {
+        .col = points->width / 2, .row = points->height / 2, .slice = points->depth / 2};
+    focus_position(points, focus_pixel(points, focus_number(points, &centre)), at);
     const double gain = pow(aperture_distance(at, middle) / aperture_distance(at, origin), 2);
-    const bool is_plane = s->config.focus == BC_FOCUS_PLANE;
+    const bool is_plane = s->config.focus != BC_FOCUS_VIEW && !points->kind->is_angular;
     if (offset_m <= s->mics.widest.distance ||
         (is_plane ? fmax(gain, 1 / gain) < far_factor : offset_m < far_sine * s->points.distance_m))
         return;
@@ -135,7 +145,7 @@ static void check_origin(notice_list *out, const setup *s)
                offset_m,
                is_plane ? "and levels and angles are those at the origin"
                         : "and the map is laid out round the origin, so its peaks may be false",
-               is_plane ? ", and --plane must then be measured from there" : "");
+               is_plane ? ", and the focus must then be measured from there" : "");
     if (!is_plane)
         notice_set_remedy(&far, "--centre");
     notices_add(out, &far);
@@ -151,15 +161,44 @@ static void check_focus(notice_list *out, const setup *s)
         touches = distance_m < 0.01 * s->mics.widest.distance;
     }
     if (touches)
-        notices_raise(out, NOTICE_FOCUS_TOUCHES_ARRAY,
-                      "the focus surface touches the origin or a microphone, where levels mean "
-                      "nothing; move it with --distance");
+        notices_raise(
+            out, NOTICE_FOCUS_TOUCHES_ARRAY,
+            "the focus touches the origin or a microphone, where levels mean nothing; move it %s",
+            s->config.focus <= BC_FOCUS_SPHERE ? "with --distance" : "away from the array");
+}
+
+static bool reaches_flow(const setup *s)
+{
+    focus_point point;
+    for (int i = 0; focus_sample(&s->points, N_PROBES, i, &point); i++)
+        if (setup_is_beyond_layer(s, point))
+            return true;
+    return s->points.kind->is_list &&
+           shear_is_beyond(s->air.layer, s->points.box_m[2][s->air.layer.side > 0]);
+}
+
+static void check_air(notice_list *out, const setup *s)
+{
+    if (s->air.layer.side != 0 && !reaches_flow(s))
+        notices_raise(
+            out, NOTICE_UNUSED_FLOW,
+            "all the focus lies on the array's side of --shear-layer %g, in still air, so the "
+            "flow is not applied; the layer belongs between the array and the sources",
+            s->air.layer.z_m);
+    if (s->air.given && s->air.given->oddness > most_oddness)
+        notices_raise(out, NOTICE_ODD_TRAVEL_TIMES,
+                      "the travel times change over the map quite unlike straight paths, so it may "
+                      "be false; check that they are "
+                      "seconds, that their rows follow the map's pixels from the top left and "
+                      "their columns the "
+                      "array, and that --speed is about right");
 }
 
 void advice_check_geometry(notice_list *out, const setup *s, const reading *r)
 {
     check_origin(out, s);
     check_focus(out, s);
+    check_air(out, s);
     if (s->mics.form.kind == SYMMETRY_LINE)
         check_line(out, s);
     else

@@ -8,13 +8,19 @@
 
 typedef struct {
     int n_cols, n_rows;
-    focus_col cols[BC_MAX_SIDE];
-    focus_row rows[BC_MAX_SIDE];
-    double across[BC_MAX_SIDE], up[BC_MAX_SIDE]; /* where on the focus they lie */
+    focus_col *cols;
+    focus_row *rows;
+    double *across, *up; /* where on the focus they lie */
     /* map = row_weights * steered * col_weights. Both are NULL where the points are the pixels. */
     float *col_weights; /* [n_cols][width] */
     float *row_weights; /* [height][n_rows] */
+    /* As in steer_spec. */
+    double *delays_m;
+    int *order;
 } lattice;
+
+/* The proof needs a plane or a sphere, and paths that change smoothly all over it. */
+bool lattice_is_possible(const setup *s);
 
 /* For the bins up to top_hz. Gives the pixels if that is 0, or if a lattice that holds the error
  * limit is no cheaper. */

@@ -1,5 +1,12 @@
 #include "src/imager/focus/nodes.h"
 
+#include "src/common/axes.h"
+
+double nodes_find_deep(const setup *s)
+{
+    return focus_pixel(&s->points, 0).deep;
+}
+
 double nodes_angle(const axis *a, double coordinate)
 {
     return a->depth > 0 ? atan((coordinate - a->centre) / a->depth) : coordinate;
@@ -13,18 +20,18 @@ double nodes_coordinate(const axis *a, double t)
 
 axis nodes_make_axis(const setup *s, bool is_up, const lattice *target)
 {
-    axis a = {.is_up = is_up, .n_pixels = is_up ? s->points.height : s->points.width};
+    axis a = {.is_up = is_up,
+              .n_pixels = is_up ? s->points.height * s->points.depth : s->points.width};
     if (target) {
         a.n_pixels = is_up ? target->n_rows : target->n_cols;
         a.targets = is_up ? target->up : target->across;
     }
     if (!s->points.kind->is_angular) {
-        double z_m = 0;
-        for (int m = 0; m < s->mics.count; m++) {
-            a.centre += s->mics.positions_m[m][is_up] / s->mics.count;
-            z_m += s->mics.positions_m[m][2] / s->mics.count;
-        }
-        a.depth = hypot(s->points.distance_m - z_m, s->mics.widest.distance / 2);
+        double middle_m[3];
+        axes_locate(s->points.axes, s->mics.form.middle, middle_m);
+        a.centre = middle_m[is_up];
+        a.depth = hypot(s->points.distance_m + nodes_find_deep(s) - middle_m[2],
+                        s->mics.widest.distance / 2);
     }
     const double *bounds = is_up ? s->points.up : s->points.across;
     a.mid_angle = (nodes_angle(&a, bounds[1]) + nodes_angle(&a, bounds[0])) / 2;

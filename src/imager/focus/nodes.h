@@ -27,6 +27,9 @@ axis nodes_make_axis(const setup *s, bool is_up, const lattice *target);
 double nodes_angle(const axis *a, double coordinate);
 double nodes_coordinate(const axis *a, double t);
 
+/* Not 0 only in one slice of a volume. */
+double nodes_find_deep(const setup *s);
+
 void nodes_place(node_set *nodes, int count);
 void nodes_weigh(const node_set *nodes, double t, double *weights);
 

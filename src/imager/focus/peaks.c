@@ -6,6 +6,8 @@
  * pixels are not needed. */
 #include "src/imager/focus/peaks.h"
 
+#include "src/imager/focus/neighbours.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +16,7 @@ static const float dip = 0.89125094F; /* 0.5 dB */
 
 struct peak_search {
     map_shape shape, grid;
+    const focus *solid;
     surveyed_map map;
     summit *summits;
     int n_summits, next;
@@ -29,7 +32,7 @@ static size_t count_cells(map_shape shape)
     return (size_t)shape.width * shape.height;
 }
 
-peak_search *peaks_create(map_shape shape)
+peak_search *peaks_create(map_shape shape, const focus *solid)
 {
     peak_search *search = malloc(sizeof *search);
     if (!search)
@@ -38,6 +41,7 @@ peak_search *peaks_create(map_shape shape)
     *search = (peak_search){
         .shape = shape,
         .grid = survey_shape(shape),
+        .solid = solid,
         .summits = malloc(n_pixels * sizeof(summit)),
         .flooded_by = malloc(n_pixels * sizeof(int)),
         .tiles_flooded_by = malloc(count_cells(survey_shape(shape)) * sizeof(int)),
@@ -63,7 +67,7 @@ void peaks_destroy(peak_search *search)
     free(search);
 }
 
-static int louder_first(const void *a, const void *b)
+int peaks_louder_first(const void *a, const void *b)
 {
     const summit *p = a, *q = b;
     return p->power != q->power ? (p->power < q->power) - (p->power > q->power)
@@ -82,7 +86,7 @@ summit peaks_find_top(const survey_tile *tiles, map_shape shape)
         const summit best = find_best(&tiles[i]);
         if (!isfinite(tiles[i].top))
             return (summit){tiles[i].top};
-        if (best.power >= top.power && louder_first(&best, &top) < 0)
+        if (best.power >= top.power && peaks_louder_first(&best, &top) < 0)
             top = best;
     }
     return top;
@@ -97,7 +101,9 @@ static void search_tile(peak_search *search, int tile, float least_power)
     for (int row = first_row; row < first_row + SURVEY_SIDE && row < shape.height; row++)
         for (int col = first_col; col < first_col + SURVEY_SIDE && col < shape.width; col++) {
             const int pixel = row * shape.width + col;
-            if (map[pixel] >= least_power && survey_is_summit(map, shape, col, row))
+            if (map[pixel] >= least_power &&
+                (search->solid ? neighbours_are_lower(search->solid, map, pixel)
+                               : survey_is_summit(map, shape, col, row)))
                 search->summits[search->n_summits++] = (summit){map[pixel], pixel};
         }
 }
@@ -110,12 +116,14 @@ void peaks_start(peak_search *search, surveyed_map map, float least_power)
     for (size_t i = 0; i < count_cells(search->grid); i++) {
         const survey_tile *tile = &map.tiles[i];
         search->tiles_flooded_by[i] = 0;
-        if (tile->n_summits == 1 && tile->power >= least_power)
+        if ((search->solid ? tile->top : tile->power) < least_power)
+            continue;
+        if (!search->solid && tile->n_summits == 1)
             search->summits[search->n_summits++] = find_best(tile);
-        else if (tile->n_summits > 1 && tile->power >= least_power)
+        else if (search->solid || tile->n_summits > 1)
             search_tile(search, (int)i, least_power);
     }
-    qsort(search->summits, search->n_summits, sizeof(summit), louder_first);
+    qsort(search->summits, search->n_summits, sizeof(summit), peaks_louder_first);
 }
 
 /* Returns whether the flood stayed clear of the tiles of louder summits. */
@@ -130,7 +138,7 @@ static bool flood_tiles(peak_search *search, summit from, int mark)
     while (depth > 0) {
         const int tile = search->stack[--depth];
         const summit best = find_best(&search->map.tiles[tile]);
-        if (louder_first(&best, &from) < 0)
+        if (peaks_louder_first(&best, &from) < 0)
             return false;
         for (int which = 0; which < 9; which++) {
             const int next = survey_neighbour(grid, tile % grid.width, tile / grid.width, which);
@@ -144,21 +152,31 @@ static bool flood_tiles(peak_search *search, summit from, int mark)
     return true;
 }
 
+static int find_neighbours(const peak_search *search, int pixel,
+                           int neighbours[LIST_MAX_NEIGHBOURS])
+{
+    if (search->solid)
+        return neighbours_find(search->solid, pixel, neighbours);
+    const int col = pixel % search->shape.width, row = pixel / search->shape.width;
+    for (int which = 0; which < 9; which++)
+        neighbours[which] = survey_neighbour(search->shape, col, row, which);
+    return 9;
+}
+
 /* Returns whether the flood stayed clear of earlier ones. */
 static bool flood_pixels(peak_search *search, const float *map, summit from, int mark)
 {
     if (search->flooded_by[from.pixel])
         return false;
-    const map_shape shape = search->shape;
     bool is_apart = true;
     int depth = 0;
     search->flooded_by[from.pixel] = mark;
     search->stack[depth++] = from.pixel;
     while (depth > 0) {
-        const int pixel = search->stack[--depth], col = pixel % shape.width,
-                  row = pixel / shape.width;
-        for (int which = 0; which < 9; which++) {
-            const int next = survey_neighbour(shape, col, row, which);
+        int neighbours[LIST_MAX_NEIGHBOURS];
+        const int count = find_neighbours(search, search->stack[--depth], neighbours);
+        for (int which = 0; which < count; which++) {
+            const int next = neighbours[which];
             if (search->flooded_by[next]) {
                 is_apart &= search->flooded_by[next] == mark;
             } else if (map[next] > dip * from.power) {
@@ -188,7 +206,8 @@ bool peaks_next(peak_search *search, summit *peak)
     while (search->next < search->n_summits) {
         *peak = search->summits[search->next++];
         if (search->next == 1 ||
-            (search->n_flooded == 0 && flood_tiles(search, *peak, search->next)) ||
+            (!search->solid && search->n_flooded == 0 &&
+             flood_tiles(search, *peak, search->next)) ||
             catch_up(search))
             return true;
     }

@@ -3,6 +3,7 @@
 #define BEAMCAM_PEAKS_H
 
 #include "kernels/survey.h"
+#include "src/imager/focus/focus.h"
 
 typedef struct peak_search peak_search;
 
@@ -18,7 +19,11 @@ typedef struct {
     int pixel;
 } summit;
 
-peak_search *peaks_create(map_shape shape);
+/* For qsort, of anything that begins with a summit. Of equal ones, the lower pixel comes first. */
+int peaks_louder_first(const void *a, const void *b);
+
+/* `solid` is NULL, or the volume or the list whose neighbours count in place of the shape's. */
+peak_search *peaks_create(map_shape shape, const focus *solid);
 void peaks_destroy(peak_search *search);
 
 /* Borrows the map for the calls of peaks_next that follow. */

@@ -55,8 +55,9 @@ WIDE_VECTORS static double add_vector(const prover *p, const axis *a, double lin
     const double along = nodes_coordinate(a, t);
     const size_t size = (size_t)2 * s->mics.count;
     double *re = p->vectors + i * size, *im = re + s->mics.count, squared = 0;
-    const double origin_m = setup_weights(
-        s, a->is_up ? (focus_point){line, along} : (focus_point){along, line}, re, im);
+    const focus_point point = {a->is_up ? line : along, a->is_up ? along : line,
+                               nodes_find_deep(s)};
+    const double origin_m = setup_weights(s, point, re, im);
     const int n_mics = s->mics.count;
     const double turns_per_m = p->turns_per_m;
 #pragma omp simd reduction(+ : squared)

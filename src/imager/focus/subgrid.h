@@ -7,18 +7,18 @@
 
 #include "src/imager/setup.h"
 
-/* Freed by free(). */
+/* It borrows the original's list and travel times. Freed by free(). */
 setup *subgrid_copy(const setup *s, bc_error *error);
 
 /* Within the same bounds, keeps enough points for a pitch, or as many of them as `max_points`
- * allows. They are all steered, in float32. */
+ * allows. A list keeps all its points. They are all steered, in float32. */
 void subgrid_coarsen(setup *s, double pitch_rad, int max_points);
 
 /* The pitch that each axis would have with only two points, were it everywhere as steep as at its
  * steepest. */
-void subgrid_find_spans(const setup *s, double spans_rad[2]);
+void subgrid_find_spans(const setup *s, double spans_rad[3]);
 
-/* The larger of the two axes'. */
+/* The largest of the axes'. That of a list is not known, and counts as 0. */
 double subgrid_pitch_rad(const setup *s);
 
 #endif

@@ -38,6 +38,8 @@ static steer_spec describe(const setup *s, const lattice *points, bool remove_di
         .remove_diagonal = remove_diagonal,
         .half = precision != BC_PRECISION_FLOAT,
         .unpadded = precision == BC_PRECISION_HALF_UNPADDED,
+        .delays_m = points->delays_m,
+        .order = points->order,
     };
     propagation_describe(&s->air, &s->mics, &spec);
     return spec;
@@ -163,7 +165,8 @@ surface *surface_create(const engine *e, const setup *s, int n_layers_wanted, bc
         return NULL;
     surface *grid = allocate(sizeof *grid, error);
     if (grid)
-        *grid = (surface){e, s, points->n_cols, points->n_rows, s->points.width, s->points.height};
+        *grid = (surface){
+            e, s, points->n_cols, points->n_rows, s->points.width, focus_shape(&s->points).height};
     const bool is_ready = grid && prepare(grid, points, n_layers_wanted, error);
     lattice_destroy(points);
     if (is_ready)

@@ -37,6 +37,10 @@ typedef struct {
     const solver *part;
     const buffer *matrices;
     bin_run bin;
+    const bool *is_inside; /* for each pixel: only these count */
+    bool sums_power;       /* by source power integration */
+    double reference_m, absorption;
+    float *ranges_m;           /* [n_pixels], unless reference_m is 0 */
     const buffer *layer;       /* where the last step left its result */
     buffer *source;            /* [n_mics], complex; it and the next two are room to work in */
     float *values, *of_source; /* [n_pixels] */
@@ -54,8 +58,12 @@ typedef struct {
 
     size_t state_size; /* of solver.state, which starts as zeros */
     bool (*prepare)(solver *v, bc_error *error);
-    /* Inside the back end's `run`. It fills the map and its tops, or the finds if there are any. */
+    void (*end)(solver *v); /* frees what its state points to, after a failure too; may be NULL */
+    /* A method has one of these two. The first is called inside the back end's `run`. It fills the
+     * map and its tops, or the finds if there are any; and with the air's absorption, the referred
+     * map. The second may wait for the device, and fills the finds. */
     void (*queue)(const solver *v, const pending_blocks *pending);
+    bool (*solve)(solver *v, const buffer *matrices, bc_error *error);
     /* The power of a region in one bin. NULL where the map is made of finds, which are summed. */
     double (*measure_bin)(region_bin *job);
     /* These two may be NULL. */

@@ -1,7 +1,7 @@
 #include "src/imager/methods/methods.h"
 
 extern const method method_das, method_capon, method_functional, method_music, method_orthogonal,
-    method_clean_sc, method_damas;
+    method_clean_sc, method_damas, method_cmf;
 
 static const method *const methods[] = {
     [BC_METHOD_DAS] = &method_das,
@@ -11,6 +11,7 @@ static const method *const methods[] = {
     [BC_METHOD_ORTHOGONAL] = &method_orthogonal,
     [BC_METHOD_CLEAN_SC] = &method_clean_sc,
     [BC_METHOD_DAMAS] = &method_damas,
+    [BC_METHOD_CMF] = &method_cmf,
 };
 
 const method *methods_find(bc_method index)

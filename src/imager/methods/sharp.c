@@ -67,6 +67,11 @@ static void queue_bins(const solver *v, bin_run bins, bool add)
     const layer_curve curve = {self->recipe.curve, v->s->config.gamma, self->norms, self->scales,
                                v->n_pixels};
     v->ops->add_layers(v->e->dev, curve, bins, layers, add, v->map);
+    if (!v->reference.absorptions)
+        return;
+    v->ops->refer_layers(v->e->dev, v->reference,
+                         curve.kind == CURVE_INVERSE ? -1 : 1 / curve.exponent, bins, layers);
+    v->ops->add_layers(v->e->dev, curve, bins, layers, add, v->referred);
 }
 
 void sharp_queue(const solver *v, const pending_blocks *pending)
@@ -90,7 +95,7 @@ static void queue_region_bin(void *context)
 double sharp_measure_bin(region_bin *job)
 {
     const int loudest = solver_fetch_layer(job, queue_region_bin, job->values);
-    return job->values[loudest];
+    return job->values[loudest] * solver_find_gain(job, loudest);
 }
 
 void sharp_check_shortfall(const map_evidence *last, const char *cure, notice_list *out)

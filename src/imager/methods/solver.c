@@ -2,6 +2,7 @@
 
 #include "kernels/survey.h"
 #include "src/imager/focus/subgrid.h"
+#include "src/imager/propagation/absorption.h"
 
 #include <assert.h>
 
@@ -9,6 +10,7 @@
 static const double dominant_share = 0.5, dominant_factor = 3;
 /* Of the band's power, in the bins that have such a mode. */
 static const double spoilt_share = 0.25;
+static const double max_absorbed_db = 150;
 enum { SAMPLED_BINS = 12, SAMPLED_MODES = 4 };
 
 buffer *solver_alloc(solver *v, const float *values, size_t count)
@@ -47,6 +49,51 @@ bool solver_plan_pixels(solver *v, const setup *s, bool remove_diagonal, bc_erro
     return v->pixel_plan != NULL;
 }
 
+void solver_find_ranges(const setup *s, float *ranges_m)
+{
+    static const mic_set none;
+    for (int pixel = 0; pixel < focus_count(&s->points); pixel++) {
+        double position_m[3];
+        focus_position(&s->points, focus_pixel(&s->points, pixel), position_m);
+        ranges_m[pixel] = (float)propagation_paths(&s->air, &none, position_m, NULL);
+    }
+}
+
+static bool check_gains(const solver *v, const float *ranges_m, double absorption, bc_error *error)
+{
+    for (int pixel = 0; pixel < v->n_pixels; pixel++)
+        if (fabs(absorption * (ranges_m[pixel] - v->reference.distance_m)) >
+            max_absorbed_db / (10 * M_LOG10E))
+            return FAIL(
+                error, BC_ERROR_SETTING,
+                "at %.0f Hz the air absorbs over %.0f dB between %.3g m and --reference-distance "
+                "%g, so a level there means nothing; lower --band, or leave out --humidity",
+                band_top_hz(&v->s->band), max_absorbed_db, ranges_m[pixel],
+                v->reference.distance_m);
+    return true;
+}
+
+static bool prepare_reference(solver *v, bc_error *error)
+{
+    const setup *s = v->s;
+    float *ranges_m = allocate((v->n_pixels + s->band.count) * sizeof *ranges_m, error);
+    if (!ranges_m)
+        return false;
+    float *absorptions = ranges_m + v->n_pixels;
+    solver_find_ranges(s, ranges_m);
+    for (int bin = 0; bin < s->band.count; bin++)
+        absorptions[bin] = (float)absorption_find(&s->config, s->band.frequencies_hz[bin]);
+    v->reference =
+        (level_reference){solver_alloc(v, ranges_m, v->n_pixels),
+                          setup_absorbs(s) ? solver_alloc(v, absorptions, s->band.count) : NULL,
+                          s->config.reference_m, v->n_pixels};
+    if (!v->finds.powers)
+        v->referred = solver_alloc(v, NULL, v->n_pixels);
+    const bool is_sane = check_gains(v, ranges_m, absorptions[s->band.count - 1], error);
+    free(ranges_m);
+    return is_sane;
+}
+
 static bool prepare(solver *v, bc_error *error)
 {
     const method *chosen = v->s->method;
@@ -55,6 +102,8 @@ static bool prepare(solver *v, bc_error *error)
     v->survey = solver_alloc(v, NULL, survey_count_values(focus_shape(&v->s->points)));
     v->state = allocate(chosen->state_size, error);
     if (!v->state || !chosen->prepare(v, error))
+        return false;
+    if (v->s->config.reference_m > 0 && !prepare_reference(v, error))
         return false;
     if (v->spot_radius > 0)
         v->shown = solver_alloc(v, NULL, v->n_pixels);
@@ -77,6 +126,8 @@ void solver_destroy(solver *v)
 {
     if (!v)
         return;
+    if (v->state && v->s->method->end)
+        v->s->method->end(v);
     for (int i = 0; i < v->n_buffers; i++)
         v->e->ops->free(v->e->dev, v->buffers[i]);
     v->ops->eigen_destroy(v->eigen);
@@ -89,18 +140,33 @@ void solver_destroy(solver *v)
 
 static void draw_finds(const solver *v)
 {
-    const int width = v->s->points.width, height = v->s->points.height;
+    const int width = v->s->points.width, height = v->n_pixels / width;
+    if (v->reference.distance_m > 0)
+        v->ops->refer_finds(v->e->dev, v->reference, v->finds);
     v->ops->scatter(v->e->dev, v->finds, (spot_shape){width, height, 0}, v->map);
     if (v->shown != v->map)
         v->ops->scatter(v->e->dev, v->finds, (spot_shape){width, height, v->spot_radius}, v->shown);
     v->e->ops->finish(v->e->dev, v->shown, 1, v->n_pixels, false, v->shown, v->tops);
 }
 
-void solver_queue(const solver *v, const pending_blocks *pending)
+static void finish_referred(const solver *v)
 {
-    v->s->method->queue(v, pending);
+    const engine *e = v->e;
+    if (!v->reference.absorptions) {
+        e->ops->finish(e->dev, v->map, 1, v->n_pixels, false, v->referred, v->tops);
+        v->ops->refer_layers(e->dev, v->reference, 1, (bin_run){0, 1}, v->referred);
+    }
+    e->ops->finish(e->dev, v->referred, 1, v->n_pixels, false, v->referred, v->tops);
+}
+
+void solver_queue(const solver *v, pending_blocks pending)
+{
+    if (v->s->method->queue)
+        v->s->method->queue(v, &pending);
     if (v->finds.powers)
         draw_finds(v);
+    if (v->referred)
+        finish_referred(v);
     v->e->ops->survey(v->e->dev, v->shown, focus_shape(&v->s->points), v->survey);
 }
 
@@ -111,8 +177,16 @@ int solver_fetch_layer(region_bin *job, void (*queue)(void *job), float *to)
     v->e->ops->download(v->e->dev, to, job->layer, v->n_pixels);
     int top = 0;
     for (int pixel = 1; pixel < v->n_pixels; pixel++)
-        top = to[pixel] > to[top] ? pixel : top;
+        if (job->is_inside[pixel] && (!job->is_inside[top] || to[pixel] > to[top]))
+            top = pixel;
     return top;
+}
+
+double solver_find_gain(const region_bin *job, int pixel)
+{
+    return job->reference_m > 0
+               ? exp(reference_log_gain(job->ranges_m[pixel], job->reference_m, job->absorption))
+               : 1;
 }
 
 bool solver_check_diagonal(const map_evidence *last, notice_list *out)

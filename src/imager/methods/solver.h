@@ -16,11 +16,16 @@ struct solver {
     buffer *shown;  /* the map itself, or its finds drawn as spots */
     buffer *tops;   /* of that */
     buffer *survey; /* likewise */
+    /* With a reference distance, finds are scaled where they lie. Any other map stays at the origin
+     * for the sake of its peaks, and gets a second one, to which the tops then belong. */
+    level_reference reference;
+    buffer *referred;
 
     /* The method sets these. */
     surface *grid;
     find_list finds; /* only where the map is made of them */
     int spot_radius;
+    double pitch_rad; /* of the points, where a method solves for them all; as in subgrid.h */
     void *state;
 
     /* What the functions below have made for it, so that the solver frees them. */
@@ -34,7 +39,7 @@ struct solver {
 /* Borrows the engine and the setup until destroyed. */
 solver *solver_create(const engine *e, const setup *s, bc_error *error);
 void solver_destroy(solver *v);
-void solver_queue(const solver *v, const pending_blocks *pending);
+void solver_queue(const solver *v, pending_blocks pending);
 
 /* For the methods. NULL `values` are zeros. Each but the first may be called once. */
 buffer *solver_alloc(solver *v, const float *values, size_t count);
@@ -45,8 +50,13 @@ bool solver_plan_pixels(solver *v, const setup *s, bool remove_diagonal, bc_erro
 size_t solver_matrix_values(const solver *v);
 
 /* Runs a step of a region's bin, downloads the layer that it leaves, and returns the
- * loudest pixel. */
+ * loudest pixel inside. */
 int solver_fetch_layer(region_bin *job, void (*queue)(void *job), float *to);
+/* What the reference distance multiplies the power at a pixel of the region by. */
+double solver_find_gain(const region_bin *job, int pixel);
+
+/* The path from each pixel to the origin. */
+void solver_find_ranges(const setup *s, float *ranges_m);
 
 /* For methods that decompose the matrices. Returns whether they have a diagonal, and else says so.
  */

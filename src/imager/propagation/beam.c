@@ -34,6 +34,12 @@ bc_beam *bc_beam_create(const bc_config *config, bc_error *error)
     bc_config_init(&sampled, sizeof sampled);
     copy_sized(&sampled, config);
     sampled.frequencies_hz = NULL;
+    if (sampled.travel_times_s) {
+        error_set(
+            error, BC_ERROR_SETTING,
+            "listening cannot follow --travel-times; give --flow and --shear-layer in their place");
+        return NULL;
+    }
     setup *s = check_known(config, error) ? configure_geometry(&sampled, error) : NULL;
     if (!s)
         return NULL;

@@ -1,12 +1,15 @@
 #include "src/imager/propagation/propagation.h"
 
 #include "kernels/path.h"
+#include "src/common/layer.h"
+#include "src/imager/propagation/travel_times.h"
 
 #include <string.h>
 
 static const double origin[3] = {0};
 
-bool propagation_resolve(propagation *air, const bc_config *config, bc_error *error)
+bool propagation_resolve(propagation *air, const bc_config *config, const mic_set *mics,
+                         bc_error *error)
 {
     static const steering_form forms[] = {
         [BC_STEERING_LEVEL] = FORM_LEVEL,
@@ -25,7 +28,13 @@ bool propagation_resolve(propagation *air, const bc_config *config, bc_error *er
     air->speed_m_s = config->speed_m_s;
     memcpy(air->mach, config->mach, sizeof air->mach);
     air->form = forms[config->steering];
-    return true;
+    if (config->has_shear_layer && config->travel_times_s)
+        return FAIL(
+            error, BC_ERROR_SETTING,
+            "--travel-times and --shear-layer both say how sound travels; give one of them");
+    return !config->has_shear_layer ||
+           layer_resolve(&air->layer, config->shear_layer_m, air->mach,
+                         (const double *)mics->positions_m, mics->count, error);
 }
 
 bool propagation_check_point(const double point_m[3], bc_error *error)
@@ -39,13 +48,14 @@ bool propagation_check_point(const double point_m[3], bc_error *error)
 double propagation_paths(const propagation *air, const mic_set *mics, const double point_m[3],
                          double *paths_m)
 {
-    const airflow flow = path_airflow(air->mach);
+    const airflow flow = path_airflow(air->mach, air->layer);
+    const shear bend = shear_prepare(air->layer, air->mach);
     const place from = path_place(&flow, point_m[0], point_m[1], point_m[2]);
     for (int m = 0; m < mics->count; m++) {
         const double *mic = mics->positions_m[m];
-        paths_m[m] = path_length_m(from, path_place(&flow, mic[0], mic[1], mic[2]));
+        paths_m[m] = path_bent_m(&bend, from, path_place(&flow, mic[0], mic[1], mic[2]));
     }
-    return path_to_origin_m(from);
+    return path_bent_m(&bend, from, (place){0});
 }
 
 double propagation_weights(const propagation *air, const mic_set *mics, const double point_m[3],
@@ -63,16 +73,12 @@ double propagation_weights(const propagation *air, const mic_set *mics, const do
     return origin_m;
 }
 
-void propagation_transfer(const propagation *air, const mic_set *mics, const double point_m[3],
-                          double frequency_hz, float (*transfer)[2])
+void propagation_add_detours(const propagation *air, const double point_m[3], double *paths_m)
 {
-    double paths_m[BC_MAX_MICS];
-    const double origin_m = propagation_paths(air, mics, point_m, paths_m);
-    for (int m = 0; m < mics->count; m++) {
-        const double phase = 2 * M_PI * frequency_hz / air->speed_m_s * (origin_m - paths_m[m]);
-        transfer[m][0] = (float)(origin_m / paths_m[m] * cos(phase));
-        transfer[m][1] = (float)(origin_m / paths_m[m] * sin(phase));
-    }
+    double distance_m;
+    if (air->given)
+        travel_times_add_detours(air->given,
+                                 focus_nearest(&air->given->points, point_m, &distance_m), paths_m);
 }
 
 double propagation_longest_delay_s(const propagation *air, const mic_set *mics)
@@ -88,5 +94,6 @@ void propagation_describe(const propagation *air, const mic_set *mics, steer_spe
     spec->n_mics = mics->count;
     spec->mics_m = (const double *)mics->positions_m;
     memcpy(spec->mach, air->mach, sizeof spec->mach);
+    spec->layer = air->layer;
     spec->form = air->form;
 }

@@ -2,6 +2,8 @@
 #include "src/imager/propagation/response.h"
 #include "src/common/wide.h"
 
+#include <string.h>
+
 /* The terms conj(w_m) a_m, for one bin after another. */
 typedef struct {
     int count;
@@ -42,11 +44,15 @@ WIDE_VECTORS static void respond(const setup *s, const double source_m[3], const
     double at_source[BC_MAX_MICS], paths_m[BC_MAX_MICS], step_re[BC_MAX_MICS], step_im[BC_MAX_MICS];
     propagation_weights(&s->air, &s->mics, source_m, at_source, paths_m);
     propagation_weights(&s->air, &s->mics, at_m, t.sizes, t.detours_m);
+    double delays_m[BC_MAX_MICS];
+    memcpy(delays_m, paths_m, t.count * sizeof *paths_m);
+    propagation_add_detours(&s->air, source_m, delays_m);
+    propagation_add_detours(&s->air, at_m, t.detours_m);
     const double kept = s->config.remove_diagonal ? 0 : 1;
     double own_sum = 0, own_diagonal = 0, diagonal = 0;
     for (int m = 0; m < t.count; m++) {
         t.sizes[m] /= paths_m[m];
-        t.detours_m[m] -= paths_m[m];
+        t.detours_m[m] -= delays_m[m];
         diagonal += t.sizes[m] * t.sizes[m];
         own_sum += at_source[m] / paths_m[m];
         own_diagonal += pow(at_source[m] / paths_m[m], 2);
@@ -71,6 +77,8 @@ bool response_has_same_delays(const setup *s, const double one_m[3], const doubl
     double paths_m[2][BC_MAX_MICS], least_m = INFINITY, most_m = -INFINITY;
     propagation_paths(&s->air, &s->mics, one_m, paths_m[0]);
     propagation_paths(&s->air, &s->mics, other_m, paths_m[1]);
+    propagation_add_detours(&s->air, one_m, paths_m[0]);
+    propagation_add_detours(&s->air, other_m, paths_m[1]);
     for (int m = 0; m < s->mics.count; m++) {
         const double detour_m = paths_m[1][m] - paths_m[0][m];
         least_m = detour_m < least_m ? detour_m : least_m;

@@ -11,7 +11,7 @@
 typedef struct {
     const bc_info *info;
     int n_maps;
-    const float *maps; /* [n_maps][height][width] */
+    const float *maps; /* [n_maps][n_pixels] */
     const level_unit *units;
     const double *frequencies_hz; /* NULL for a single map, which then has no such axis or column */
 } map_stack;
@@ -19,9 +19,9 @@ typedef struct {
 /* float32. */
 void export_npy(FILE *file, const map_stack *stack);
 
-/* frequency_hz,x_m,y_m,z_m,level_db, a pixel to a line. It writes one row of pixels, counted
- * through all the maps, and the heading before the first. */
-void export_csv_row(FILE *file, const map_stack *stack, int row);
+/* frequency_hz,x_m,y_m,z_m,level_db, a pixel to a line. It writes up to `count` pixels of one map,
+ * and the heading before the very first. */
+void export_csv_lines(FILE *file, const map_stack *stack, int index, int first, int count);
 
 /* One cell of text. A spreadsheet would run one that begins like a formula, so that gets a ' first.
  */

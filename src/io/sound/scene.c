@@ -2,16 +2,20 @@
  * read between its samples with a windowed sinc. */
 #include "src/io/sound/scene.h"
 
+#include "kernels/shear.h"
+#include "src/common/aperture.h"
+#include "src/common/layer.h"
 #include "src/common/sinc.h"
 
 #include <stdlib.h>
 
-enum { N_TAPS = 64, N_FRACTIONS = 4096 };
+enum { N_TAPS = 64, N_FRACTIONS = 4096, KNOT_FRAMES = 8, MAX_ROUNDS = 200 };
 static const double max_level_db = 200, max_reach_m = 1e5, min_path_m = 1e-3;
 
 struct scene {
     scene_spec spec;
     const mic_array *array;
+    shear bend;
     float taps[N_FRACTIONS][N_TAPS];
 };
 
@@ -42,6 +46,77 @@ static double find_path_m(const scene_spec *spec, const scene_source *source, co
     return path_m > min_path_m ? path_m : min_path_m;
 }
 
+/* The same through a shear layer, where the sound has left the source one path's time earlier. */
+static double find_bent_path_m(const scene *sim, const scene_source *source, const double at_m[3],
+                               int64_t frame)
+{
+    const scene_spec *spec = &sim->spec;
+    double path_m = 0, before_m = -1, d[3];
+    for (int round = 0; round < MAX_ROUNDS && fabs(path_m - before_m) > 1e-9; round++) {
+        const double share =
+            ((double)frame / spec->rate_hz - path_m / spec->speed_m_s) / spec->duration_s;
+        for (int i = 0; i < 3; i++)
+            d[i] = at_m[i] - source->from_m[i] - share * (source->to_m[i] - source->from_m[i]);
+        before_m = path_m;
+        path_m = shear_is_beyond(sim->bend.layer, at_m[2] - d[2])
+                     ? shear_path_m(&sim->bend, shear_measure(sim->bend.layer, d[0], d[1],
+                                                              at_m[2] - d[2], at_m[2]))
+                     : sqrt(dot(d, d));
+    }
+    return path_m > min_path_m ? path_m : min_path_m;
+}
+
+static bool stands_still(const scene_source *source)
+{
+    return source->from_m[0] == source->to_m[0] && source->from_m[1] == source->to_m[1] &&
+           source->from_m[2] == source->to_m[2];
+}
+
+/* Bent paths are costly, so they are found every KNOT_FRAMES, and joined by straight lines. */
+typedef struct {
+    bool is_known;
+    int64_t knot;
+    double paths_m[2]; /* at that knot and the next */
+} path_memory;
+
+static double follow_path_m(const scene *sim, const scene_source *source, const double wind[3],
+                            const double at_m[3], int64_t frame, path_memory *last)
+{
+    if (sim->bend.layer.side == 0)
+        return find_path_m(&sim->spec, source, wind, at_m, frame);
+    const int64_t knot = stands_still(source) ? 0 : frame - frame % KNOT_FRAMES;
+    if (!last->is_known || knot != last->knot) {
+        const bool follows = last->is_known && knot == last->knot + KNOT_FRAMES;
+        const double first_m =
+            follows ? last->paths_m[1] : find_bent_path_m(sim, source, at_m, knot);
+        *last = (path_memory){
+            true, knot, {first_m, find_bent_path_m(sim, source, at_m, knot + KNOT_FRAMES)}};
+    }
+    return last->paths_m[0] +
+           (last->paths_m[1] - last->paths_m[0]) * (double)(frame % KNOT_FRAMES) / KNOT_FRAMES;
+}
+
+/* A path jumps where its source crosses the layer. The first sound left it a little before the
+ * scene began. */
+static bool check_crossing(const scene_spec *spec, shear_layer layer, int index, bc_error *error)
+{
+    const scene_source *source = &spec->sources[index];
+    const double mach =
+        aperture_distance(source->from_m, source->to_m) / spec->duration_s / spec->speed_m_s;
+    const double lead_s = 2 * sqrt(dot(source->from_m, source->from_m)) / spec->speed_m_s /
+                          (1 - sqrt(dot(spec->mach, spec->mach)));
+    const double first_z_m =
+        source->from_m[2] - (source->to_m[2] - source->from_m[2]) * lead_s / spec->duration_s;
+    if (shear_is_beyond(layer, first_z_m) != shear_is_beyond(layer, source->to_m[2]))
+        return FAIL(error, BC_ERROR_SETTING,
+                    "--source %d goes through the shear layer; keep it to one side", index + 1);
+    return mach + sqrt(dot(spec->mach, spec->mach)) < 0.9 || mach == 0 ||
+           FAIL(error, BC_ERROR_SETTING,
+                "--source %d moves at Mach %.3g; with a shear layer, keep that and the flow below "
+                "0.9 together",
+                index + 1, mach);
+}
+
 static bool check_source(const scene_spec *spec, int index, bc_error *error)
 {
     const scene_source *source = &spec->sources[index];
@@ -68,17 +143,23 @@ static bool check_source(const scene_spec *spec, int index, bc_error *error)
                 index + 1, source->level_db, max_level_db);
 }
 
-static bool check_spec(const scene_spec *spec, bc_error *error)
+static bool check_spec(const scene_spec *spec, const mic_array *array, shear_layer *layer,
+                       bc_error *error)
 {
+    if (spec->has_layer && !layer_resolve(layer, spec->layer_m, spec->mach,
+                                          (const double *)array->positions_m, array->n_mics, error))
+        return false;
     for (int i = 0; i < spec->n_sources; i++)
-        if (!check_source(spec, i, error))
+        if (!check_source(spec, i, error) ||
+            (layer->side != 0 && !check_crossing(spec, *layer, i, error)))
             return false;
     return true;
 }
 
 scene *scene_create(const scene_spec *spec, const mic_array *array, bc_error *error)
 {
-    if (!check_spec(spec, error))
+    shear_layer layer = {0};
+    if (!check_spec(spec, array, &layer, error))
         return NULL;
     scene *sim = malloc(sizeof *sim);
     if (!sim) {
@@ -87,6 +168,7 @@ scene *scene_create(const scene_spec *spec, const mic_array *array, bc_error *er
     }
     sim->spec = *spec;
     sim->array = array;
+    sim->bend = shear_prepare(layer, spec->mach);
     for (int fraction = 0; fraction < N_FRACTIONS; fraction++)
         for (int tap = 0; tap < N_TAPS; tap++)
             sim->taps[fraction][tap] = (float)sinc_windowed(
@@ -145,8 +227,8 @@ static bool add_source(const scene *sim, int index, int64_t first_frame, int n_f
     for (int end = 0; end < 2 * n_mics; end++) {
         const int64_t frame = first_frame + (end % 2 ? n_frames : 0);
         const double *at_m = sim->array->positions_m[end / 2];
-        const double sent =
-            (double)frame - frames_per_m * find_path_m(spec, source, wind, at_m, frame);
+        const double sent = (double)frame - frames_per_m * follow_path_m(sim, source, wind, at_m,
+                                                                         frame, &(path_memory){0});
         earliest = sent < earliest ? sent : earliest;
         latest = sent > latest ? sent : latest;
     }
@@ -157,11 +239,13 @@ static bool add_source(const scene *sim, int index, int64_t first_frame, int n_f
         return false;
     for (int64_t i = 0; i < n_noise; i++)
         noise[i] = find_noise(sim, index, noise_start + i);
+    path_memory to_origin = {0}, to_mics[BC_MAX_MICS] = {{0}};
     for (int64_t frame = first_frame; frame < first_frame + n_frames; frame++) {
-        const double origin_m = find_path_m(spec, source, wind, (const double[3]){0}, frame);
+        const double origin_m =
+            follow_path_m(sim, source, wind, (const double[3]){0}, frame, &to_origin);
         for (int m = 0; m < n_mics; m++) {
             const double path_m =
-                find_path_m(spec, source, wind, sim->array->positions_m[m], frame);
+                follow_path_m(sim, source, wind, sim->array->positions_m[m], frame, &to_mics[m]);
             const double sent = (double)frame - frames_per_m * path_m;
             const double value =
                 source->tone_hz > 0

@@ -1,4 +1,5 @@
-/* Simulated sound with known truth. It shares no geometry with the imager, and so checks it. */
+/* Simulated sound with known truth. It shares no geometry with the imager but a shear layer's
+ * paths, and so checks it. */
 #ifndef BEAMCAM_SCENE_H
 #define BEAMCAM_SCENE_H
 
@@ -20,6 +21,8 @@ typedef struct {
     double speed_m_s, mach[3];
     double noise_db; /* each microphone's own white noise; -INFINITY for none */
     uint64_t seed;
+    bool has_layer; /* a shear layer at z = layer_m */
+    double layer_m;
 } scene_spec;
 
 typedef struct scene scene;

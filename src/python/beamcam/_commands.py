@@ -52,6 +52,7 @@ def map(
     The sound is a file, a list of files whose channels are joined, or samples of the shape
     (frames, channels) with `rate`. In its place, `csm` takes cross-spectral matrices of the shape
     (F, M, M), with `frequencies`. `array` is a preset, a file, or positions of the shape (M, 3).
+    `points` and `travel_times` take numbers too, in place of their files.
     """
     session = start("map", sound, csm, progress, keywords)
     result = session.call(lib.bc_session_map)

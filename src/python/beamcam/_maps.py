@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 
 class Peak(NamedTuple):
-    """`id` stays with a moving source. `ghost_of` counts from 1. Each is 0 where there is none."""
+    """`id` stays with a moving source. `ghost_of` counts from 1. Each is 0 where there is none.
+
+    `slice` is that of a volume. Among `points`, `index` is the point's own.
+    """
 
     level_db: float
     x_m: float
@@ -30,6 +33,11 @@ class Peak(NamedTuple):
     edge: bool
     id: int
     ghost_of: int
+    slice: int
+
+    @property
+    def index(self) -> int:  # type: ignore[override]
+        return self.col
 
 
 class Region(NamedTuple):
@@ -39,13 +47,23 @@ class Region(NamedTuple):
 
 def read_peak(p: Any) -> Peak:
     place = p.x_m, p.y_m, p.z_m, p.azimuth_deg, p.elevation_deg, p.col, p.row
-    return Peak(p.level_db, *place, p.edge, p.id, p.ghost_of)
+    return Peak(p.level_db, *place, p.edge, p.id, p.ghost_of, p.slice)
+
+
+def find_shape(info: Any) -> tuple[int, ...]:
+    if info.focus == lib.BC_FOCUS_POINTS:
+        return (info.width,)
+    if info.focus == lib.BC_FOCUS_VOLUME:
+        return info.depth, info.height, info.width
+    return info.height, info.width
 
 
 class Map(Figure):
     """The sound's power at each pixel, with row 0 at the top.
 
-    power, level_db   (height, width); with `bands`, (bands, height, width)
+    power, level_db   (height, width); of a volume (depth, height, width); of points (points,).
+                      With `bands`, those come first
+    positions_m       x, y and z of each, along a further axis
     peaks             loudest first
     across, up        each column's and row's place: metres, or degrees if `is_angular`
     unit              of the levels; `reference_power` is the mean square at 0 dB
@@ -58,7 +76,11 @@ class Map(Figure):
     __module__ = "beamcam"
 
     def __init__(
-        self, result: Any, files: Files | StoredFiles, power: NDArray[np.float32] | None
+        self,
+        result: Any,
+        files: Files | StoredFiles,
+        power: NDArray[np.float32] | None,
+        points_m: NDArray[np.float64] | None = None,
     ) -> None:
         info = result.info
         self._files, self._power = files, power
@@ -79,9 +101,13 @@ class Map(Figure):
         )
         self.distance_m: float = info.distance_m
         self.is_angular: bool = info.is_angular
-        self._shape: tuple[int, int] = info.height, info.width
+        self._is_slanted: bool = info.focus == lib.BC_FOCUS_CORNERS
+        self._shape = find_shape(info)
+        self._points_m: NDArray[np.float64] | None = points_m
+        if info.points_m and points_m is None:
+            self._points_m = copy_array(info.points_m, (info.n_pixels, 3), np.float64)
         self.bands = [
-            Map(band, StoredFiles({}), self.power[index])
+            Map(band, StoredFiles({}), self.power[index], self._points_m)
             for index, band in enumerate(walk(result.bands))
         ]
 
@@ -108,11 +134,26 @@ class Map(Figure):
         )
         return levels
 
-    @cached_property
-    def _axes(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def _restore_info(self) -> Any:
+        """Its pointers are no longer valid."""
         info = ffi.new("bc_info *")
         ffi.memmove(info, self._info, min(len(self._info), ffi.sizeof("bc_info")))
-        across, up = np.empty(self._shape[1]), np.empty(self._shape[0])
+        return info
+
+    @cached_property
+    def positions_m(self) -> NDArray[np.float64]:
+        if self._points_m is not None:
+            return self._points_m
+        info, positions = self._restore_info(), np.empty((*self._shape, 3))
+        lib.bc_info_pixels(info, 0, info.n_pixels, ffi.from_buffer("double[]", positions))
+        return positions
+
+    @cached_property
+    def _axes(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        if self._points_m is not None:
+            return self._points_m[:, 0], self._points_m[:, 1]
+        info = self._restore_info()
+        across, up = np.empty(info.width), np.empty(info.height)
         lib.bc_info_axes(info, ffi.from_buffer("double[]", across), ffi.from_buffer("double[]", up))
         return (np.degrees(across), np.degrees(up)) if self.is_angular else (across, up)
 
@@ -125,7 +166,11 @@ class Map(Figure):
         return self._axes[1]
 
     def plot(self, ax: Axes | None = None, **image_keywords: Any) -> Axes:
-        """Draws the levels with matplotlib. The keywords go to imshow, such as cmap or vmin."""
+        """Draws the levels with matplotlib. The keywords go to imshow, such as cmap or vmin.
+
+        A volume is seen from the array, with the loudest of each line of sight. So are points, and
+        the keywords then go to scatter.
+        """
         from beamcam._plots import plot_map
 
         return plot_map(self, ax, image_keywords)
@@ -140,7 +185,7 @@ class Map(Figure):
 
 def read_map(result: Any, files: Files) -> Map:
     """With its powers."""
-    shape: tuple[int, ...] = result.info.height, result.info.width
+    shape = find_shape(result.info)
     if result.bands:
         shape = (len(walk(result.bands)), *shape)
     return Map(result, files, copy_array(files.call(lib.bc_session_power), shape, np.float32))

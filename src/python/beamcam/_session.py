@@ -96,7 +96,10 @@ class Session:
             self.call(lib.bc_session_set_positions, describe(positions))
         for keyword, value in keywords.items():
             row = find_row(self.command, keyword)
-            if row.form == "FILE" and not row.repeats and is_sequence(value):
+            if keyword in ("points", "travel_times") and is_sequence(value):
+                keywords[keyword] = self.make_path(keyword + ".npy")
+                np.save(keywords[keyword], to_array(value, keyword))
+            elif row.form == "FILE" and not row.repeats and is_sequence(value):
                 keywords[keyword] = self.write_table(keyword, value)
         for keyword, value in keywords.items():
             if value is not None:
@@ -113,14 +116,18 @@ class Session:
     def read_option(self, word: bytes) -> None:
         self.call(lib.bc_session_read_option, 1, [ffi.new("char[]", word)])
 
-    def write_table(self, keyword: str, values: Any) -> str:
-        """Numbers in place of a text file. An empty row parts several tables."""
+    def make_path(self, name: str) -> str:
+        """For a file that lasts as long as the session."""
         folder = tempfile.mkdtemp(prefix="beamcam-")
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        return os.path.join(folder, name)
+
+    def write_table(self, keyword: str, values: Any) -> str:
+        """Numbers in place of a text file. An empty row parts several tables."""
         tables = list(values)
         if not tables or to_array(tables[0], keyword).ndim < 2:
             tables = [tables]
-        with open(os.path.join(folder, keyword), "w") as file:
+        with open(self.make_path(keyword), "w") as file:
             for table in tables:
                 rows = to_array(table, keyword)
                 if rows.ndim > 2:

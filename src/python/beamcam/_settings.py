@@ -70,13 +70,26 @@ def find_separators(row: Setting) -> list[str]:
     return re.findall(r"[:,]|x(?=[A-Z])", row.form.split("|")[0])
 
 
+def count_numbers(row: Setting) -> set[int]:
+    """A form such as X,Y[,Z] has two counts."""
+    needed = row._replace(form=re.sub(r"\[[,x][^]]*\]$", "", row.form))
+    return {len(find_separators(row)) + 1, len(find_separators(needed)) + 1}
+
+
+def is_shape(items: list[Any]) -> bool:
+    """Such as ("circle", x, y, r) or ("poly", corners)."""
+    return len(items) > 1 and isinstance(items[0], str) and items[0] in ("circle", "poly")
+
+
 def write_value(row: Setting, value: Any) -> str:
     if not row.form and isinstance(value, (bool, np.bool_)):
         return "on" if value else "off"
     parts, separators = flatten(value), find_separators(row)
-    if len(parts) != len(separators) + 1:
+    if is_shape(parts):
+        separators = [":", *([",", ":"] if parts[0] == "poly" else [","]) * len(parts)]
+    elif len(parts) not in count_numbers(row):
         return ",".join(parts) if parts else "none"
-    return "".join(a + b for a, b in zip(parts, [*separators, ""]))
+    return "".join(a + b for a, b in zip(["", *separators], parts))
 
 
 def write_values(row: Setting, value: Any) -> list[str]:
@@ -87,8 +100,10 @@ def write_values(row: Setting, value: Any) -> list[str]:
         return [write_value(row, value)]
     items = list(value)
     has_texts = any(is_text(item) for item in items)
-    is_one = not all(is_text(item) or is_sequence(item) for item in items) or (
-        not has_texts and len(flatten(items)) == len(find_separators(row)) + 1
+    is_one = (
+        is_shape(items)
+        or not all(is_text(item) or is_sequence(item) for item in items)
+        or (not has_texts and len(flatten(items)) in count_numbers(row))
     )
     return [write_value(row, item) for item in ([items] if is_one else items)]
 

@@ -54,7 +54,7 @@ static bool add_band(band_results *bands, average *whole, const series_band *ban
 {
     imaging *job = &whole->job;
     const int index = bands->count++;
-    const size_t n_pixels = (size_t)job->map.info.width * job->map.info.height;
+    const size_t n_pixels = job->map.info.n_pixels;
     mapping *map = &bands->maps[index];
     if (!map_band(bands, whole, band, map, error))
         return false;
@@ -62,7 +62,7 @@ static bool add_band(band_results *bands, average *whole, const series_band *ban
     if (!power)
         return false;
     power = memcpy(bands->powers + index * n_pixels, power, n_pixels * sizeof *power);
-    map->contoured = map->contoured ? power : NULL;
+    map->power = map->power ? power : NULL;
     regions_give(levels, map, band->first_bin, band->n_bins);
     bands->nominal_hz[index] = band->nominal_hz;
     bands->units[index] = map->unit;
@@ -94,7 +94,7 @@ bool bands_make(band_results *bands, average *whole, const series *wanted,
                 const region_levels *levels, scenery *behind, bc_error *error)
 {
     const bc_info *info = &whole->job.map.info;
-    const size_t n_values = (size_t)wanted->n_bands * info->width * info->height;
+    const size_t n_values = (size_t)wanted->n_bands * info->n_pixels;
     assert(wanted->n_bands > 0);
     bands->maps = calloc(wanted->n_bands, sizeof *bands->maps);
     bands->powers = malloc(n_values * sizeof *bands->powers);

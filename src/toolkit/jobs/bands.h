@@ -11,7 +11,7 @@ typedef struct {
     int count;
     bc_imager *imager;
     mapping *maps; /* [count] */
-    float *powers; /* this and the layers are [count][height][width] */
+    float *powers; /* this and the layers are [count][n_pixels] */
     uint32_t *layers;
     double nominal_hz[SERIES_MAX_BANDS];
     level_unit units[SERIES_MAX_BANDS];

@@ -2,6 +2,7 @@
  *
  * The rig is joined to a count of channels, and the screening to a type of sample. So the job
  * starts on silence that fits the array, and starts again if the first samples are otherwise. */
+#include "display/draw/figure.h"
 #include "src/io/export/export.h"
 #include "src/toolkit/maps/report.h"
 #include "src/toolkit/maps/scenery.h"
@@ -103,7 +104,7 @@ static bool draw(void *state, canvas *sheet, char description[DESCRIPTION_SIZE],
     picture content = mapping_describe(&job->map, job->set, job->title, self->period);
     scenery_lay_under(&self->behind, job->set, &content);
     imaging_describe(job, description);
-    return picture_draw(sheet, &content, error);
+    return figure_draw(sheet, &content, error);
 }
 
 static const float *find_power(void *state, bc_error *error)

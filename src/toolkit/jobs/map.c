@@ -1,7 +1,9 @@
 /* map: one map, averaged over the input; or one for each band of a series. */
+#include "display/draw/figure.h"
 #include "display/draw/sheet.h"
 #include "src/io/export/export.h"
 #include "src/io/export/matrix_output.h"
+#include "src/io/export/vti.h"
 #include "src/toolkit/jobs/bands.h"
 #include "src/toolkit/maps/report.h"
 
@@ -65,19 +67,29 @@ static bool measure_regions(map_job *self, const series *wanted, bc_error *error
     return true;
 }
 
+static bool check_outputs(const imaging *job, bc_error *error)
+{
+    const text_list *outputs = &job->set->outputs;
+    for (int i = 0; i < outputs->count; i++)
+        if (has_extension(outputs->items[i], ".vti"))
+            return vti_check(&job->map.info, error);
+    return true;
+}
+
 static bool run(void *state, bc_session *session, bc_error *error)
 {
     map_job *self = state;
     imaging *job = &self->whole.job;
     const settings *set = &session->used;
-    if (!outputs_check_kinds(set, PICTURE_FORMATS "|.npy|.csv", error) ||
+    if (!outputs_check_kinds(set, PICTURE_FORMATS "|.npy|.csv|.vti", error) ||
         !regions_name(&self->levels, set, error))
         return false;
     if (set->csm_output && !has_extension(set->csm_output, ".npy"))
         return FAIL(error, BC_ERROR_SETTING, "--save-csm is '%s'; name a .npy file",
                     set->csm_output);
-    if (!imaging_open(job, session, error) || !imaging_start(job, error) ||
-        !regions_check_view(job, error) || !mapping_read_outline(&job->map, set, error))
+    if (!imaging_open(job, session, error) || !check_outputs(job, error) ||
+        !imaging_start(job, error) || !regions_check_view(job, error) ||
+        !mapping_read_outline(&job->map, set, error))
         return false;
     series wanted = {0};
     if (set->bands && !series_choose(&wanted, job, set->bands == 1 ? 1 : 3, error))
@@ -123,7 +135,7 @@ static bool draw(void *state, canvas *sheet, char description[DESCRIPTION_SIZE],
     picture content = mapping_describe(&job->map, job->set, job->title, self->whole.period);
     scenery_lay_under(&self->behind, job->set, &content);
     imaging_describe(job, description);
-    return picture_draw(sheet, &content, error);
+    return figure_draw(sheet, &content, error);
 }
 
 static const float *find_power(void *state, bc_error *error)
@@ -134,12 +146,15 @@ static const float *find_power(void *state, bc_error *error)
 
 static bool write_csv(const imaging *job, const map_stack *stack, FILE *file, bc_error *error)
 {
-    const int n_rows = stack->n_maps * job->map.info.height;
-    for (int row = 0; row < n_rows; row++) {
-        if (!session_proceed(job->session, "writing", (double)row / n_rows, 0, error))
-            return false;
-        export_csv_row(file, stack, row);
-    }
+    enum { STRETCH = 1024 };
+    const int n_pixels = job->map.info.n_pixels;
+    for (int index = 0; index < stack->n_maps; index++)
+        for (int first = 0; first < n_pixels; first += STRETCH) {
+            if (!session_proceed(job->session, "writing",
+                                 (index + (double)first / n_pixels) / stack->n_maps, 0, error))
+                return false;
+            export_csv_lines(file, stack, index, first, STRETCH);
+        }
     return true;
 }
 
@@ -157,7 +172,12 @@ static bool write_data(void *state, const char *format, FILE *file, bc_error *er
         stack = (map_stack){&map->info, bands->count, stack.maps, bands->units, bands->nominal_hz};
     if (has_extension(format, ".csv"))
         return write_csv(&self->whole.job, &stack, file, error);
-    export_npy(file, &stack);
+    if (has_extension(format, ".npy"))
+        export_npy(file, &stack);
+    else if (vti_check(&map->info, error))
+        vti_write(file, &stack);
+    else
+        return false;
     return true;
 }
 
@@ -167,7 +187,7 @@ const bc_map *bc_session_map(bc_session *session, bc_error *error)
                                   sizeof(map_job),
                                   run,
                                   .end = end,
-                                  .formats = PICTURE_FORMATS "|.npy|.csv|.json",
+                                  .formats = PICTURE_FORMATS "|.npy|.csv|.vti|.json",
                                   .draw = draw,
                                   .write = write_data,
                                   .power = find_power};

@@ -59,6 +59,8 @@ static bool run(void *state, bc_session *session, bc_error *error)
         .speed_m_s = settings_config(set).speed_m_s,
         .noise_db = set->noise_db,
         .seed = (uint64_t)set->seed,
+        .has_layer = !isnan(set->shear_layer_m),
+        .layer_m = set->shear_layer_m,
     };
     memcpy(spec.sources, set->sources.items, sizeof spec.sources);
     memcpy(spec.mach, set->config.mach, sizeof spec.mach);

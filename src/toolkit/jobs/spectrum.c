@@ -8,10 +8,10 @@ typedef struct {
     average whole;
     series thirds; /* with no bands, rows are lines */
     region_levels places;
-    int n_rows;
+    int n_columns, n_rows;
     double frequencies_hz[BC_MAX_BINS];
-    double *levels_db; /* [n_areas][n_rows] */
-    plot_curve curves[MAX_AREAS];
+    double *levels_db; /* [n_columns][n_rows] */
+    plot_curve curves[MAX_AREAS + 1];
     bc_spectrum result;
 } table;
 
@@ -27,22 +27,21 @@ static void fill_column(table *t, int index)
     }
     const double total = regions_sum(&t->places, index, 0, map->info.n_bins);
     t->curves[index] =
-        (plot_curve){t->places.names[index], levels_db, level_from_power(map->unit, total)};
+        (plot_curve){t->places.name_list[index], levels_db, level_from_power(map->unit, total)};
 }
 
 static bool write_csv(void *state, const char *format, FILE *file, bc_error *error)
 {
     (void)format, (void)error;
     const table *t = state;
-    const int n_areas = t->whole.job.set->areas.count;
     fputs("frequency_hz", file);
-    for (int i = 0; i < n_areas; i++) {
+    for (int i = 0; i < t->n_columns; i++) {
         fputc(',', file);
-        export_csv_text(file, t->places.names[i]);
+        export_csv_text(file, t->places.name_list[i]);
     }
     for (int row = 0; row < t->n_rows; row++) {
         fprintf(file, "\n%.10g", t->frequencies_hz[row]);
-        for (int i = 0; i < n_areas; i++)
+        for (int i = 0; i < t->n_columns; i++)
             if (isfinite(t->curves[i].levels_db[row]))
                 fprintf(file, ",%.2f", t->curves[i].levels_db[row]);
             else
@@ -69,7 +68,7 @@ static bool draw(void *state, canvas *sheet, char description[DESCRIPTION_SIZE],
                           t->thirds.n_bands > 0,
                           t->n_rows,
                           t->frequencies_hz,
-                          job->set->areas.count,
+                          t->n_columns,
                           t->curves};
     imaging_describe(job, description);
     return plot_draw(sheet, &content, error);
@@ -77,7 +76,7 @@ static bool draw(void *state, canvas *sheet, char description[DESCRIPTION_SIZE],
 
 static bool check_request(const settings *set, bc_error *error)
 {
-    if (set->areas.count == 0)
+    if (set->areas.count == 0 && !set->adds_microphones)
         return FAIL(
             error, BC_ERROR_SETTING,
             "spectrum needs a place, such as --region fan=0.1:0.4,-0.2:0.1 or --at 10,5deg");
@@ -89,7 +88,7 @@ static bool run(void *state, bc_session *session, bc_error *error)
     table *t = state;
     imaging *job = &t->whole.job;
     const settings *set = &session->used;
-    const int n_areas = set->areas.count;
+    t->n_columns = set->areas.count + set->adds_microphones;
     if (!check_request(set, error) || !regions_name(&t->places, set, error) ||
         !imaging_open(job, session, error) || !imaging_start(job, error))
         return false;
@@ -98,21 +97,18 @@ static bool run(void *state, bc_session *session, bc_error *error)
     if (!regions_check_view(job, error))
         return false;
     t->n_rows = series_count_rows(&t->thirds, job->map.info.n_bins);
-    t->levels_db = allocate(sizeof *t->levels_db * n_areas * t->n_rows, error);
+    t->levels_db = allocate(sizeof *t->levels_db * t->n_columns * t->n_rows, error);
     if (!t->levels_db || !average_make(&t->whole, error) || !mapping_keep(&job->map, error))
         return false;
     session_tell(session, &t->thirds.warning);
     mapping_warn(&job->map, &t->thirds.warning);
     if (!regions_measure(&t->places, job, &t->thirds, error))
         return false;
-    for (int i = 0; i < n_areas; i++)
+    for (int i = 0; i < t->n_columns; i++)
         fill_column(t, i);
-    t->result = (bc_spectrum){sizeof t->result,
-                              mapping_publish(&job->map, t->whole.period),
-                              n_areas,
-                              t->n_rows,
-                              t->places.name_list,
-                              t->frequencies_hz,
+    t->result = (bc_spectrum){sizeof t->result,    mapping_publish(&job->map, t->whole.period),
+                              t->n_columns,        t->n_rows,
+                              t->places.name_list, t->frequencies_hz,
                               t->levels_db};
     average_release(&t->whole);
     return session_save_outputs(session, error);

@@ -101,7 +101,8 @@ static bool check_whole(average *whole, bool has_focused, bc_error *error)
 {
     imaging *job = &whole->job;
     notice blurred = {0};
-    if (!has_focused && !depth_check(job->session, &job->map, &blurred, error))
+    if (!has_focused && focusing_can_move(&job->map.config, &(bc_error){0}) &&
+        !depth_check(job->session, &job->map, &blurred, error))
         return false;
     /* A source that is out of focus is outdone by its own lobes, wherever they lie. */
     if (!blurred.code && !outside_look(&whole->around, &job->map, error))

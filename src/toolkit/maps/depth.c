@@ -94,6 +94,7 @@ static scan start_scan(bc_session *session, const mapping *map, bc_error *error)
     s.config.method = BC_METHOD_DAS;
     s.config.steering = BC_STEERING_LOCATION;
     s.config.remove_diagonal = true;
+    s.config.reference_m = 0;
     s.config.clip = BC_CLIP_BAND;
     s.config.sampling = BC_SAMPLING_LATTICE;
     /* A peak that falls between coarse pixels would seem to be out of focus. */
@@ -235,7 +236,8 @@ bool depth_check(bc_session *session, const mapping *map, notice *blurred, bc_er
         return true;
     if (!measure_band(map, &power, &middle, error))
         return false;
-    const bool is_comparable = !map->info.has_ratios && c->weighting == BC_WEIGHTING_NONE;
+    const bool is_comparable =
+        !map->info.has_ratios && c->weighting == BC_WEIGHTING_NONE && c->reference_m == 0;
     if (is_comparable && blurred_gain * map->peak_power > power)
         return true;
     scan s = start_scan(session, map, error);

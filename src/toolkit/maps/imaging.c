@@ -74,6 +74,7 @@ static void expect_work(const imaging *job, const settings *set, bc_config *conf
 static bc_config make_config(const imaging *job, const settings *set)
 {
     bc_config config = rig_config(&job->microphones, set);
+    focusing_lend(&job->tables, &config);
     config.keep_going = session_keep_going;
     config.keep_going_context = job->session;
     expect_work(job, set, &config);
@@ -85,12 +86,20 @@ bool imaging_open(imaging *job, bc_session *session, bc_error *error)
     job->session = session;
     job->set = &session->used;
     job->map.info.size = sizeof job->map.info;
-    if (!open_input(job, error))
+    if (!focusing_read_points(&job->tables, job->set, error) || !open_input(job, error))
         return false;
     snprintf(job->title, sizeof job->title, "%s",
              sound_is_card(job->name) ? job->name : basename(job->name));
     job->map.config = make_config(job, job->set);
-    return bc_config_check(&job->map.config, &job->map.info, error) || blame_input(job, error);
+    mapping *map = &job->map;
+    if (!focusing_check(job->set, &map->config, NULL, error))
+        return false;
+    if (!bc_config_check(&map->config, &map->info, error))
+        return blame_input(job, error);
+    if (!focusing_read_times(&job->tables, job->set, &map->info, map->config.n_mics, error))
+        return false;
+    focusing_lend(&job->tables, &map->config);
+    return focusing_check(job->set, &map->config, NULL, error);
 }
 
 bool imaging_start(imaging *job, bc_error *error)
@@ -132,6 +141,7 @@ void imaging_close(imaging *job)
 {
     imaging_release(job);
     mapping_end(&job->map);
+    focusing_end(&job->tables);
 }
 
 bool imaging_reconfigure(imaging *job, const settings *next, bc_error *error)
@@ -141,7 +151,8 @@ bool imaging_reconfigure(imaging *job, const settings *next, bc_error *error)
         config.band = BC_BAND_RANGE;
         memcpy(config.band_hz, job->fixed_band_hz, sizeof config.band_hz);
     }
-    if (!bc_imager_configure(job->map.imager, &config, error))
+    if (!focusing_check(next, &config, &job->map.config, error) ||
+        !bc_imager_configure(job->map.imager, &config, error))
         return false;
     if (next->distance.m != job->set->distance.m)
         job->of_depth = (notice){0};
@@ -255,6 +266,7 @@ void imaging_add_notices(const imaging *job, mapping *map)
     for (size_t i = 0; i < sizeof last_first / sizeof *last_first; i++)
         notices_insert(&map->notices, 0, screening_notice(&job->channels, last_first[i]));
     check_pace(job, map);
+    focusing_advise(job->set, &map->info, &map->notices);
     notices_insert_bunch(&map->notices, 0, &job->microphones.mics.array.warnings);
     notices_insert_bunch(&map->notices, 0, &job->microphones.warnings);
     mapping_warn(map, &job->of_depth);

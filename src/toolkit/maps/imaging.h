@@ -4,6 +4,7 @@
 #define BEAMCAM_IMAGING_H
 
 #include "src/io/capture/player.h"
+#include "src/toolkit/maps/focusing.h"
 #include "src/toolkit/maps/mapping.h"
 #include "src/toolkit/maps/relay.h"
 #include "src/toolkit/rig/screening.h"
@@ -25,6 +26,7 @@ typedef struct {
     relay *ahead; /* NULL unless the input reads anywhere */
     matrix_file *given;
     double fixed_band_hz[2]; /* unless 0, in place of the settings' band */
+    focus_tables tables;
     mapping map;
     notice of_depth; /* from --distance auto */
     double frame_s;  /* of sound, from one frame to the next; 0 for a single map */

@@ -1,9 +1,12 @@
 #include "src/toolkit/maps/leakage.h"
 
+#include "src/toolkit/maps/areas.h"
+
 #include <string.h>
 
 static const double range_db = 10;
-/* A place that shows this much of a source is in its main lobe, and is meant to measure it. */
+/* A place that shows this much of a source is in its main lobe, and is meant to measure it.
+ * Power integration is meant only for the sources inside. */
 static const double own_share = 0.5;
 enum { N_PEAKS = 16 };
 
@@ -23,7 +26,8 @@ bool leakage_start(leakage *lobes, const mapping *map, bc_error *error)
          peak < peaks + n_peaks && lobes->n_sources < LEAKAGE_MAX_SOURCES; peak++) {
         if (peak->ghost_of > 0)
             continue;
-        const bc_region pixel = {sizeof pixel, peak->col, peak->col, peak->row, peak->row};
+        const bc_region pixel = {sizeof pixel, peak->col,   peak->col,  peak->row,
+                                 peak->row,    peak->slice, peak->slice};
         if (!bc_imager_region(map->imager, &pixel, (int)n_bins,
                               lobes->powers + lobes->n_sources * n_bins, error))
             return false;
@@ -43,13 +47,22 @@ static bool find_loudest(const mapping *map, const bc_region *region, bc_spot *s
     const float *power = bc_imager_map(map->imager, error);
     if (!power)
         return false;
-    const int width = map->info.width;
-    int loudest = (region->first_row + region->last_row) / 2 * width +
-                  (region->first_col + region->last_col) / 2;
-    for (int row = region->first_row; row <= region->last_row; row++)
-        for (int col = region->first_col; col <= region->last_col; col++)
-            loudest = power[row * width + col] > power[loudest] ? row * width + col : loudest;
-    return bc_imager_spot(map->imager, loudest % width, loudest / width, spot, error);
+    const bc_info *info = &map->info;
+    int best_col = (region->first_col + region->last_col) / 2;
+    int best_line = (region->first_slice + region->last_slice) / 2 * info->height +
+                    (region->first_row + region->last_row) / 2;
+    float most = 0;
+    for (int slice = region->first_slice; slice <= region->last_slice; slice++)
+        for (int row = region->first_row; row <= region->last_row; row++)
+            for (int col = region->first_col, line = slice * info->height + row;
+                 col <= region->last_col; col++)
+                if (power[line * info->width + col] > most &&
+                    area_holds(region, info, col, row, slice)) {
+                    most = power[line * info->width + col];
+                    best_col = col;
+                    best_line = line;
+                }
+    return bc_imager_spot(map->imager, best_col, best_line, spot, error);
 }
 
 bool leakage_find(const leakage *lobes, const mapping *map, const bc_region *region, double *powers,
@@ -70,7 +83,11 @@ bool leakage_find(const leakage *lobes, const mapping *map, const bc_region *reg
             return false;
         for (size_t bin = 0; bin < n_bins; bin++)
             shown += shares[bin] * own[bin];
-        for (size_t bin = 0; bin < n_bins && shown < own_share * source->power; bin++)
+        const bool is_own =
+            region->integration == BC_INTEGRATION_POWER
+                ? area_holds(region, &map->info, source->col, source->row, source->slice)
+                : shown >= own_share * source->power;
+        for (size_t bin = 0; bin < n_bins && !is_own; bin++)
             powers[bin] += shares[bin] * own[bin];
     }
     return true;

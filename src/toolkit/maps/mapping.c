@@ -3,6 +3,7 @@
 #include "display/draw/axis.h"
 #include "display/draw/colormap.h"
 #include "display/draw/marks.h"
+#include "display/draw/projection.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -11,9 +12,9 @@ enum { TEXT_SIZE = 64 };
 
 bool mapping_read_outline(mapping *map, const settings *set, bc_error *error)
 {
-    if (!set->outline || strcmp(set->outline, "none") == 0)
+    if (!settings_names_file(set->outline))
         return true;
-    map->model = outline_read(set->outline, error);
+    map->model = point_table_read_outline(set->outline, error);
     return map->model != NULL;
 }
 
@@ -25,7 +26,7 @@ static void *copy(const void *from, size_t size)
 
 bool mapping_keep(mapping *map, bc_error *error)
 {
-    const size_t n_pixels = (size_t)map->info.width * map->info.height;
+    const size_t n_pixels = map->info.n_pixels;
     const float *power = bc_imager_map(map->imager, error);
     if (!power)
         return false;
@@ -36,7 +37,7 @@ bool mapping_keep(mapping *map, bc_error *error)
     if (!map->kept.power || !map->kept.layer || !map->kept.frequencies_hz || !map->kept.device)
         return FAIL_MEMORY(error);
     map->info.device = map->kept.device;
-    map->contoured = map->contoured ? map->kept.power : NULL;
+    map->power = map->power ? map->kept.power : NULL;
     map->info.frequencies_hz = map->kept.frequencies_hz;
     return true;
 }
@@ -55,10 +56,10 @@ static void check_outline(mapping *map, const settings *set)
     const bc_info *info = &map->info;
     if (!map->model || set->is_bare || marks_show_outline(map->model, info))
         return;
-    if (info->is_angular)
-        notices_raise(
-            &map->notices, NOTICE_OUTLINE_UNSEEN,
-            "the outline is not drawn, since it is in metres and --sphere has directions");
+    if (info->is_angular || info->focus == BC_FOCUS_POINTS)
+        notices_raise(&map->notices, NOTICE_OUTLINE_UNSEEN,
+                      "the outline is not drawn, since it is in metres and %s has directions",
+                      info->is_angular ? "--sphere" : "a picture of --points");
     else
         notices_raise(&map->notices, NOTICE_OUTLINE_UNSEEN,
                       "the outline lies outside the view, which spans %.3g:%.3g,%.3g:%.3g m; if it "
@@ -66,14 +67,26 @@ static void check_outline(mapping *map, const settings *set)
                       info->across[0], info->across[1], info->up[0], info->up[1]);
 }
 
-static bool fetch_contoured(mapping *map, const settings *set, bc_error *error)
+static bool has_contours(const mapping *map, const settings *set)
 {
-    map->contoured = NULL;
-    if (set->contour_step_db == 0 || set->is_bare || map->is_unseen ||
-        bc_method_describe(map->config.method)->finds_points)
+    return set->contour_step_db > 0 && !set->is_bare &&
+           !bc_method_describe(map->config.method)->finds_points;
+}
+
+/* At a reference distance, the far side of a lobe is louder than its peak. */
+static bool fetch_drawn(mapping *map, const settings *set, bc_error *error)
+{
+    const bool is_referred = map->config.reference_m > 0 && map->peak_power > 0 &&
+                             !bc_method_describe(map->config.method)->finds_points;
+    map->power = NULL;
+    map->top_power = map->peak_power;
+    if (map->is_unseen ||
+        !(is_referred || has_contours(map, set) || projection_is_needed(&map->info)))
         return true;
-    map->contoured = bc_imager_map(map->imager, error);
-    return map->contoured != NULL;
+    map->power = bc_imager_map(map->imager, error);
+    for (int pixel = 0; map->power && is_referred && pixel < map->info.n_pixels; pixel++)
+        map->top_power = map->power[pixel] > map->top_power ? map->power[pixel] : map->top_power;
+    return map->power != NULL;
 }
 
 static bool update_in_unit(mapping *map, const settings *set, bc_error *error)
@@ -92,6 +105,8 @@ static bool update_in_unit(mapping *map, const settings *set, bc_error *error)
         return false;
     map->info.size = sizeof map->info;
     bc_imager_info(map->imager, &map->info);
+    /* The imager's own copy goes with the imager. */
+    map->info.points_m = map->info.points_m ? map->config.points_m : NULL;
     map->peaks[0].size = sizeof *map->peaks;
     const int count = bc_imager_peaks(map->imager, set->range_db, map->peaks,
                                       set->max_peaks > 0 ? set->max_peaks : 1, error);
@@ -110,7 +125,7 @@ static bool make_relative(mapping *map, const settings *set, bc_error *error)
     if (map->peak_power == 0 && !power)
         return false;
     double top = map->peak_power;
-    for (int pixel = 0; power && pixel < map->info.width * map->info.height; pixel++)
+    for (int pixel = 0; power && pixel < map->info.n_pixels; pixel++)
         top = power[pixel] > top ? power[pixel] : top;
     map->unit = LEVEL_RELATIVE(top > 0 ? top : 1);
     return (isinf(set->max_db) && isinf(set->floor_db)) || update_in_unit(map, set, error);
@@ -120,8 +135,7 @@ bool mapping_update(mapping *map, const settings *set, level_unit absolute, bc_e
 {
     map->unit = absolute;
     if (!update_in_unit(map, set, error) ||
-        (map->info.has_ratios && !make_relative(map, set, error)) ||
-        !fetch_contoured(map, set, error))
+        (map->info.has_ratios && !make_relative(map, set, error)) || !fetch_drawn(map, set, error))
         return false;
     const bc_notice *const *of_imager = bc_imager_notices(map->imager, error);
     notices_clear(&map->notices);
@@ -145,6 +159,30 @@ static const char *name_method(const mapping *map, char text[TEXT_SIZE])
     return text;
 }
 
+/* Such as "64x48x32 points". Returns `text`. */
+static const char *name_focus(const bc_info *info, char text[TEXT_SIZE])
+{
+    if (info->focus == BC_FOCUS_POINTS)
+        snprintf(text, TEXT_SIZE, "%d point%s", info->n_pixels, info->n_pixels == 1 ? "" : "s");
+    else if (info->focus == BC_FOCUS_VOLUME)
+        snprintf(text, TEXT_SIZE, "%dx%dx%d points", info->width, info->height, info->depth);
+    else if (info->focus == BC_FOCUS_CORNERS)
+        snprintf(text, TEXT_SIZE, "plane %.3g m from the origin", info->distance_m);
+    else
+        snprintf(text, TEXT_SIZE, "%s %g m",
+                 info->is_angular ? "sphere of radius" : "plane at z =", info->distance_m);
+    return text;
+}
+
+/* Such as ", levels at 1 m", or "". Returns `text`. */
+static const char *name_reference(const mapping *map, char text[TEXT_SIZE])
+{
+    text[0] = '\0';
+    if (map->config.reference_m > 0 && !map->info.has_ratios)
+        snprintf(text, TEXT_SIZE, ", levels at %g m", map->config.reference_m);
+    return text;
+}
+
 const char *mapping_name_sampling(const mapping *map)
 {
     return map->info.sampling == BC_SAMPLING_EXACT ? "every pixel" : "lattice";
@@ -153,7 +191,8 @@ const char *mapping_name_sampling(const mapping *map)
 const char *mapping_caption(mapping *map, const char *period, bool with_peak)
 {
     const bc_info *info = &map->info;
-    char level[NUMBER_SIZE], peak[TEXT_SIZE] = "", band[TEXT_SIZE], method[TEXT_SIZE];
+    char level[NUMBER_SIZE], peak[TEXT_SIZE] = "", band[TEXT_SIZE], method[TEXT_SIZE],
+                             focus[TEXT_SIZE], reference[TEXT_SIZE];
     snprintf(band, sizeof band, "%.0f–%.0f", info->band_hz[0], info->band_hz[1]);
     if (info->band_hz[0] == info->band_hz[1])
         snprintf(band, sizeof band, "%g", info->band_hz[0]);
@@ -161,10 +200,9 @@ const char *mapping_caption(mapping *map, const char *period, bool with_peak)
         snprintf(peak, sizeof peak, "  ·  peak %s %s",
                  axis_format(level, level_from_power(map->unit, map->peak_power), 1, ""),
                  map->unit.name);
-    snprintf(map->caption, sizeof map->caption, "%s Hz  ·  %s, %d microphones  ·  %s %g m  ·  %s%s",
-             band, name_method(map, method), info->n_mics,
-             info->is_angular ? "sphere of radius" : "plane at z =", info->distance_m, period,
-             peak);
+    snprintf(map->caption, sizeof map->caption, "%s Hz  ·  %s, %d microphones  ·  %s%s  ·  %s%s",
+             band, name_method(map, method), info->n_mics, name_focus(info, focus),
+             name_reference(map, reference), period, peak);
     return map->caption;
 }
 
@@ -201,12 +239,12 @@ picture mapping_describe(mapping *map, const settings *set, const char *title, c
         .scale = &map->scale,
         .layer = has_colours ? layer : NULL,
         .remark = find_remark(map),
-        .top_power = map->scale.top_power > 0 ? map->scale.top_power : map->peak_power,
+        .top_power = map->scale.top_power > 0 ? map->scale.top_power : map->top_power,
         .unit = map->unit,
         .peaks = map->peaks,
         .n_peaks = map->n_peaks,
-        .power = map->contoured,
-        .contour_step_db = set->contour_step_db,
+        .power = map->power,
+        .contour_step_db = has_contours(map, set) ? set->contour_step_db : 0,
         .model = set->is_bare ? NULL : map->model,
         .regions = map->regions,
         .n_regions = set->is_bare ? 0 : map->n_regions,
@@ -222,18 +260,23 @@ static void summarise(mapping *map, const char *period)
 {
     const bc_info *info = &map->info;
     const bool has_sound = info->bin_hz > 0;
-    char from[TEXT_SIZE] = "", blocks[TEXT_SIZE] = "", method[TEXT_SIZE];
+    char from[TEXT_SIZE] = "", blocks[TEXT_SIZE] = "", method[TEXT_SIZE], focus[TEXT_SIZE],
+         reference[TEXT_SIZE];
+    snprintf(focus, sizeof focus, "%g m", info->distance_m);
+    if (info->focus >= BC_FOCUS_CORNERS)
+        name_focus(info, focus);
     if (info->band_hz[0] < info->band_hz[1])
         snprintf(from, sizeof from, "%.0f to ", info->band_hz[0]);
     if (has_sound)
         snprintf(blocks, sizeof blocks, "%lld block%s from ", (long long)info->n_blocks,
                  info->n_blocks == 1 ? "" : "s");
     snprintf(map->summary, sizeof map->summary,
-             "%.16s%.0f Hz%s, %d microphones over %.3g m, %.40s%s; %s at %g m; %s, %s", from,
+             "%.16s%.0f Hz%s, %d microphones over %.3g m, %.40s%s; %s %s %s%s; %s, %s", from,
              info->band_hz[1],
              map->config.band == BC_BAND_USEFUL && has_sound ? " (the array's useful band)" : "",
              info->n_mics, info->aperture_m, blocks, period, name_method(map, method),
-             info->distance_m, info->backend, mapping_name_sampling(map));
+             info->focus == BC_FOCUS_CORNERS ? "on a" : "at", focus, name_reference(map, reference),
+             info->backend, mapping_name_sampling(map));
 }
 
 bc_map *mapping_publish(mapping *map, const char *period)
@@ -251,7 +294,8 @@ bc_map *mapping_publish(mapping *map, const char *period)
                                          at->row,
                                          0,
                                          at->edge,
-                                         .ghost_of = at->ghost_of};
+                                         .ghost_of = at->ghost_of,
+                                         .slice = at->slice};
         map->peak_list[i] = &map->public_peaks[i];
     }
     map->peak_list[map->n_peaks] = NULL;

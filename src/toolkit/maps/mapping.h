@@ -7,14 +7,14 @@
 #include "src/toolkit/maps/identities.h"
 #include "src/toolkit/settings/settings.h"
 
-enum { CAPTION_SIZE = 256 };
+enum { CAPTION_SIZE = 448 };
 
 typedef struct {
     bc_config config;
     bc_imager *imager;
     bool is_unseen;      /* so it needs no colours */
     bool is_see_through; /* the layer, where it is quiet */
-    outline *model;      /* to draw over the map; or NULL */
+    point_table *model;  /* to draw over the map; or NULL */
 
     /* As of the last update. */
     bc_info info;
@@ -23,7 +23,8 @@ typedef struct {
     double peak_power; /* 0 if no source stands out */
     int n_peaks;
     bc_spot peaks[MAX_PEAKS];
-    const float *contoured; /* the map, if it gets contours; else NULL */
+    const float *power; /* the map, where the picture needs more than its colours; else NULL */
+    double top_power;   /* of the colours, where they follow the map */
     int n_regions;
     marked_region regions[MAX_AREAS];
     notice_list notices;

@@ -1,5 +1,6 @@
 #include "src/toolkit/maps/outside.h"
 
+#include "src/common/axes.h"
 #include "src/common/symmetry.h"
 
 /* Larger arrays have beams that this grid would miss, low side lobes, and a high cost. */
@@ -8,8 +9,10 @@ static const double step_rad = 2 * M_PI / (WIDTH - 1);
 static const double about_as_loud = 0.8; /* 1 dB */
 static const double origin[3] = {0};
 
-static bool is_outside(const double direction[3], const bc_info *view)
+static bool is_outside(const double in_space[3], const bc_info *view)
 {
+    double direction[3];
+    axes_locate(view->axes, in_space, direction);
     const double reach_m = view->distance_m / direction[2], margin_m = step_rad * reach_m;
     const double x_m = direction[0] * reach_m, y_m = direction[1] * reach_m;
     return direction[2] <= 0 || x_m < view->across[0] - margin_m ||
@@ -43,6 +46,7 @@ static int find_peaks(bc_imager **side, const mapping *map, bc_config config,
                       bc_spot peaks[N_PEAKS], bc_error *error)
 {
     config.method = BC_METHOD_DAS;
+    config.reference_m = 0;
     config.sampling = BC_SAMPLING_EXACT;
     peaks[0] = (bc_spot){.size = sizeof *peaks};
     if (!mapping_share(side, map->imager, &config, error) || !bc_imager_update(*side, NULL, error))
@@ -54,7 +58,8 @@ bool outside_look(lookout *look, mapping *map, bc_error *error)
 {
     const bc_info *view = &map->info;
     look->has_found = false;
-    if (map->peak_power == 0 || view->is_angular || view->distance_m < view->aperture_m ||
+    if (map->peak_power == 0 || view->is_angular || view->focus >= BC_FOCUS_VOLUME ||
+        map->config.travel_times_s || view->distance_m < view->aperture_m ||
         view->n_mics > MAX_MICS)
         return true;
     /* The sphere lies round the origin, so it says little of an array that is elsewhere. */

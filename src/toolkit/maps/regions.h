@@ -2,20 +2,24 @@
 #ifndef BEAMCAM_REGIONS_H
 #define BEAMCAM_REGIONS_H
 
+#include "src/toolkit/maps/areas.h"
 #include "src/toolkit/maps/series.h"
 
 /* Starts as zeros. */
 typedef struct {
     int count;
     char names[MAX_AREAS][AREA_NAME_SIZE];
-    const char *name_list[MAX_AREAS];
-    bc_region pixels[MAX_AREAS];
+    const char *name_list[MAX_AREAS + 1]; /* with the microphones' column, if there is one */
+    placed_area places[MAX_AREAS];
+    bool is_polygon[MAX_AREAS];
     int n_bins;
-    double *powers; /* [count][n_bins]; those of delay and sum may be negative */
+    double *powers; /* [count + 1][n_bins]: the last are the microphones'. Those of das may be
+                       negative */
 } region_levels;
 
-/* Ask these two before the long work. The first gives the names, and refuses a method with no
- * levels. The second refuses a region outside the view, wherever that is known by then. */
+/* Ask these two before the long work. The first gives the names, and refuses a bad polygon and a
+ * method with no levels. The second refuses a region outside the view, wherever that is known by
+ * then. */
 bool regions_name(region_levels *levels, const settings *set, bc_error *error);
 bool regions_check_view(const imaging *job, bc_error *error);
 

@@ -13,6 +13,10 @@ json_t *report_peaks(const bc_map *map)
                       round_to(peak->azimuth_deg, 1e3), "elevation_deg",
                       round_to(peak->elevation_deg, 1e3), "level_db", round_to(peak->level_db, 1e3),
                       "col", peak->col, "row", peak->row, "edge", peak->edge);
+        if (map->info->focus == BC_FOCUS_VOLUME)
+            json_put(&item, "slice", json_integer(peak->slice));
+        if (map->info->focus == BC_FOCUS_POINTS)
+            json_put(&item, "index", json_integer(peak->col));
         if (peak->id > 0)
             json_put(&item, "id", json_integer(peak->id));
         if (peak->ghost_of > 0)
@@ -60,8 +64,39 @@ void report_put_notices(json_t **object, const bc_notice *const *notices)
     json_put(object, "notices", items);
 }
 
+static json_t *describe_corners(const bc_info *info)
+{
+    json_t *corners = json_array();
+    for (int i = 0; i < 3; i++) {
+        double at[3];
+        bc_info_position(info, info->across[i == 1], info->up[i < 2], at);
+        json_add(&corners, json_pack("[fff]", round_to(at[0], 1e9), round_to(at[1], 1e9),
+                                     round_to(at[2], 1e9)));
+    }
+    return json_pack("{si si so s[ff] s[ff]}", "width", info->width, "height", info->height,
+                     "corners_m", corners, "across_m", round_to(info->across[0], 1e9),
+                     round_to(info->across[1], 1e9), "up_m", round_to(info->up[0], 1e9),
+                     round_to(info->up[1], 1e9));
+}
+
+static json_t *describe_solid(const bc_info *info)
+{
+    json_t *grid = json_pack("{si si s[ff] s[ff] s[ff]}", "width", info->width, "height",
+                             info->height, "x_m", info->across[0], info->across[1], "y_m",
+                             info->up[0], info->up[1], "z_m", info->z_m[0], info->z_m[1]);
+    if (info->focus == BC_FOCUS_VOLUME)
+        json_put(&grid, "depth", json_integer(info->depth));
+    else
+        json_put(&grid, "n_points", json_integer(info->n_pixels));
+    return grid;
+}
+
 static json_t *describe_grid(const bc_info *info)
 {
+    if (info->focus == BC_FOCUS_CORNERS)
+        return describe_corners(info);
+    if (info->focus >= BC_FOCUS_VOLUME)
+        return describe_solid(info);
     const bool is_angular = info->is_angular;
     const double scale = is_angular ? to_degrees(1) : 1;
     return json_pack("{si si s[ff] s[ff] sf}", "width", info->width, "height", info->height,
@@ -82,9 +117,12 @@ static void put_regions(json_t **object, const bc_map *map)
         const bc_region *pixels = region->pixels;
         json_t *level =
             isfinite(region->level_db) ? json_real(round_to(region->level_db, 1e3)) : json_null();
-        json_add(&list, json_pack("{so so s[ii] s[ii]}", "name", describe_text(region->name),
-                                  "level_db", level, "cols", pixels->first_col, pixels->last_col,
-                                  "rows", pixels->first_row, pixels->last_row));
+        json_t *item = json_pack("{so so s[ii] s[ii]}", "name", describe_text(region->name),
+                                 "level_db", level, "cols", pixels->first_col, pixels->last_col,
+                                 "rows", pixels->first_row, pixels->last_row);
+        if (map->info->focus == BC_FOCUS_VOLUME)
+            json_put(&item, "slices", json_pack("[ii]", pixels->first_slice, pixels->last_slice));
+        json_add(&list, item);
     }
     json_put(object, "regions", list);
 }
@@ -116,6 +154,8 @@ json_t *report_map(const mapping *map, bool with_frequencies)
         text_choice(WEIGHTING_NAMES, map->config.weighting, weighting), "n_blocks",
         info->bin_hz > 0 ? json_integer(info->n_blocks) : json_null(), "backend", info->backend,
         "sampling", info->sampling == BC_SAMPLING_EXACT ? "exact" : "lattice");
+    if (map->config.reference_m > 0 && !info->has_ratios)
+        json_put(&whole, "reference_distance_m", json_real(map->config.reference_m));
     report_put_notices(&whole, map->notices.items);
     json_put(&whole, "grid", describe_grid(info));
     json_put(&whole, "peaks", report_peaks(&map->result));

@@ -57,7 +57,7 @@ static bool take_photo(scenery *behind, bc_error *error)
 bool scenery_open(scenery *behind, imaging *job, double fps, bc_error *error)
 {
     const settings *set = job->set;
-    if (!set->background || strcmp(set->background, "none") == 0)
+    if (!settings_names_file(set->background))
         return true;
     const double start_s = set->background_start_s + set->start_s;
     behind->spec =

@@ -16,8 +16,8 @@ static void check_flow(const measurement *measured, notice_bunch *warnings)
     notice *unused = bunch_raise(
         warnings, NOTICE_UNUSED_FLOW,
         "the file states a flow%s%s%s, which is not applied, so sources show downstream of their "
-        "places; give --flow %s if the microphones stand in it. Outside a jet, whose shear layer "
-        "bends the sound, that corrects too much; --flow 0,0,0 silences this",
+        "places; give --flow %s if the microphones stand in it. If they stand outside a jet, add "
+        "--shear-layer with the z of its edge; --flow 0,0,0 silences this",
         has_type ? " (" : "", measured->flow_type, has_type ? ")" : "", flow);
     notice_set_remedy(unused, "--flow %s", flow);
 }
@@ -25,7 +25,8 @@ static void check_flow(const measurement *measured, notice_bunch *warnings)
 bool conditions_take(settings *set, const char *name, const measurement *measured,
                      notice_bunch *warnings, bc_error *error)
 {
-    if (set->commands & FOCUSING && !IS_GIVEN(set, config.mach))
+    if (set->commands & FOCUSING && !IS_GIVEN(set, config.mach) &&
+        !settings_names_file(set->travel_times))
         check_flow(measured, warnings);
     const double speed_m_s = measured->speed_m_s;
     if (set->commands == RECORD || isnan(speed_m_s) || IS_GIVEN(set, config.speed_m_s) ||

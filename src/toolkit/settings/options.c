@@ -281,7 +281,8 @@ static void write_row(FILE *file, const settings *set, const setting_row *row)
         const setting_row *of_points = table_find("at", strlen("at"));
         for (const area *part = set->areas.items; part < set->areas.items + set->areas.count;
              part++)
-            write_option(file, part->is_point ? &of_points->facts : &row->facts, part->text);
+            write_option(file, part->shape == AREA_POINT ? &of_points->facts : &row->facts,
+                         part->text);
     } else if (row->offset == offsetof(settings, array) && set->array == settings_positions_name) {
         fputs("# Give --array yourself: the positions were given as numbers.\n", file);
     } else if (row->kind != &as_point) {

@@ -7,6 +7,7 @@
 #include "src/io/sound/scene.h"
 #include "src/io/sound/sound.h"
 #include "src/io/text.h"
+#include "src/toolkit/settings/area_text.h"
 
 enum {
     MAX_OUTPUTS = 16,
@@ -19,7 +20,7 @@ enum {
     MAX_FPS = 1000
 };
 
-#define METHOD_NAMES "das|capon|functional|music|orthogonal|clean-sc|damas"
+#define METHOD_NAMES "das|capon|functional|music|orthogonal|clean-sc|damas|cmf"
 #define BACKEND_NAMES "auto|cuda|cpu|reference"
 #define WEIGHTING_NAMES "none|a|c|phat"
 #define WORKLOAD_NAMES "spiral32|uma16|tunnel64|ultra128"
@@ -53,6 +54,7 @@ enum {
     MOVING = VIEW | VIDEO | TRACK,
     AVERAGING = MAP | SPECTRUM, /* over the whole input */
     IMAGING = PICTURING | TRACK | SPECTRUM,
+    SOLID = IMAGING & ~(VIEW | VIDEO), /* they take a volume or a list */
     FOCUSING = IMAGING | LISTEN,
     RIGGED = FOCUSING | RECORD | CHECK_SETUP, /* they join an array to an input */
     LISTENING = RIGGED | CALIBRATE,
@@ -63,15 +65,6 @@ typedef struct {
     int count;
     int channels[BC_MAX_MICS]; /* from 0 */
 } channel_list;
-
-/* A point or a rectangle of the focus surface. */
-typedef struct {
-    const char *text; /* as typed: the name is its first name_length bytes */
-    int name_length;
-    bool is_point, is_in_degrees;
-    double across[2], up[2];
-    bool is_from_file; /* of options */
-} area;
 
 typedef struct {
     int count;
@@ -124,23 +117,36 @@ typedef struct {
     /* Only the fields that no other one here stands for. settings_config gives the whole. */
     bc_config config;
     band_choice band;
-    int bands; /* 0 is one map, 1 third octaves and 2 octaves */
-    int size[2];
+    int bands;   /* 0 is one map, 1 third octaves and 2 octaves */
+    int size[3]; /* the last is 0 unless it is given; settings_size has those that count */
     double fov_deg;
     struct {
         bool is_used;
         double bounds_m[4];
     } plane;
     struct {
+        bool is_used;
+        double m[9];
+    } corners;
+    struct {
+        bool is_used;
+        double bounds_m[6];
+    } volume;
+    const char *points;
+    struct {
         double m;
         bool is_auto;     /* it is still to be found */
         bool is_replaced; /* by a later plane's, which differs */
     } distance;
     bool is_sphere, acts_as_nano;
-    double temperature_c; /* NaN: config.speed_m_s counts */
+    double temperature_c;                                /* NaN: config.speed_m_s counts */
+    double shear_layer_m, humidity_percent, reference_m; /* NaN: none */
+    const char *travel_times;
     int keeps_diagonal;
 
     area_list areas;
+    int integration; /* a bc_integration */
+    bool adds_microphones;
     int resolution;                    /* 0 is lines, and 1 third octaves */
     double range_db, max_db, floor_db; /* the last two may be -INFINITY: not given */
     int colormap, max_peaks;
@@ -166,10 +172,16 @@ typedef struct {
 
 extern const char settings_positions_name[];
 
-/* The settings in the forms that other parts take. The first lacks the array and the sound. */
+/* The settings in the forms that other parts take. The first lacks the array, the sound, and what
+ * files hold of the focus. */
 bc_config settings_config(const settings *set);
+bc_focus settings_focus(const settings *set);
+const int *settings_size(const settings *set);
 array_spec settings_array(const settings *set);
 lens settings_lens(const settings *set);
+
+/* Whether such a setting has a value other than "none". */
+bool settings_names_file(const char *value);
 
 /* A picture's title, which is `name` unless the user has given one. */
 const char *settings_title(const settings *set, const char *name);

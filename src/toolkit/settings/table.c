@@ -27,14 +27,21 @@ const setting_row setting_table[] = {
      MAP, &as_text, AT(csm_output), .is_path = true, .is_unstored = true},
 
     {ABOUT(NULL, NULL, NULL, "Points and regions")},
-    {ABOUT_EACH("region", "[NAME=]X0:X1,Y0:Y1",
-     "a rectangle in metres on the focus plane, or in azimuth and elevation if it ends in deg; may "
-     "repeat. map outlines it and prints its level, but passes over it in option files"),
+    {ABOUT_EACH("region", "[NAME=]X0:X1,Y0:Y1[,Z0:Z1]",
+     "a rectangle in metres on the focus plane, or a box among --volume or --points; or circle:X,Y,R "
+     "or poly:X,Y:X,Y:X,Y...; in azimuth and elevation if it ends in deg; may repeat. map outlines it "
+     "and prints its level, but passes over it in option files"),
      AVERAGING, &as_region, AT(areas), .not_from_files = MAP,
-     .expected = "[NAME=]X0:X1,Y0:Y1 with the lower bounds first, such as fan=0.1:0.4,-0.2:0.1 or 5:15,0:10deg, at most 32 times"},
-    {ABOUT_EACH("at", "[NAME=]X,Y",
-     "a point in metres on the focus plane, or in azimuth and elevation if it ends in deg"),
-     SPECTRUM | LISTEN, &as_point, AT(areas), .expected = "[NAME=]X,Y such as fan=0.2,0.1 or 10,5deg, at most 32 times"},
+     .expected = "[NAME=]X0:X1,Y0:Y1 with the lower bounds first, such as fan=0.1:0.4,-0.2:0.1 or 5:15,0:10deg; or "
+     "X0:X1,Y0:Y1,Z0:Z1, circle:X,Y,R with R above 0, or poly:X,Y:X,Y:X,Y with up to 256 corners; at most 32 times"},
+    {ABOUT_EACH("at", "[NAME=]X,Y[,Z]",
+     "a point in metres on the focus plane, or with Z in space; or in azimuth and elevation if it ends in deg"),
+     SPECTRUM | LISTEN, &as_point, AT(areas), .expected = "[NAME=]X,Y such as fan=0.2,0.1 or 10,5deg, or X,Y,Z; at most 32 times"},
+    {ABOUT("integration", "lobe|power", "lobe",
+     "of a region by das: lobe gives its loudest source, and power all its sources, such as an edge"),
+     AVERAGING | VIEW, &as_choice, AT(integration), FOLLOWS_BY_DRAWING},
+    {ABOUT("microphones", NULL, NULL, "add a last column: the microphones' mean level"),
+     SPECTRUM, &as_switch, AT(adds_microphones)},
     {ABOUT("aim", "X,Y,Z", NULL, "roughly where the one source is, in metres: finds a mirrored or turned array"),
      CHECK_SETUP, &as_aim, AT(aim_m)},
     {ABOUT("resolution", "line|third", "line", "a row for each bin, or for each third octave"),
@@ -85,6 +92,8 @@ const setting_row setting_table[] = {
      CALIBRATE, &as_number, AT(calibrator_db), .least = 40, .most = 180},
     {ABOUT("weighting", WEIGHTING_NAMES, "none", "A or C as in IEC 61672; phat keeps only the phase"),
      IMAGING, &as_choice, AT(config.weighting), FOLLOWS_BY_MAPPING},
+    {ABOUT("reference-distance", "M", NULL, "give the levels that a source causes at this distance from it, not at the origin; or none"),
+     IMAGING, &as_number_or_none, AT(reference_m), FOLLOWS_BY_MAPPING, .least = 1e-3, .most = 1e5},
     {ABOUT("start", "S", "0", "where in the input to begin"),
      READING, &as_number, AT(start_s), .least = 0, .most = 1e9},
     {ABOUT("duration", "S", NULL, "of the sound [the rest of the input; simulate: 2; check of a card: 3]"),
@@ -113,12 +122,18 @@ const setting_row setting_table[] = {
      IMAGING, &as_number, AT(config.overlap), FOLLOWS_BY_MAPPING, .expected = "a fraction from 0 to below 1, such as 0.5"},
 
     {ABOUT(NULL, NULL, NULL, "Focus")},
-    {ABOUT("size", "WxH", "640x480", "of the map, in pixels"),
-     IMAGING | BENCH | SELFTEST, &as_size, AT(size), .expected = "WIDTHxHEIGHT, such as 640x480"},
+    {ABOUT("size", "WxH[xD]", "640x480", "of the map, in pixels; a volume has 64x48x32 unless told"),
+     IMAGING | BENCH | SELFTEST, &as_size, AT(size), .expected = "WIDTHxHEIGHT, such as 640x480, or WIDTHxHEIGHTxDEPTH for a volume"},
     {ABOUT("fov", "DEG", "60", "a flat view of this horizontal angle"),
      IMAGING, &as_fov, AT(fov_deg), FOLLOWS_BY_MAPPING, .expected = "an angle in degrees, such as 60"},
     {ABOUT("plane", "X0:X1,Y0:Y1,Z", NULL, "in place of a view, this rectangle, in metres"),
      FOCUSING, &as_plane, AT(plane), FOLLOWS_BY_MAPPING},
+    {ABOUT("corners", "X,Y,Z:X,Y,Z:X,Y,Z", NULL, "or any flat map, by its top left, top right and bottom left pixels"),
+     FOCUSING, &as_corners, AT(corners), FOLLOWS_BY_MAPPING},
+    {ABOUT("volume", "X0:X1,Y0:Y1,Z0:Z1", NULL, "or this box; --steering location finds depths in it"),
+     SOLID, &as_volume, AT(volume)},
+    {ABOUT("points", "FILE", NULL, "or these points: a table or a .npy of x, y and z"),
+     SOLID, &as_points, AT(points), .is_path = true},
     {ABOUT("distance", "M|auto", "2", "of the view, the plane or the sphere; auto finds that of the loudest source"),
      FOCUSING, &as_distance, AT(distance), FOLLOWS_BY_MAPPING, .expected = "a distance in metres, such as 1.5, or auto"},
     {ABOUT("sphere", NULL, NULL, "in place of a view, every direction"),
@@ -131,10 +146,16 @@ const setting_row setting_table[] = {
      FOCUSING | CHECK_SETUP | ARRAY | SIMULATE, &as_number, AT(temperature_c), FOLLOWS_BY_MAPPING, .least = -100, .most = 150},
     {ABOUT("flow", "MX,MY,MZ", "0,0,0", "a uniform flow's Mach vector"),
      FOCUSING | SIMULATE, &as_numbers, AT(config.mach), FOLLOWS_BY_MAPPING},
+    {ABOUT("shear-layer", "Z", NULL, "the flow lies only beyond this z, as in an open jet, and the array in still air; or none"),
+     FOCUSING | SIMULATE, &as_number_or_none, AT(shear_layer_m), FOLLOWS_BY_MAPPING, .expected = "a z in metres, such as 0.8, or none"},
+    {ABOUT("travel-times", "FILE.npy", NULL, "seconds from each point of the map to each microphone, by any model of the air; or none"),
+     IMAGING, &as_text, AT(travel_times), .is_path = true},
+    {ABOUT("humidity", "PERCENT", NULL, "with --reference-distance, allow for the air's absorption, at --temperature or 20 C; or none"),
+     IMAGING, &as_number_or_none, AT(humidity_percent), FOLLOWS_BY_MAPPING, .least = 0, .most = 100},
 
     {ABOUT(NULL, NULL, NULL, "Method")},
     {ABOUT("method", METHOD_NAMES, "das",
-     "das is delay and sum; the next three are sharper, and the last three give each source's own level"),
+     "das is delay and sum; the next three are sharper, and the last four give each source's own level"),
      IMAGING | BENCH, &as_choice, AT(config.method), FOLLOWS_BY_MAPPING},
     {ABOUT("steering", "level|location|classic|inverse", "level",
      "level shows what a source causes at the origin; location has its maximum exactly at the source"),
@@ -270,7 +291,7 @@ static void fill_blank(settings *set)
     set->fov_deg = 60;
     set->distance.m = set->config.distance_m;
     set->duration_s = INFINITY;
-    set->temperature_c = NAN;
+    set->temperature_c = set->shear_layer_m = set->humidity_percent = set->reference_m = NAN;
     set->range_db = 10;
     set->slow = 1;
     set->max_db = set->floor_db = set->noise_db = -INFINITY;
@@ -291,7 +312,7 @@ static void remove_areas(area_list *areas, bool are_points, bool only_from_files
     const area_list before = *areas;
     memset(areas, 0, sizeof *areas);
     for (int i = 0; i < before.count; i++)
-        if (before.items[i].is_point != are_points ||
+        if ((before.items[i].shape == AREA_POINT) != are_points ||
             (only_from_files && !before.items[i].is_from_file))
             areas->items[areas->count++] = before.items[i];
 }

@@ -30,6 +30,15 @@ static void check_method(complaints *list)
     if (method != BC_METHOD_DAS)
         complain(list, list->set->areas.count > 0 ? "precision" : "clip|precision",
                  "without --method das");
+    if (method != BC_METHOD_DAS)
+        complain(list, "integration", "without --method das");
+    else if (list->set->areas.count == 0)
+        complain(list, "integration", "without --region");
+    if (method == BC_METHOD_CMF)
+        complain(list, "steering", "with --method cmf");
+    if (bc_method_describe(method)->gives_ratios ||
+        list->set->config.weighting == BC_WEIGHTING_PHAT)
+        complain(list, "reference-distance", "on a map of ratios");
     if (bc_method_describe(method)->finds_points && list->set->contour_step_db > 0)
         complain(list, "contours", "with this --method, which puts each source into single pixels");
     if (method != BC_METHOD_CAPON)
@@ -52,21 +61,35 @@ static void check_method(complaints *list)
 
 static void check_focus(complaints *list, bool has_photo)
 {
-    static const char replaced[] = "beside a later --fov, --plane or --sphere";
+    static const char replaced[] =
+        "beside a later --fov, --plane, --sphere, --corners, --volume or --points";
+    static const char *const options[] = {
+        [BC_FOCUS_PLANE] = "plane", "sphere", "corners", "volume", "points"};
     const settings *set = list->set;
-    if (!set->is_sphere)
-        complain(list, "sphere", replaced);
-    if (set->is_sphere || !set->plane.is_used)
-        complain(list, "plane", replaced);
-    if (set->distance.is_replaced)
+    const bc_focus focus = settings_focus(set);
+    for (bc_focus other = BC_FOCUS_PLANE; other <= BC_FOCUS_POINTS; other++)
+        if (other != focus)
+            complain(list, options[other], replaced);
+    if (focus == BC_FOCUS_POINTS)
+        complain(list, "size|contours", "with --points");
+    else if (focus != BC_FOCUS_VOLUME && set->size[2] != 0)
+        complain(list, "size", "in depth without --volume");
+    if (focus >= BC_FOCUS_CORNERS)
+        complain(list, "distance", "with --corners, --volume or --points");
+    else if (set->distance.is_replaced)
         complain(list, "distance", "beside a later --plane, which ends with its own");
     /* It is also the camera's angle, unless that is given. */
-    if ((set->is_sphere || set->plane.is_used) && (!has_photo || set->camera_fov_deg > 0))
+    if (focus != BC_FOCUS_VIEW && (!has_photo || set->camera_fov_deg > 0))
         complain(list, "fov", replaced);
 }
 
 static void check_air(complaints *list)
 {
+    const double *mach = list->set->config.mach;
+    if (!isnan(list->set->shear_layer_m) && mach[0] == 0 && mach[1] == 0)
+        complain(list, "shear-layer", "without --flow");
+    if (isnan(list->set->reference_m) && !isnan(list->set->humidity_percent))
+        complain(list, "humidity", "without --reference-distance");
     if (isnan(list->set->temperature_c))
         complain(list, "temperature", "beside a later --speed");
     else

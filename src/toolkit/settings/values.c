@@ -101,6 +101,12 @@ static bool read_number(const setting_row *row, const char *text, settings *to)
     return text_take_number(&text, value) && !*text && is_within(row, *value);
 }
 
+static bool read_number_or_none(const setting_row *row, const char *text, settings *to)
+{
+    *(double *)find_field(row, to) = NAN;
+    return text_find_choice("none", text) == 0 || read_number(row, text, to);
+}
+
 static bool read_frequency(const setting_row *row, const char *text, settings *to)
 {
     double *value = find_field(row, to);
@@ -202,24 +208,37 @@ static const char *write_band(const value_writing *job)
     return job->room;
 }
 
+static bool take_times(const char **at)
+{
+    return text_take_mark(at, "x") || text_take_mark(at, "X") || text_take_mark(at, "×");
+}
+
 static bool read_size(const setting_row *row, const char *text, settings *to)
 {
     int *size = find_field(row, to);
-    return take_integer(&text, &size[0]) &&
-           (text_take_mark(&text, "x") || text_take_mark(&text, "X") ||
-            text_take_mark(&text, "×")) &&
-           take_integer(&text, &size[1]) && !*text;
+    size[2] = 0;
+    if (!take_integer(&text, &size[0]) || !take_times(&text) || !take_integer(&text, &size[1]))
+        return false;
+    return !*text || (take_times(&text) && take_integer(&text, &size[2]) && size[2] != 0 && !*text);
 }
 
 static const char *write_size(const value_writing *job)
 {
-    return put_numbers(job->room, "x", (const double[]){job->from->size[0], job->from->size[1]});
+    const int *size = settings_size(job->from);
+    return put_numbers(job->room, size[2] ? "xx" : "x",
+                       (const double[]){size[0], size[1], size[2]});
 }
 
-/* A view takes the place of a plane or a sphere. */
+/* Each kind of focus takes the place of the others. */
+static void clear_focus(settings *set)
+{
+    set->plane.is_used = set->corners.is_used = set->volume.is_used = set->is_sphere = false;
+    set->points = NULL;
+}
+
 static bool read_fov(const setting_row *row, const char *text, settings *to)
 {
-    to->plane.is_used = to->is_sphere = false;
+    clear_focus(to);
     return read_number(row, text, to);
 }
 
@@ -232,8 +251,9 @@ static bool read_plane(const setting_row *row, const char *text, settings *to)
         return false;
     to->distance.is_replaced |= to->distance.is_auto || to->distance.m != distance_m;
     to->distance.m = distance_m;
+    to->distance.is_auto = false;
+    clear_focus(to);
     to->plane.is_used = true;
-    to->is_sphere = to->distance.is_auto = false;
     return true;
 }
 
@@ -242,6 +262,46 @@ static const char *write_plane(const value_writing *job)
     const double *at = job->from->plane.bounds_m;
     const double numbers[] = {at[0], at[1], at[2], at[3], job->from->distance.m};
     return job->from->plane.is_used ? put_numbers(job->room, ":,:,", numbers) : NULL;
+}
+
+static const char corner_marks[] = ",,:,,:,,", volume_marks[] = ":,:,:";
+
+static bool read_corners(const setting_row *row, const char *text, settings *to)
+{
+    (void)row;
+    clear_focus(to);
+    to->distance.is_auto = false;
+    to->corners.is_used = true;
+    return take_numbers(&text, corner_marks, to->corners.m) && !*text;
+}
+
+static const char *write_corners(const value_writing *job)
+{
+    return job->from->corners.is_used ? put_numbers(job->room, corner_marks, job->from->corners.m)
+                                      : NULL;
+}
+
+static bool read_volume(const setting_row *row, const char *text, settings *to)
+{
+    (void)row;
+    clear_focus(to);
+    to->distance.is_auto = false;
+    to->volume.is_used = true;
+    return take_numbers(&text, volume_marks, to->volume.bounds_m) && !*text;
+}
+
+static const char *write_volume(const value_writing *job)
+{
+    return job->from->volume.is_used
+               ? put_numbers(job->room, volume_marks, job->from->volume.bounds_m)
+               : NULL;
+}
+
+static bool read_points(const setting_row *row, const char *text, settings *to)
+{
+    clear_focus(to);
+    to->distance.is_auto = false;
+    return read_text(row, text, to);
 }
 
 static bool read_distance(const setting_row *row, const char *text, settings *to)
@@ -355,35 +415,19 @@ static const char *write_contours(const value_writing *job)
     return job->from->contour_step_db > 0 ? write_numbers(job) : "none";
 }
 
-/* Any of the numbers may have the unit, but then the last must. */
 static bool read_area(const setting_row *row, const char *text, settings *to)
 {
-    const bool is_point = row->kind == &as_point;
-    const char *equals = strrchr(text, '='), *at = equals ? equals + 1 : text;
-    area part = {text, equals ? (int)(equals - text) : 0, is_point};
-    double *bounds[] = {part.across, part.up};
-    bool has_unit = false;
-    for (int i = 0; i < 4; i += 1 + is_point) {
-        at += strspn(at, " ");
-        if ((i > 0 && !text_take_mark(&at, i % 2 ? ":" : ",")) ||
-            !text_take_number(&at, &bounds[i / 2][i % 2]))
-            return false;
-        bounds[i / 2][1] = bounds[i / 2][i % 2];
-        part.is_in_degrees = text_take_mark(&at, "deg");
-        has_unit |= part.is_in_degrees;
-    }
-    if (*at || has_unit != part.is_in_degrees || part.across[0] > part.across[1] ||
-        part.up[0] > part.up[1] || to->areas.count == MAX_AREAS)
-        return false;
-    to->areas.items[to->areas.count++] = part;
-    return true;
+    area_list *areas = &to->areas;
+    return areas->count < MAX_AREAS &&
+           area_text_read(text, row->kind == &as_point, &areas->items[areas->count++]);
 }
 
 static const char *write_area(const value_writing *job)
 {
     const area_list *areas = job->field;
     for (int i = 0, n_before = 0; i < areas->count; i++)
-        if (areas->items[i].is_point == (job->row->kind == &as_point) && n_before++ == job->index)
+        if ((areas->items[i].shape == AREA_POINT) == (job->row->kind == &as_point) &&
+            n_before++ == job->index)
             return areas->items[i].text;
     return NULL;
 }
@@ -393,6 +437,7 @@ const value_kind as_text = {read_text, write_text, .borrows_text = true};
 const value_kind as_choice = {read_choice, write_choice};
 const value_kind as_integer = {read_integer, write_integer};
 const value_kind as_number = {read_number, write_numbers};
+const value_kind as_number_or_none = {read_number_or_none, write_numbers};
 const value_kind as_numbers = {read_numbers, write_numbers};
 const value_kind as_frequency = {read_frequency, write_numbers};
 const value_kind as_whole_number = {read_whole_number, write_numbers};
@@ -402,6 +447,9 @@ const value_kind as_band = {read_band, write_band};
 const value_kind as_size = {read_size, write_size};
 const value_kind as_fov = {read_fov, write_numbers};
 const value_kind as_plane = {read_plane, write_plane};
+const value_kind as_corners = {read_corners, write_corners};
+const value_kind as_volume = {read_volume, write_volume};
+const value_kind as_points = {read_points, write_text, .borrows_text = true};
 const value_kind as_distance = {read_distance, write_distance};
 const value_kind as_speed = {read_speed, write_numbers};
 const value_kind as_aim = {read_aim, write_numbers};

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* BACKEND_PLUGIN_SYMBOL */
-__attribute__((visibility("default"))) backend bc_cuda_backend_6;
+__attribute__((visibility("default"))) backend bc_cuda_backend_7;
 
 static bool has_fault(const char *name)
 {
@@ -37,9 +37,9 @@ static void steer_wrongly(steer_plan *plan, const buffer *matrices, bin_run bins
 
 __attribute__((constructor)) static void fill_table(void)
 {
-    bc_cuda_backend_6 = backend_cpu;
-    bc_cuda_backend_6.name = "cuda";
-    bc_cuda_backend_6.open = open_device;
+    bc_cuda_backend_7 = backend_cpu;
+    bc_cuda_backend_7.name = "cuda";
+    bc_cuda_backend_7.open = open_device;
     if (has_fault("steer"))
-        bc_cuda_backend_6.steer_matrices = steer_wrongly;
+        bc_cuda_backend_7.steer_matrices = steer_wrongly;
 }
