@@ -11,7 +11,15 @@ static double dot(const double a[3], const double b[3])
 
 static const double still[3] = {0};
 
-/* A path in a uniform flow v, with its first and second derivatives by the x and y of its end. */
+/* In a uniform flow v. */
+static double straight_m(const double v[3], const double from[3], const double to[3])
+{
+    const double d[3] = {to[0] - from[0], to[1] - from[1], to[2] - from[2]};
+    const double b2 = 1 - dot(v, v);
+    return (sqrt(dot(v, d) * dot(v, d) + b2 * dot(d, d)) - dot(v, d)) / b2;
+}
+
+/* Such a path, with its first and second derivatives by the x and y of its end. */
 typedef struct {
     double length_m, slope[2], bend[2][2];
 } leg;
@@ -22,7 +30,7 @@ static leg find_leg(const double v[3], const double from[3], const double to[3])
     const double b2 = 1 - dot(v, v), root = sqrt(dot(v, d) * dot(v, d) + b2 * dot(d, d));
     const double rise[2] = {(dot(v, d) * v[0] + b2 * d[0]) / root,
                             (dot(v, d) * v[1] + b2 * d[1]) / root};
-    leg found = {(root - dot(v, d)) / b2};
+    leg found = {straight_m(v, from, to)};
     for (int i = 0; i < 2; i++) {
         found.slope[i] = (rise[i] - v[i]) / b2;
         for (int j = 0; j < 2; j++)
@@ -77,8 +85,7 @@ static double path_m(const steer_spec *spec, const double from[3], const double 
     const shear_layer layer = spec->layer;
     if (layer.side * (from[2] - layer.z_m) > BACKEND_LAYER_M)
         return fmax(cross_layer(spec->mach, layer.z_m, from, to), BACKEND_MIN_PATH_M);
-    return fmax(find_leg(layer.side == 0 ? spec->mach : still, from, to).length_m,
-                BACKEND_MIN_PATH_M);
+    return fmax(straight_m(layer.side == 0 ? spec->mach : still, from, to), BACKEND_MIN_PATH_M);
 }
 
 void host_transfer(const steer_spec *spec, bin_run bins, int layer, int point, double complex *a)

@@ -76,6 +76,7 @@
 #define NOTICE_SIDE_LOBES "side-lobes"
 #define NOTICE_COARSER_GRID "coarser-grid"
 #define NOTICE_SPARSE_GRID "sparse-grid"
+#define NOTICE_OVERFIT "overfit"
 #define NOTICE_UNFINISHED_FIT "unfinished-fit"
 #define NOTICE_GPU_UNUSED "gpu-unused"
 #define NOTICE_NO_HALF_PRECISION "no-half-precision"

@@ -52,6 +52,7 @@ static void try_method(void)
     }
     view_use("method", 1);
     assert_string_equal(get_setting("method"), "cmf");
+    view_use("method", -1);
     CHECK(has_peak_at(view_use("method", -1)->map, 0.6, 0.4));
     CHECK(count_in("map", BLACK) > 300000);
 }

@@ -120,6 +120,18 @@ static void a_region_that_misleads_is_named(void **state)
     CHECK_HOLDS(map("%s --region 0.22:0.4,0:0.2 --integration power", options).codes, "side-lobes");
 }
 
+static void cmf_says_when_it_has_fitted_noise(void **state)
+{
+    (void)state;
+    run_well("beamcam simulate --array spiral:12:1 --source 0,0,1 --noise 65 --duration 0.2 -o "
+             "noisy.wav");
+    const char *options = "noisy.wav --array spiral:12:1 --plane -0.5:0.5,-0.4:0.4,1 --size 41x33 "
+                          "--band 4k:4.3k --method cmf";
+    assert_string_equal(map("%s", options).remedy, "--diagonal keep");
+    CHECK(!strstr(map("%s --diagonal keep", options).codes, "overfit"));
+    CHECK(!strstr(map("pair.wav " VIEW "--method cmf").codes, "overfit"));
+}
+
 static void the_microphones_column_is_their_mean_level(void **state)
 {
     (void)state;
@@ -170,6 +182,7 @@ int test_regions(void)
         cmocka_unit_test(a_box_takes_the_source_at_its_own_depth),
         ON_TUNED_BACKENDS(power_integration_reads_lines_and_pairs_at_any_size),
         cmocka_unit_test(a_region_that_misleads_is_named),
+        cmocka_unit_test(cmf_says_when_it_has_fitted_noise),
         cmocka_unit_test(the_microphones_column_is_their_mean_level),
         cmocka_unit_test(bad_shapes_are_refused),
     };

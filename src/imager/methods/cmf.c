@@ -8,12 +8,17 @@
 #include <string.h>
 
 enum { MAX_POINTS = 1 << 14, BINS_AT_ONCE = 16, MAX_ROUNDS = 1000 };
+/* Sources all over a map add up to little but a diagonal. Where that is left out, they cost the fit
+ * nothing, and it uses them to match the noise. It shows as 1 dB too much, in this share of the
+ * bins. */
+static const double overfit_excess = 1.26, overfit_share = 0.1;
 
 typedef struct {
     buffer *residuals;
-    bin_run bins;            /* that are being fitted */
-    const buffer *gradients; /* of the last round, on the device */
-    int n_unfinished;        /* bins of the last map */
+    bin_run bins;                   /* that are being fitted */
+    const buffer *gradients;        /* of the last round, on the device */
+    int n_unfinished, n_overfitted; /* bins of the last map */
+    double most_excess;
     fit *fits[BINS_AT_ONCE];
     fit_outcome outcomes[BINS_AT_ONCE];
     float *matrices, *layers; /* of those bins */
@@ -163,8 +168,12 @@ static bool fit_bins(solver *v, const buffer *matrices, bc_error *error)
     for (int round = 0; round < MAX_ROUNDS && count_outcomes(self, FIT_IMPROVED) > 0; round++)
         if (!run_round(v, error))
             return false;
-    for (int layer = 0; layer < self->bins.count; layer++)
+    for (int layer = 0; layer < self->bins.count; layer++) {
+        const double excess = fit_find_excess(self->fits[layer]);
         list_finds(v, layer);
+        self->n_overfitted += excess > overfit_excess;
+        self->most_excess = fmax(self->most_excess, excess);
+    }
     self->n_unfinished += self->bins.count - count_outcomes(self, FIT_DONE);
     return true;
 }
@@ -174,7 +183,8 @@ static bool solve(solver *v, const buffer *matrices, bc_error *error)
     cmf_state *self = v->state;
     const size_t n_finds = (size_t)v->finds.n_rows * v->finds.n_bins;
     memset(self->powers, 0, n_finds * sizeof *self->powers);
-    self->n_unfinished = 0;
+    self->n_unfinished = self->n_overfitted = 0;
+    self->most_excess = 0;
     for (int first = 0; first < v->s->band.count; first += self->bins.count) {
         self->bins = surface_run(v->grid, first);
         self->bins.count = (int)fmin(self->bins.count, BINS_AT_ONCE);
@@ -191,6 +201,17 @@ static void advise(const solver *v, const map_evidence *last, notice_list *out)
     const cmf_state *self = v->state;
     if (!v->s->config.remove_diagonal && !solver_check_diagonal(last, out))
         return;
+    if (v->s->config.remove_diagonal && self->n_overfitted >= overfit_share * v->s->band.count) {
+        notice found;
+        notice_set(
+            &found, NOTICE_OVERFIT,
+            "CMF's sources add up to more than the microphones heard, by up to %.1f dB in %d of %d "
+            "bins: it has spread noise over the map, and regions read high; --diagonal keep "
+            "prevents that, and so does --method clean-sc",
+            10 * log10(self->most_excess), self->n_overfitted, v->s->band.count);
+        notice_set_remedy(&found, "--diagonal keep");
+        notices_add(out, &found);
+    }
     if (self->n_unfinished > 0)
         notices_raise(
             out, NOTICE_UNFINISHED_FIT,

@@ -26,14 +26,15 @@ struct fit {
     size_t n_mics, n_slots;
     int max_sources;
     bool removes_diagonal;
-    double largest_b;
+    double trace, largest_b;
     int n_used;                              /* no later slot has been used since the start */
     int n_sources, sources[FIT_MAX_SOURCES]; /* their slots, in the factor's order */
     slot slots[FIT_MAX_SOURCES + FIT_MAX_OFFERS];
-    double *matrix;  /* [m][re, im][n <= m], with 0 for a removed diagonal */
-    double *vectors; /* [slot][re, im][m] */
-    double *gram;    /* [slot][slot]: G */
-    double *factor;  /* L of the sources' G = L L^T, in rows of 1, 2, 3 and so on */
+    double forward[FIT_MAX_SOURCES]; /* L^-1 b of the sources */
+    double *matrix;                  /* [m][re, im][n <= m], with 0 for a removed diagonal */
+    double *vectors;                 /* [slot][re, im][m] */
+    double *gram;                    /* [slot][slot]: G */
+    double *factor;                  /* L of the sources' G = L L^T, in rows of 1, 2, 3 and so on */
 };
 
 fit *fit_create(int n_mics, int max_sources, bool removes_diagonal)
@@ -73,7 +74,9 @@ void fit_start(fit *f, const float *matrix)
         for (size_t n = 0; n < m + !f->removes_diagonal; n++)
             for (size_t part = 0; part < 2; part++)
                 f->matrix[(2 * m + part) * n_mics + n] = matrix[2 * (m * n_mics + n) + part];
-    f->largest_b = 0;
+    f->trace = f->largest_b = 0;
+    for (size_t m = 0; m < n_mics; m++)
+        f->trace += matrix[2 * m * (n_mics + 1)];
     f->n_used = f->n_sources = 0;
 }
 
@@ -184,9 +187,7 @@ WIDE_VECTORS static void solve_forwards(const fit *f, double *values)
 /* The sources' best powers, whatever their signs. */
 WIDE_VECTORS static void solve(const fit *f, double *restrict powers)
 {
-    for (int rank = 0; rank < f->n_sources; rank++)
-        powers[rank] = f->slots[f->sources[rank]].b;
-    solve_forwards(f, powers);
+    memcpy(powers, f->forward, f->n_sources * sizeof *powers);
     for (int rank = f->n_sources - 1; rank >= 0; rank--) {
         const double *row = find_row(f, rank), own = powers[rank] /= row[rank];
         for (int i = 0; i < rank; i++)
@@ -205,6 +206,8 @@ static bool add_source(fit *f, int index)
     if (!(pivot > least_pivot))
         return false;
     row[f->n_sources] = sqrt(pivot);
+    f->forward[f->n_sources] =
+        (f->slots[index].b - dot(row, f->forward, f->n_sources)) / row[f->n_sources];
     f->sources[f->n_sources++] = index;
     f->slots[index].use = SLOT_SOURCE;
     return true;
@@ -227,6 +230,9 @@ static void remove_source(fit *f, int gone)
         to[rank] = sqrt(carried * carried + from[rank + 1] * from[rank + 1]);
         cosines[rank] = carried / to[rank];
         sines[rank] = from[rank + 1] / to[rank];
+        const double own = f->forward[rank], next = f->forward[rank + 1];
+        f->forward[rank] = cosines[rank] * own + sines[rank] * next;
+        f->forward[rank + 1] = cosines[rank] * next - sines[rank] * own;
         f->sources[rank] = f->sources[rank + 1];
     }
 }
@@ -309,6 +315,14 @@ void fit_find_residual(const fit *f, float *matrix)
 {
     for (size_t m = 0; m < f->n_mics; m++)
         find_residual_row(f, m, matrix + 2 * m * f->n_mics);
+}
+
+double fit_find_excess(const fit *f)
+{
+    double sum = 0;
+    for (int rank = 0; rank < f->n_sources; rank++)
+        sum += f->slots[f->sources[rank]].y;
+    return f->trace > 0 ? sum / f->trace : 0;
 }
 
 int fit_count_sources(const fit *f)

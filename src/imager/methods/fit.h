@@ -32,6 +32,10 @@ fit_outcome fit_improve(fit *f);
 /* The lower triangle of C less the sources' matrices. */
 void fit_find_residual(const fit *f, float *matrix);
 
+/* The power that its sources would give the microphones, over what those heard; 0 with no diagonal.
+ */
+double fit_find_excess(const fit *f);
+
 int fit_count_sources(const fit *f);
 /* Returns a source's x. */
 double fit_read_source(const fit *f, int index, int *point);
