@@ -262,7 +262,13 @@ typedef struct {
     bc_integration integration;
     int n_corners;         /* of the outline: 0, or 3 to BC_MAX_CORNERS */
     const double *corners; /* across and up of each, as in bc_info; in a list, x and y */
-    double z_m[2];         /* of the outline in a volume or a list; they may be infinite */
+    /* Of the outline, in a volume or a list. They may be infinite, and two zeros mean that too.
+     * Power integration takes all within the outline and these, whatever the pixels above are. */
+    double z_m[2];
+    /* Unless 0, power integration has at most so many cells. They may then be four times as wide as
+     * usual, and a region that still needs more is refused. */
+    int max_cells;
+    char reserved[4];
 } bc_region;
 
 /* What the configuration came to, and how much has been heard. */

@@ -3,6 +3,7 @@
 #include "display/draw/axis.h"
 #include "display/draw/marks.h"
 #include "display/draw/peak_list.h"
+#include "src/common/focus_kinds.h"
 
 enum {
     EDGE = PAGE_EDGE,
@@ -119,7 +120,7 @@ void picture_draw_axes(canvas *sheet, box map, const picture *content, const the
             sheet, map,
             (axis){SIDE_LEFT, kind, unit * up[0], unit * up[1], inset_y, name_axis(content, 1)},
             look->ink);
-    if (sides >> SIDE_TOP & 1 && info->focus <= BC_FOCUS_PLANE && z_m > 0)
+    if (sides >> SIDE_TOP & 1 && focus_kind_faces_array(info->focus) && z_m > 0)
         axis_draw(sheet, map,
                   (axis){SIDE_TOP, AXIS_TANGENT, to_degrees(atan(across[0] / z_m)),
                          to_degrees(atan(across[1] / z_m)), inset_x, "azimuth"},

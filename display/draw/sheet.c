@@ -3,6 +3,7 @@
 #include "display/draw/axis.h"
 #include "display/draw/projection.h"
 
+#include <assert.h>
 #include <stdio.h>
 
 enum {
@@ -104,6 +105,7 @@ bool sheet_draw(canvas *paper, const map_sheet *content, bc_error *error)
     projection *views = calloc(content->n_tiles, sizeof *views);
     picture *tiles = calloc(content->n_tiles, sizeof *tiles);
     bool is_made = (views && tiles) || FAIL_MEMORY(error);
+    assert(content->n_tiles > 0);
     for (int i = 0; is_made && i < content->n_tiles; i++) {
         is_made = projection_make(&views[i], &content->tiles[i], FROM_THE_FRONT, error);
         tiles[i] = views[i].flat;

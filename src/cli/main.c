@@ -18,7 +18,7 @@ static bool asks_for_help(const char *word)
 /* Returns whether the word asks about the program itself. */
 static bool describe(const char *word)
 {
-    if (asks_for_help(word))
+    if (asks_for_help(word) || strcmp(word, "help") == 0)
         help_print_commands(stdout);
     else if (strcmp(word, "--version") == 0)
         printf("beamcam %s\n", bc_version());

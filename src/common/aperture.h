@@ -29,8 +29,8 @@ static inline void aperture_find_direction(const double from[3], const double to
                                            double direction[3])
 {
     const double length = fmax(aperture_distance(from, to), 1e-9);
-    for (int axis = 0; axis < 3; axis++)
-        direction[axis] = (to[axis] - from[axis]) / length;
+    for (int i = 0; i < 3; i++)
+        direction[i] = (to[i] - from[i]) / length;
 }
 
 /* The mean of the positions (x, y, z each). */

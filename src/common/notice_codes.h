@@ -62,6 +62,8 @@
 #define NOTICE_ODD_TRAVEL_TIMES "odd-travel-times"
 #define NOTICE_BIASED_DEPTH "biased-depth"
 #define NOTICE_DISTANT_POINTS "distant-points"
+#define NOTICE_SKEWED_CORNERS "skewed-corners"
+#define NOTICE_ODD_HUMIDITY "odd-humidity"
 #define NOTICE_OUTLINE_UNSEEN "outline-unseen"
 #define NOTICE_DISTANCE_UNSURE "distance-unsure"
 #define NOTICE_OUT_OF_FOCUS "out-of-focus"

@@ -28,11 +28,11 @@ static int gather(gathering *peaks, int first, int end)
 {
     const focus *points = &peaks->v->s->points;
     lit_pixel *pixels = peaks->pixels;
-    const reach round = reach_find(peaks->v, pixels[first].at.pixel);
+    const reach nearby = reach_find(peaks->v, pixels[first].at.pixel);
     double power = 0, middle_m[3] = {0}, distance_m;
     int n_kept = first + 1;
     for (int i = first; i < end; i++) {
-        if (i > first && !reach_holds(&round, pixels[i].at.pixel, pixels[i].position_m)) {
+        if (i > first && !reach_holds(&nearby, pixels[i].at.pixel, pixels[i].position_m)) {
             pixels[n_kept++] = pixels[i];
             continue;
         }

@@ -22,9 +22,40 @@ static void start(reading *r, const mapper *m, double range_db)
         fetched_seek_peaks(r->shown, range_db);
 }
 
-static bool take_summit(reading *r, summit *next)
+/* How far the phases at the band's top bin differ between two pixels, over the microphones. */
+static double find_pitch_rad(const setup *s, int one, int other)
 {
-    return r->gathered ? gathering_next(r->gathered, next) : peaks_next(r->shown->search, next);
+    double amplitudes[BC_MAX_MICS], paths_m[2][BC_MAX_MICS], least_m = INFINITY, most_m = -INFINITY;
+    setup_weights(s, focus_pixel(&s->points, one), amplitudes, paths_m[0]);
+    setup_weights(s, focus_pixel(&s->points, other), amplitudes, paths_m[1]);
+    for (int m = 0; m < s->mics.count; m++) {
+        least_m = fmin(least_m, paths_m[1][m] - paths_m[0][m]);
+        most_m = fmax(most_m, paths_m[1][m] - paths_m[0][m]);
+    }
+    return 2 * M_PI * (most_m - least_m) * band_top_hz(&s->band) / s->air.speed_m_s;
+}
+
+/* In a stretched mesh the rows are no neighbours, and each has a summit of its own. Delay and sum
+ * cannot part two within half a beam, so those are one. */
+static bool next_lobe(reading *r, fetched_map *map, const setup *s, summit *next)
+{
+    reading_listing *so_far = &r->listing;
+    while (peaks_next(map->search, next)) {
+        if (!s->points.kind->is_list || !s->method->is_linear)
+            return true;
+        bool is_new = true;
+        for (int i = 0; is_new && i < so_far->n_summits && i < LISTING_SUMMITS; i++)
+            is_new = find_pitch_rad(s, so_far->summits[i], next->pixel) > M_PI;
+        so_far->summits[so_far->n_summits++ % LISTING_SUMMITS] = next->pixel;
+        if (is_new)
+            return true;
+    }
+    return false;
+}
+
+static bool take_summit(reading *r, const setup *s, summit *next)
+{
+    return r->gathered ? gathering_next(r->gathered, next) : next_lobe(r, r->shown, s, next);
 }
 
 /* The strongest of the pixels that make up a summit's spot. */
@@ -47,7 +78,7 @@ static int find_strongest(const reading *r, const setup *s, int middle)
 static bool take_peak(reading *r, const mapper *m, bc_spot *peak, ghost_place *displaced)
 {
     const setup *s = m->chosen->s;
-    for (summit next; r->stands_out && take_summit(r, &next);) {
+    for (summit next; r->stands_out && take_summit(r, s, &next);) {
         const int pixel = r->spot_radius > 0 ? find_strongest(r, s, next.pixel) : next.pixel;
         if (r->spot_radius > 0 && !peaks_claim(r->shown->search, pixel))
             continue;
@@ -122,9 +153,10 @@ int listing_fill(reading *r, const mapper *m, double range_db, int max_peaks, bc
 static void judge_unlisted(reading *r, const setup *plain)
 {
     fetched_seek_peaks(r->plain, usual_range_db);
+    r->listing.n_summits = 0;
     const int n_listed = r->plain == r->shown ? r->listing.count : 0;
     summit next;
-    for (int count = 0; count < n_listed + UNLISTED_LOBES && peaks_next(r->plain->search, &next);
+    for (int count = 0; count < n_listed + UNLISTED_LOBES && next_lobe(r, r->plain, plain, &next);
          count++) {
         bc_spot lobe = focus_spot(&plain->points, next.pixel);
         lobe.power = next.power;

@@ -7,11 +7,14 @@
 #include "src/imager/ghosts.h"
 #include "src/imager/mapper.h"
 
+enum { LISTING_SUMMITS = 64 };
+
 /* How far listing.c has come with the peaks. */
 typedef struct {
     bool has_begun, has_ended;
     bool is_deep; /* its range holds all the high lobes */
     int count;
+    int n_summits, summits[LISTING_SUMMITS]; /* of a list: the pixels so far, as a ring */
 } reading_listing;
 
 typedef struct {

@@ -133,6 +133,10 @@ bool bc_imager_region(bc_imager *imager, const bc_region *region, int n_bins, do
     if (!check_sized(region, "bc_region", error))
         return false;
     copy_sized(&whole, region);
+    if (whole.z_m[0] == 0 && whole.z_m[1] == 0) {
+        whole.z_m[0] = -INFINITY;
+        whole.z_m[1] = INFINITY;
+    }
     if (!check_region(imager->now.s, &whole, error) || !engine_wait(e, error))
         return false;
     const bool is_measured = measure_region(imager, &whole, n_bins, powers, error);

@@ -86,6 +86,12 @@ static bool has_shape(const number_view *table, const bc_info *info, int n_mics)
 static bool check_times(const data_facts *facts, const bc_info *info, int n_mics, bc_error *error)
 {
     const number_view *table = &facts->whole;
+    if (is_real(table) && table->n_axes == 3 && table->sizes[2] == n_mics && info->depth == 1 &&
+        info->focus != BC_FOCUS_POINTS && !has_shape(table, info, n_mics))
+        return FAIL(error, BC_ERROR_INPUT,
+                    "there are %s, and this map is %dx%d; give --size %lldx%lld", facts->found,
+                    info->width, info->height, (long long)table->sizes[1],
+                    (long long)table->sizes[0]);
     if (!is_real(table) || !has_shape(table, info, n_mics))
         return FAIL(
             error, BC_ERROR_INPUT,

@@ -106,6 +106,16 @@ static void the_lattice_stays_unless_the_focus_crosses_the_layer(void **state)
     CHECK_NEAR(strtod(strstr(last, "\"x_m\":") + 6, NULL), 0.1, 0.005);
 }
 
+static void the_mirror_image_of_a_jet_is_no_source_outside_the_view(void **state)
+{
+    (void)state;
+    const char *rig = "--array spiral:32:0.6 --flow 0.2,0,0 --shear-layer 0.4";
+    run_well("beamcam simulate %s --source 0.3,0,1.5 --duration 0.2 -o drift.wav", rig);
+    const char *options = "--plane -0.4:0.4,-0.3:0.3,1.5 --size 41x31 --band 3k:6k";
+    assert_string_equal(map("drift.wav %s %s", rig, options).codes, "");
+    CHECK_HOLDS(run_well("beamcam map drift.wav %s %s", rig, options), "Mach 0.2 beyond z = 0.4 m");
+}
+
 static void a_source_that_moves_in_a_jet_is_followed(void **state)
 {
     (void)state;
@@ -301,6 +311,7 @@ int test_air(void)
         cmocka_unit_test(paths_through_a_layer_are_the_shortest),
         ON_EACH_BACKEND(a_source_in_a_jet_shows_in_its_place),
         ON_TUNED_BACKENDS(the_lattice_stays_unless_the_focus_crosses_the_layer),
+        cmocka_unit_test(the_mirror_image_of_a_jet_is_no_source_outside_the_view),
         cmocka_unit_test(a_source_that_moves_in_a_jet_is_followed),
         cmocka_unit_test(a_wrong_layer_is_refused_or_named),
         ON_EACH_BACKEND(travel_times_give_the_map_of_their_air),

@@ -231,6 +231,23 @@ static void the_window_shows_a_floor_and_keeps_it_in_place(void **state)
     FAILS(bc_session_set(session, "distance", "auto", &failure), BC_ERROR_SETTING, "--corners");
 }
 
+static void two_sources_in_one_direction_keep_their_ids(void **state)
+{
+    (void)state;
+    run_well("beamcam simulate --array spiral:32:1 --source 0,0,0.5 --source 0,0,1.2,level=69.3 "
+             "--duration 1 -o ray.wav");
+    const char *csv = run_well("beamcam track ray.wav --array spiral:32:1 --band 5k:7k --csv "
+                               "--volume -0.02:0.02,-0.02:0.02,0.4:1.4 --size 3x3x41 --steering "
+                               "location --peaks 2 --average 0.02 | tail -n 41");
+    const double near_id = read_cell(csv, read_cell(csv, 1, 4) < 0.8 ? 1 : 2, 1);
+    int n_led_by_near = 0;
+    for (int row = 1; row <= 40; row++) {
+        CHECK((read_cell(csv, row, 1) == near_id) == (read_cell(csv, row, 4) < 0.8));
+        n_led_by_near += row % 2 && read_cell(csv, row, 4) < 0.8;
+    }
+    CHECK(n_led_by_near > 0 && n_led_by_near < 20);
+}
+
 static void a_picture_stores_its_focus(void **state)
 {
     (void)state;
@@ -297,6 +314,12 @@ static void tables_of_points_are_read_as_users_save_them(void **state)
     }
     write_text("far.csv", "150,100,500\n");
     CHECK_HOLDS(map(TAKE "--points far.csv").codes, "distant-points");
+    CHECK_HOLDS(map(TAKE "--plane -400:400,-300:300,800 --size 9x7").codes, "distant-points");
+    CHECK_HOLDS(map(TAKE "--volume -300:300,-200:200,400:900 --size 9x7x5").codes,
+                "distant-points");
+    CHECK_HOLDS(map(TAKE "--corners -1,-1,3:1,-1,3:1,-1,1 --size 9x7").codes, "skewed-corners");
+    CHECK(!strstr(map(TAKE "--corners -1,-1,3:1,-1,3:-1,-1,1 --size 9x7").codes, "skewed"));
+    CHECK_HOLDS(map(TAKE "--reference-distance 1 --humidity 0.5 --size 9x7").codes, "odd-humidity");
 }
 
 static void a_bad_focus_is_refused(void **state)
@@ -337,6 +360,7 @@ int test_focus(void)
         cmocka_unit_test(the_peaks_of_a_list_are_those_of_its_plane),
         cmocka_unit_test(a_floor_is_measured_along_its_own_edges),
         cmocka_unit_test_teardown(the_window_shows_a_floor_and_keeps_it_in_place, close_session),
+        cmocka_unit_test(two_sources_in_one_direction_keep_their_ids),
         cmocka_unit_test(a_picture_stores_its_focus),
         cmocka_unit_test(a_volume_and_a_list_are_drawn_as_seen_from_the_array),
         cmocka_unit_test(a_vti_has_its_rows_upwards),

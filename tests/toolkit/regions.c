@@ -62,6 +62,11 @@ static void a_box_takes_the_source_at_its_own_depth(void **state)
             CHECK_NEAR(read_cell(csv, 1, column), one_db - (i % 2 ? 6 : 4), 1);
         CHECK_NEAR(read_cell(csv, 1, 4), one_db + i % 2, 1);
     }
+    CHECK_HOLDS(map("behind.wav " ARRAY "--band third:2500 %s --steering location --region "
+                    "-0.1:0.1,-0.1:0.1,0.6:0.7",
+                    focuses[0])
+                    .codes,
+                "side-lobes");
 }
 
 /* The truth is what a microphone at the origin hears of the same scene. */
@@ -118,6 +123,27 @@ static void a_region_that_misleads_is_named(void **state)
     assert_string_equal(map("%s --region 0.1:0.3,0:0.2 --integration power", options).codes, "");
     /* It is empty, and a source lies just outside. */
     CHECK_HOLDS(map("%s --region 0.22:0.4,0:0.2 --integration power", options).codes, "side-lobes");
+}
+
+static void a_mesh_may_be_finer_in_places_or_stretched(void **state)
+{
+    (void)state;
+    run_well("awk 'BEGIN { for (y = -20; y <= 20; y++) for (x = -25; x <= 25; x++) "
+             "print x / 50, y / 50, 1 }' > even.csv; cp even.csv refined.csv; "
+             "awk 'BEGIN { for (y = 0; y < 40; y++) for (x = 0; x < 40; x++) "
+             "print 0.101 + x / 200, 0.001 + y / 200, 1 }' >> refined.csv; "
+             "awk 'BEGIN { for (y = -300; y <= 300; y++) for (x = -12; x <= 12; x++) "
+             "print x / 40, y / 1600, 1 }' > stretched.csv");
+    const char *options = "pair.wav " ARRAY "--gain 1 --band third:5k";
+    const char *power = "--resolution third --region -0.35:0.35,-0.25:0.25 --integration power";
+    const double of_plane_db =
+        measure(scratch_text("%s --plane -0.5:0.5,-0.4:0.4,1 %s", options, power));
+    CHECK_NEAR(measure(scratch_text("%s --points even.csv %s", options, power)), of_plane_db, 0.2);
+    CHECK_NEAR(measure(scratch_text("%s --points refined.csv %s", options, power)), of_plane_db,
+               0.5);
+    const findings found = map("%s --points stretched.csv --range 6", options);
+    assert_int_equal(found.n_peaks, 2);
+    assert_string_equal(found.codes, "");
 }
 
 static void cmf_says_when_it_has_fitted_noise(void **state)
@@ -182,6 +208,7 @@ int test_regions(void)
         cmocka_unit_test(a_box_takes_the_source_at_its_own_depth),
         ON_TUNED_BACKENDS(power_integration_reads_lines_and_pairs_at_any_size),
         cmocka_unit_test(a_region_that_misleads_is_named),
+        cmocka_unit_test(a_mesh_may_be_finer_in_places_or_stretched),
         cmocka_unit_test(cmf_says_when_it_has_fitted_noise),
         cmocka_unit_test(the_microphones_column_is_their_mean_level),
         cmocka_unit_test(bad_shapes_are_refused),

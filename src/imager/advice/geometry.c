@@ -1,6 +1,7 @@
 #include "src/imager/advice/advice.h"
 
 #include "src/common/axes.h"
+#include "src/common/focus_kinds.h"
 #include "src/common/level.h"
 #include "src/imager/propagation/response.h"
 
@@ -164,7 +165,7 @@ static void check_focus(notice_list *out, const setup *s)
         notices_raise(
             out, NOTICE_FOCUS_TOUCHES_ARRAY,
             "the focus touches the origin or a microphone, where levels mean nothing; move it %s",
-            s->config.focus <= BC_FOCUS_SPHERE ? "with --distance" : "away from the array");
+            focus_kind_has_distance(s->config.focus) ? "with --distance" : "away from the array");
 }
 
 static bool reaches_flow(const setup *s)

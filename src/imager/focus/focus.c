@@ -1,6 +1,7 @@
 #include "src/imager/focus/focus.h"
 
 #include "src/common/axes.h"
+#include "src/common/focus_kinds.h"
 #include "src/imager/focus/bounds.h"
 
 #include <string.h>
@@ -115,7 +116,7 @@ static focus restore(const bc_info *info)
     points.distance_m = info->distance_m;
     memcpy(points.across, info->across, sizeof points.across);
     memcpy(points.up, info->up, sizeof points.up);
-    if (info->focus <= BC_FOCUS_SPHERE)
+    if (focus_kind_has_distance(info->focus))
         return points;
     points.depth = info->depth;
     points.points_m = (const double(*)[3])info->points_m;

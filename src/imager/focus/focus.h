@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct focus focus;
 
-/* One kind of focus. Nothing outside focus.c asks which kind it has, only what its traits are. */
+/* One kind of focus. The arithmetic asks only what its traits are. */
 typedef struct {
     bool is_angular; /* the coordinates are angles */
     bool is_closed;  /* it surrounds the array: it has no edge, and its outer columns meet */

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LEAF_POINTS = 16, N_DIRECTIONS = 27, SAME_PLACE = 13 };
+enum { LEAF_POINTS = 16, N_DIRECTIONS = 27, SAME_PLACE = 13, WEIGHED_NEAREST = 37 };
 
 /* A node's split is kept at the place in the order where its upper part begins. */
 struct list_split {
@@ -174,4 +174,32 @@ int list_find_neighbours(const point_list *list, int point, int n_nearest,
         is_taken[direction] = direction != SAME_PLACE;
     }
     return count;
+}
+
+/* The room that holds a point's nearest ones goes with a power of their distance: 2 on a surface,
+ * and 3 in space. That power shows in how much further four times as many reach. */
+void list_weigh(const point_list *list, int first, int count, float *weights)
+{
+    double log_growth = 0, sum = 0;
+    int n_counted = 0;
+    for (int i = 0; i < count; i++) {
+        if (weights[i] == 0)
+            continue;
+        query q = {list, list->points_m[first + i], WEIGHED_NEAREST};
+        search(&q, 0, list->count);
+        const double far_square = q.squares[q.count - 1], near_square = q.squares[q.count / 4];
+        weights[i] = (float)sqrt(far_square);
+        if (near_square > 0) {
+            log_growth += log(far_square / near_square) / 2;
+            n_counted++;
+        }
+    }
+    const double n_dimensions =
+        log_growth > 0 ? fmin(fmax(round(log(4) * n_counted / log_growth), 1), 3) : 0;
+    for (int i = 0; i < count; i++) {
+        weights[i] = (float)pow(weights[i], n_dimensions);
+        sum += weights[i];
+    }
+    for (int i = 0; i < count; i++)
+        weights[i] = sum > 0 ? (float)(weights[i] / sum * count) : 1;
 }

@@ -25,4 +25,8 @@ int list_find_nearest(const point_list *list, const double position_m[3]);
 int list_find_neighbours(const point_list *list, int point, int n_nearest,
                          int neighbours[LIST_MAX_NEIGHBOURS]);
 
+/* Gives so many points from `first` on a weight, which goes with the area or the volume that each
+ * stands for. Those whose weight is 0 are passed over. */
+void list_weigh(const point_list *list, int first, int count, float *weights);
+
 #endif

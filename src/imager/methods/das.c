@@ -115,9 +115,9 @@ static double sum_power(const region_bin *job, int loudest, float source_top)
         if (!job->is_inside[pixel])
             continue;
         if (job->values[pixel] > power_share * job->values[loudest])
-            sum += job->values[pixel] * solver_find_gain(job, pixel);
+            sum += job->weights[pixel] * job->values[pixel] * solver_find_gain(job, pixel);
         if (job->of_source[pixel] > power_share * source_top)
-            sum_of_source += job->of_source[pixel];
+            sum_of_source += job->weights[pixel] * job->of_source[pixel];
     }
     return sum / sum_of_source;
 }
@@ -132,7 +132,7 @@ static double measure_bin(region_bin *job)
         return 0;
     if (v->n_pixels == 1)
         return job->values[0] * solver_find_gain(job, 0);
-    double transfer[2 * BC_MAX_MICS];
+    double transfer[2 * BC_MAX_MICS] = {0};
     float source[2 * BC_MAX_MICS];
     setup_transfer(s, focus_pixel(&s->points, loudest), s->band.frequencies_hz[job->bin.first],
                    transfer);

@@ -39,6 +39,7 @@ typedef struct {
     bin_run bin;
     const bool *is_inside; /* for each pixel: only these count */
     bool sums_power;       /* by source power integration */
+    float *weights;        /* [n_pixels]: the room that each stands for, in that sum */
     double reference_m, absorption;
     float *ranges_m;           /* [n_pixels], unless reference_m is 0 */
     const buffer *layer;       /* where the last step left its result */

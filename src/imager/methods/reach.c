@@ -11,12 +11,12 @@ reach reach_find(const solver *v, int pixel)
 {
     const setup *s = v->s;
     const int n_mics = s->mics.count;
-    reach round = {{0}};
-    round.n_neighbours = neighbours_find(&s->points, pixel, round.neighbours);
-    focus_position(&s->points, focus_pixel(&s->points, pixel), round.middle_m);
+    reach nearby = {{0}};
+    nearby.n_neighbours = neighbours_find(&s->points, pixel, nearby.neighbours);
+    focus_position(&s->points, focus_pixel(&s->points, pixel), nearby.middle_m);
     double directions[BC_MAX_MICS][3], mean[3];
     for (int m = 0; m < n_mics; m++)
-        aperture_find_direction(s->mics.positions_m[m], round.middle_m, directions[m]);
+        aperture_find_direction(s->mics.positions_m[m], nearby.middle_m, directions[m]);
     aperture_find_middle((const double *)directions, n_mics, mean);
     const double limit_rad = fmax(least_rad, finds_are_coarser(v) ? rad_a_pitch * v->pitch_rad : 0);
     const double scale =
@@ -24,20 +24,20 @@ reach reach_find(const solver *v, int pixel)
     for (int m = 0; m < n_mics; m++)
         for (int i = 0; i < 3; i++)
             for (int j = 0; j < 3; j++)
-                round.form[i][j] +=
+                nearby.form[i][j] +=
                     scale * (directions[m][i] - mean[i]) * (directions[m][j] - mean[j]);
-    return round;
+    return nearby;
 }
 
-bool reach_holds(const reach *round, int pixel, const double position_m[3])
+bool reach_holds(const reach *nearby, int pixel, const double position_m[3])
 {
     double offset_m[3], size = 0;
     for (int i = 0; i < 3; i++)
-        offset_m[i] = position_m[i] - round->middle_m[i];
+        offset_m[i] = position_m[i] - nearby->middle_m[i];
     for (int i = 0; i < 3; i++)
-        size += offset_m[i] * aperture_dot(round->form[i], offset_m);
+        size += offset_m[i] * aperture_dot(nearby->form[i], offset_m);
     bool is_neighbour = false;
-    for (int i = 0; i < round->n_neighbours; i++)
-        is_neighbour |= round->neighbours[i] == pixel;
+    for (int i = 0; i < nearby->n_neighbours; i++)
+        is_neighbour |= nearby->neighbours[i] == pixel;
     return size <= 1 || is_neighbour;
 }

@@ -13,6 +13,6 @@ typedef struct {
 } reach;
 
 reach reach_find(const solver *v, int pixel);
-bool reach_holds(const reach *round, int pixel, const double position_m[3]);
+bool reach_holds(const reach *nearby, int pixel, const double position_m[3]);
 
 #endif

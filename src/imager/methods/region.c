@@ -11,6 +11,7 @@
 static const double linear_pitch_rad = 0.2;
 /* Power integration has at least so many cells on a side, and so many on a beam's width. */
 enum { LEAST_CELLS = 8, CELLS_A_BEAM = 8, MAX_CELLS = 1 << 22 };
+static const double most_widening = 4;
 
 struct region_meter {
     const solver *whole;
@@ -43,7 +44,7 @@ static int divide(const double wanted[2], const double whole[2], double cell, do
 }
 
 /* One grid, as fine as the band's top bin asks, serves every bin. */
-static void divide_into_cells(const region_meter *meter, setup *s)
+static bool divide_into_cells(const region_meter *meter, setup *s, bc_error *error)
 {
     const bc_region *region = &meter->region;
     const focus *map = &meter->whole->s->points;
@@ -64,14 +65,21 @@ static void divide_into_cells(const region_meter *meter, setup *s)
     focus_nearest(cells, s->mics.form.middle, &distance_m);
     double cell = s->air.speed_m_s / band_top_hz(&s->band) / (CELLS_A_BEAM * aperture_m) *
                   (map->kind->is_angular ? 1 : fmax(distance_m, aperture_m / 100));
+    const int max_cells = region->max_cells > 0 ? region->max_cells : MAX_CELLS;
+    const double widest = region->max_cells > 0 ? most_widening * cell : INFINITY;
     do {
+        if (cell > widest)
+            return FAIL(error, BC_ERROR_SETTING,
+                        "the region needs more than %d cells; raise bc_region.max_cells",
+                        max_cells);
         cells->width = divide(wanted[0], map->across, cell, cells->across);
         cells->height = divide(wanted[1], map->up, cell, cells->up);
         /* A beam is longer than it is wide. */
         cells->depth =
             divide(wanted[2], map->deep, cell * fmax(1, 2 * distance_m / aperture_m), cells->deep);
         cell *= 1.25;
-    } while ((double)cells->width * cells->height * cells->depth > MAX_CELLS);
+    } while ((double)cells->width * cells->height * cells->depth > max_cells);
+    return true;
 }
 
 /* Marks the points inside the outline, or within `slack` of it. Returns whether there are any. */
@@ -114,6 +122,18 @@ static bool mark_inside(region_meter *meter, bc_error *error)
     return true;
 }
 
+/* Cells are all of one size, but a mesh may be finer in some places than in others. */
+static void weigh_points(region_meter *meter)
+{
+    const focus *map = &meter->whole->s->points, *part = &meter->cropped->points;
+    const int count = focus_count(part);
+    float *weights = meter->job.weights;
+    for (int pixel = 0; pixel < count; pixel++)
+        weights[pixel] = meter->is_inside[pixel];
+    if (map->kind->is_list)
+        list_weigh(map->tree, meter->region.first_col, count, weights);
+}
+
 static bool plan_part(region_meter *meter, bc_error *error)
 {
     const solver *whole = meter->whole;
@@ -123,7 +143,8 @@ static bool plan_part(region_meter *meter, bc_error *error)
     s->is_region = true;
     s->config.reference_m = 0;
     if (sums_power && !s->points.kind->is_list) {
-        divide_into_cells(meter, s);
+        if (!divide_into_cells(meter, s, error))
+            return false;
     } else if (s->method->is_linear && meter->region.n_corners == 0 &&
                !surface_wants_exact(whole->e, s)) {
         subgrid_coarsen(s, linear_pitch_rad, whole->n_pixels);
@@ -133,12 +154,13 @@ static bool plan_part(region_meter *meter, bc_error *error)
     if (!meter->part || !mark_inside(meter, error))
         return false;
     const int count = meter->part->n_pixels;
-    float *values = allocate(count * sizeof(float[3]), error);
+    float *values = allocate(count * sizeof(float[4]), error);
     if (!values)
         return false;
     meter->job = (region_bin){meter->part,
                               .is_inside = meter->is_inside,
                               .sums_power = sums_power,
+                              .weights = values + (size_t)3 * count,
                               .reference_m = whole->reference.distance_m,
                               .source = solver_alloc(meter->part, NULL, (size_t)2 * s->mics.count),
                               .values = values,
@@ -146,6 +168,8 @@ static bool plan_part(region_meter *meter, bc_error *error)
                               .ranges_m = values + (size_t)2 * count};
     if (meter->job.reference_m > 0)
         solver_find_ranges(s, meter->job.ranges_m);
+    if (sums_power)
+        weigh_points(meter);
     return engine_wait(whole->e, error);
 }
 
@@ -188,8 +212,9 @@ bool region_is_for(const region_meter *meter, const bc_region *region)
                    own->first_row == region->first_row && own->last_row == region->last_row &&
                    own->first_slice == region->first_slice &&
                    own->last_slice == region->last_slice &&
-                   own->integration == region->integration && own->n_corners == region->n_corners &&
-                   own->z_m[0] == region->z_m[0] && own->z_m[1] == region->z_m[1];
+                   own->integration == region->integration && own->max_cells == region->max_cells &&
+                   own->n_corners == region->n_corners && own->z_m[0] == region->z_m[0] &&
+                   own->z_m[1] == region->z_m[1];
     for (int i = 0; is_same && i < 2 * own->n_corners; i++)
         is_same = own->corners[i] == region->corners[i];
     return is_same;
@@ -197,13 +222,13 @@ bool region_is_for(const region_meter *meter, const bc_region *region)
 
 /* A region takes the finds inside it. A point takes its share of each find's spot, or the finds
  * within its reach. */
-static float find_share(const region_meter *meter, const reach *round, int pixel)
+static float find_share(const region_meter *meter, const reach *nearby, int pixel)
 {
     const solver *v = meter->whole;
     const focus *part = &meter->cropped->points;
     bc_spot at = focus_spot(&v->s->points, pixel);
-    if (round)
-        return reach_holds(round, pixel, (const double[]){at.x_m, at.y_m, at.z_m});
+    if (nearby)
+        return reach_holds(nearby, pixel, (const double[]){at.x_m, at.y_m, at.z_m});
     at.col -= meter->region.first_col;
     at.row -= meter->region.first_row;
     at.slice -= meter->region.first_slice;
@@ -225,7 +250,7 @@ static bool sum_finds(const region_meter *meter, double *powers, bc_error *error
     v->e->ops->download(v->e->dev, pixels, v->finds.pixels, count);
     v->e->ops->download(v->e->dev, found, v->finds.powers, count);
     const bool has_reach = is_point(&meter->region) && !focus_is_image(map);
-    const reach round =
+    const reach nearby =
         has_reach ? reach_find(v, focus_find_pixel(map, focus_pixel(&meter->cropped->points, 0)))
                   : (reach){{0}};
     for (int bin = 0; bin < v->finds.n_bins; bin++)
@@ -233,7 +258,7 @@ static bool sum_finds(const region_meter *meter, double *powers, bc_error *error
     for (size_t i = 0; i < count; i++)
         if (found[i] > 0)
             powers[i % v->finds.n_bins] +=
-                found[i] * find_share(meter, has_reach ? &round : NULL, (int)pixels[i]);
+                found[i] * find_share(meter, has_reach ? &nearby : NULL, (int)pixels[i]);
     free(pixels);
     return engine_wait(v->e, error);
 }

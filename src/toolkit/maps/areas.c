@@ -1,6 +1,7 @@
 #include "src/toolkit/maps/areas.h"
 
 #include "src/common/aperture.h"
+#include "src/common/focus_kinds.h"
 #include "src/common/polygon.h"
 
 #include <string.h>
@@ -15,7 +16,7 @@ static bool check_unit(const area *part, const bc_info *info, bc_error *error)
         return FAIL(error, BC_ERROR_SETTING,
                     "'%.200s' is in metres, but --sphere has azimuth and elevation; end it in deg",
                     part->text);
-    if (part->is_in_degrees && info->focus >= BC_FOCUS_CORNERS)
+    if (part->is_in_degrees && !focus_kind_has_distance(info->focus))
         return FAIL(error, BC_ERROR_SETTING,
                     "'%.200s' is in degrees, but --corners, --volume and --points take metres",
                     part->text);
@@ -28,7 +29,7 @@ static bool check_unit(const area *part, const bc_info *info, bc_error *error)
 
 static bool check_depth(const area *part, const bc_info *info, bc_error *error)
 {
-    const bool is_solid = info->focus >= BC_FOCUS_VOLUME;
+    const bool is_solid = focus_kind_is_solid(info->focus);
     if (part->has_z && !is_solid)
         return FAIL(error, BC_ERROR_SETTING,
                     "'%.200s' has a z, which needs --volume or --points; give only the map's two "
@@ -84,7 +85,7 @@ static bool cut_axis(const double wanted[2], const double bounds[2], int count, 
 static bool refuse_outside(const area *part, const bc_info *info, bc_error *error)
 {
     const double scale = info->is_angular ? 180 / M_PI : 1;
-    if (info->focus >= BC_FOCUS_VOLUME)
+    if (focus_kind_is_solid(info->focus))
         return FAIL(error, BC_ERROR_SETTING,
                     "'%.200s' reaches none of the map's points, which span "
                     "%.3g:%.3g,%.3g:%.3g,%.3g:%.3g m; "

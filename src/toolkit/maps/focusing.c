@@ -1,12 +1,16 @@
 #include "src/toolkit/maps/focusing.h"
 
+#include "src/common/aperture.h"
+#include "src/common/focus_kinds.h"
 #include "src/io/focus_files.h"
 #include "src/toolkit/settings/table.h"
 
 #include <string.h>
 
 /* Points that lie further off on average are more likely millimetres. */
-static const double distant_m = 100;
+static const double distant_m = 250;
+/* The cosine of an angle that is meant to be right. */
+static const double square_cosine = 0.02;
 
 bool focusing_read_points(focus_tables *tables, const settings *set, bc_error *error)
 {
@@ -65,7 +69,7 @@ bool focusing_check(const settings *set, const bc_config *config, const bc_confi
         return FAIL(error, BC_ERROR_SETTING,
                     "--size is %dx%d, but --volume needs its depth too, such as 64x48x32",
                     config->width, config->height);
-    if (config->focus >= BC_FOCUS_VOLUME && settings_names_file(set->background))
+    if (focus_kind_is_solid(config->focus) && settings_names_file(set->background))
         return FAIL(error, BC_ERROR_SETTING,
                     "--background lies under a flat map or a sphere; with --volume or --points, "
                     "give --background none");
@@ -75,6 +79,36 @@ bool focusing_check(const settings *set, const bc_config *config, const bc_confi
     }
     return !before || !config->travel_times_s || !has_moved(config, before) ||
            focusing_can_move(config, error);
+}
+
+/* Corners that are given in turn round the map have their right angle at another than the first. */
+static void check_corners(const settings *set, notice_list *out)
+{
+    const double *corners_m = set->corners.m;
+    for (size_t at = 1; at < 3; at++) {
+        double ways[2][3];
+        aperture_find_direction(corners_m + 3 * at, corners_m, ways[0]);
+        aperture_find_direction(corners_m + 3 * at, corners_m + 3 * (3 - at), ways[1]);
+        const bool is_thin = aperture_distance(corners_m + 3 * at, corners_m) <
+                             0.1 * aperture_distance(corners_m + 3, corners_m + 6);
+        if (fabs(aperture_dot(ways[0], ways[1])) < square_cosine && !is_thin)
+            notices_raise(out, NOTICE_SKEWED_CORNERS,
+                          "the right angle of --corners is at corner %zu, so the map is a "
+                          "parallelogram; give the top left, the top right and the bottom left",
+                          at + 1);
+    }
+}
+
+static void check_distance(const bc_info *info, notice_list *out)
+{
+    if (info->distance_m <= distant_m || info->focus == BC_FOCUS_VIEW || info->is_angular)
+        return;
+    notices_raise(out, NOTICE_DISTANT_POINTS,
+                  "the map lies %.0f m away; if its points are not in metres, convert them%s",
+                  info->distance_m,
+                  info->focus == BC_FOCUS_POINTS
+                      ? ", or give their table a heading such as x_mm,y_mm,z_mm"
+                      : "");
 }
 
 void focusing_advise(const settings *set, const bc_info *info, notice_list *out)
@@ -89,10 +123,12 @@ void focusing_advise(const settings *set, const bc_info *info, notice_list *out)
         notice_set_remedy(&found, "--steering location");
         notices_add(out, &found);
     }
-    if (info->focus == BC_FOCUS_POINTS && info->distance_m > distant_m)
+    check_distance(info, out);
+    if (info->focus == BC_FOCUS_CORNERS)
+        check_corners(set, out);
+    if (set->humidity_percent > 0 && set->humidity_percent < 1)
         notices_raise(
-            out, NOTICE_DISTANT_POINTS,
-            "the points lie %.0f m away on average; if they are not in metres, convert them, or "
-            "give their table a heading such as x_mm,y_mm,z_mm",
-            info->distance_m);
+            out, NOTICE_ODD_HUMIDITY,
+            "--humidity is in per cent, and %g %% is drier than a desert; did you mean %g?",
+            set->humidity_percent, 100 * set->humidity_percent);
 }

@@ -22,11 +22,14 @@ void identities_assign(identities *memory, const bc_spot *peaks, int n_peaks, do
         const double direction[3] = {level * sin(peaks[p].azimuth_rad), sin(peaks[p].elevation_rad),
                                      level * cos(peaks[p].azimuth_rad)};
         int nearest = memory->count;
-        double least_rad = max_step_rad;
+        const double range_m = hypot(hypot(peaks[p].x_m, peaks[p].y_m), peaks[p].z_m) + 1e-6;
+        double least = INFINITY;
         for (int i = 0; i < memory->count; i++) {
             const double step_rad = aperture_distance(direction, memory->known[i].direction);
-            if (!is_taken[i] && step_rad < least_rad)
-                nearest = i, least_rad = step_rad;
+            /* In a volume, two sources may lie in one direction. */
+            const double step = hypot(step_rad, log(range_m / memory->known[i].range_m));
+            if (!is_taken[i] && step_rad < max_step_rad && step < least)
+                nearest = i, least = step;
         }
         ids[p] = nearest < memory->count ? memory->known[nearest].id : ++memory->last_id;
         if (nearest == MAX_PEAKS)
@@ -34,6 +37,7 @@ void identities_assign(identities *memory, const bc_spot *peaks, int n_peaks, do
         memory->count += nearest == memory->count;
         memory->known[nearest].id = ids[p];
         memory->known[nearest].seen_s = time_s;
+        memory->known[nearest].range_m = range_m;
         memcpy(memory->known[nearest].direction, direction, sizeof direction);
         is_taken[nearest] = true;
     }

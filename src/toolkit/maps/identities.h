@@ -10,7 +10,7 @@ typedef struct {
     double last_s; /* of the frame before */
     struct {
         int id;
-        double direction[3], seen_s;
+        double direction[3], range_m, seen_s;
     } known[MAX_PEAKS];
 } identities;
 

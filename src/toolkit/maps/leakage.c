@@ -2,11 +2,12 @@
 
 #include "src/toolkit/maps/areas.h"
 
+#include <math.h>
 #include <string.h>
 
 static const double range_db = 10;
 /* A place that shows this much of a source is in its main lobe, and is meant to measure it.
- * Power integration is meant only for the sources inside. */
+ * Power integration is meant only for the sources inside, and so is a box, since lobes are long. */
 static const double own_share = 0.5;
 enum { N_PEAKS = 16 };
 
@@ -73,6 +74,9 @@ bool leakage_find(const leakage *lobes, const mapping *map, const bc_region *reg
     memset(powers, 0, n_bins * sizeof *powers);
     if (lobes->n_sources > 0 && !find_loudest(map, region, &at, error))
         return false;
+    const bool is_box =
+        region->last_slice > region->first_slice ||
+        (map->info.focus == BC_FOCUS_POINTS && isfinite(region->z_m[0]) && region->n_corners > 0);
     for (int i = 0; i < lobes->n_sources; i++) {
         const bc_spot *source = &lobes->sources[i];
         const double *own = lobes->powers + i * n_bins;
@@ -84,7 +88,7 @@ bool leakage_find(const leakage *lobes, const mapping *map, const bc_region *reg
         for (size_t bin = 0; bin < n_bins; bin++)
             shown += shares[bin] * own[bin];
         const bool is_own =
-            region->integration == BC_INTEGRATION_POWER
+            region->integration == BC_INTEGRATION_POWER || is_box
                 ? area_holds(region, &map->info, source->col, source->row, source->slice)
                 : shown >= own_share * source->power;
         for (size_t bin = 0; bin < n_bins && !is_own; bin++)

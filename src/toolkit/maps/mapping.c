@@ -4,11 +4,13 @@
 #include "display/draw/colormap.h"
 #include "display/draw/marks.h"
 #include "display/draw/projection.h"
+#include "src/common/aperture.h"
+#include "src/common/focus_kinds.h"
 
 #include <stdio.h>
 #include <string.h>
 
-enum { TEXT_SIZE = 64 };
+enum { TEXT_SIZE = 64, AIR_SIZE = 2 * TEXT_SIZE };
 
 bool mapping_read_outline(mapping *map, const settings *set, bc_error *error)
 {
@@ -174,12 +176,24 @@ static const char *name_focus(const bc_info *info, char text[TEXT_SIZE])
     return text;
 }
 
-/* Such as ", levels at 1 m", or "". Returns `text`. */
-static const char *name_reference(const mapping *map, char text[TEXT_SIZE])
+/* Such as ", Mach 0.15, levels at 1 m", or "". Returns `text`. */
+static const char *name_air(const mapping *map, char text[AIR_SIZE])
 {
-    text[0] = '\0';
-    if (map->config.reference_m > 0 && !map->info.has_ratios)
-        snprintf(text, TEXT_SIZE, ", levels at %g m", map->config.reference_m);
+    const bc_config *c = &map->config;
+    const double mach = sqrt(aperture_dot(c->mach, c->mach));
+    char flow[TEXT_SIZE] = "", levels[TEXT_SIZE] = "";
+    if (c->travel_times_s)
+        snprintf(flow, sizeof flow, ", given travel times");
+    else if (mach > 0 && c->has_shear_layer)
+        snprintf(flow, sizeof flow, ", Mach %.3g beyond z = %g m", mach, c->shear_layer_m);
+    else if (mach > 0)
+        snprintf(flow, sizeof flow, ", Mach %.3g", mach);
+    if (c->reference_m > 0 && !map->info.has_ratios && c->has_humidity)
+        snprintf(levels, sizeof levels, ", levels at %g m, %g %% humidity", c->reference_m,
+                 c->humidity_percent);
+    else if (c->reference_m > 0 && !map->info.has_ratios)
+        snprintf(levels, sizeof levels, ", levels at %g m", c->reference_m);
+    snprintf(text, AIR_SIZE, "%s%s", flow, levels);
     return text;
 }
 
@@ -192,7 +206,7 @@ const char *mapping_caption(mapping *map, const char *period, bool with_peak)
 {
     const bc_info *info = &map->info;
     char level[NUMBER_SIZE], peak[TEXT_SIZE] = "", band[TEXT_SIZE], method[TEXT_SIZE],
-                             focus[TEXT_SIZE], reference[TEXT_SIZE];
+                             focus[TEXT_SIZE], air[AIR_SIZE];
     snprintf(band, sizeof band, "%.0f–%.0f", info->band_hz[0], info->band_hz[1]);
     if (info->band_hz[0] == info->band_hz[1])
         snprintf(band, sizeof band, "%g", info->band_hz[0]);
@@ -202,7 +216,7 @@ const char *mapping_caption(mapping *map, const char *period, bool with_peak)
                  map->unit.name);
     snprintf(map->caption, sizeof map->caption, "%s Hz  ·  %s, %d microphones  ·  %s%s  ·  %s%s",
              band, name_method(map, method), info->n_mics, name_focus(info, focus),
-             name_reference(map, reference), period, peak);
+             name_air(map, air), period, peak);
     return map->caption;
 }
 
@@ -261,9 +275,9 @@ static void summarise(mapping *map, const char *period)
     const bc_info *info = &map->info;
     const bool has_sound = info->bin_hz > 0;
     char from[TEXT_SIZE] = "", blocks[TEXT_SIZE] = "", method[TEXT_SIZE], focus[TEXT_SIZE],
-         reference[TEXT_SIZE];
+         air[AIR_SIZE];
     snprintf(focus, sizeof focus, "%g m", info->distance_m);
-    if (info->focus >= BC_FOCUS_CORNERS)
+    if (!focus_kind_has_distance(info->focus))
         name_focus(info, focus);
     if (info->band_hz[0] < info->band_hz[1])
         snprintf(from, sizeof from, "%.0f to ", info->band_hz[0]);
@@ -275,7 +289,7 @@ static void summarise(mapping *map, const char *period)
              info->band_hz[1],
              map->config.band == BC_BAND_USEFUL && has_sound ? " (the array's useful band)" : "",
              info->n_mics, info->aperture_m, blocks, period, name_method(map, method),
-             info->focus == BC_FOCUS_CORNERS ? "on a" : "at", focus, name_reference(map, reference),
+             info->focus == BC_FOCUS_CORNERS ? "on a" : "at", focus, name_air(map, air),
              info->backend, mapping_name_sampling(map));
 }
 

@@ -7,7 +7,7 @@
 #include "src/toolkit/maps/identities.h"
 #include "src/toolkit/settings/settings.h"
 
-enum { CAPTION_SIZE = 448 };
+enum { CAPTION_SIZE = 576 };
 
 typedef struct {
     bc_config config;

@@ -1,6 +1,7 @@
 #include "src/toolkit/maps/outside.h"
 
 #include "src/common/axes.h"
+#include "src/common/focus_kinds.h"
 #include "src/common/symmetry.h"
 
 /* Larger arrays have beams that this grid would miss, low side lobes, and a high cost. */
@@ -32,7 +33,10 @@ static double find_outside(const mapping *map, const symmetry *form, const bc_sp
     for (const bc_spot *peak = peaks; peak < peaks + count; peak++) {
         aperture_find_direction(origin, (const double[]){peak->x_m, peak->y_m, peak->z_m},
                                 direction);
-        if (!is_outside(direction, &map->info))
+        /* With no jet behind the array, a mirror image there lacks its source's drift. */
+        const bool is_behind_layer =
+            map->config.has_shear_layer && peak->z_m * map->config.shear_layer_m < 0;
+        if (is_behind_layer || !is_outside(direction, &map->info))
             continue;
         symmetry_settle(form, direction, inside);
         if (is_outside(direction, &map->info))
@@ -58,7 +62,7 @@ bool outside_look(lookout *look, mapping *map, bc_error *error)
 {
     const bc_info *view = &map->info;
     look->has_found = false;
-    if (map->peak_power == 0 || view->is_angular || view->focus >= BC_FOCUS_VOLUME ||
+    if (map->peak_power == 0 || view->is_angular || focus_kind_is_solid(view->focus) ||
         map->config.travel_times_s || view->distance_m < view->aperture_m ||
         view->n_mics > MAX_MICS)
         return true;

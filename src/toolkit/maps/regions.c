@@ -1,6 +1,7 @@
 #include "src/toolkit/maps/regions.h"
 
 #include "display/draw/axis.h"
+#include "src/common/focus_kinds.h"
 #include "src/toolkit/maps/leakage.h"
 
 #include <string.h>
@@ -10,6 +11,7 @@ static const double max_leaked_share = 0.5;
 /* Sources are extended if their sum is 1.5 dB above the loudest, in a row within 10 dB of the top.
  */
 static const double extended_factor = 1.4125, loud_share = 0.1;
+enum { MAX_CHECKED_CELLS = 1 << 16 };
 
 static const char microphones_name[] = "microphones";
 
@@ -18,7 +20,7 @@ typedef struct {
     imaging *job;
     const series *rows;
     leakage lobes;
-    double *leaked; /* [n_bins] */
+    double *leaked, *integrated; /* [n_bins]: from side lobes, and by power integration */
     notice of_cut, of_lobes, of_extent;
 } region_work;
 
@@ -91,7 +93,7 @@ double regions_sum(const region_levels *levels, int index, int first_bin, int n_
     return fmax(sum_bins(levels->powers + (size_t)index * levels->n_bins, first_bin, n_bins), 0);
 }
 
-/* Once `leaked` has served, it takes the powers by the other integration. */
+/* A region that would take long to integrate is not checked. */
 static bool check_extent(region_work *m, int index, const double *powers, bc_error *error)
 {
     const region_levels *levels = m->levels;
@@ -100,9 +102,10 @@ static bool check_extent(region_work *m, int index, const double *powers, bc_err
     if (map->config.method != BC_METHOD_DAS || place->region.integration == BC_INTEGRATION_POWER ||
         place->n_corners == 0 || map->peak_power == 0)
         return true;
-    const bc_region whole = area_for_power(place);
-    if (!bc_imager_region(map->imager, &whole, levels->n_bins, m->leaked, error))
-        return false;
+    bc_region whole = area_for_power(place);
+    whole.max_cells = MAX_CHECKED_CELLS;
+    if (!bc_imager_region(map->imager, &whole, levels->n_bins, m->integrated, error))
+        return error->status == BC_ERROR_SETTING;
     const int n_rows = series_count_rows(m->rows, levels->n_bins);
     double loudest = 0, factor = 0;
     for (int row = 0; row < n_rows; row++) {
@@ -113,7 +116,7 @@ static bool check_extent(region_work *m, int index, const double *powers, bc_err
         const series_band band = series_find_row(m->rows, &map->info, row);
         const double of_lobe = sum_bins(powers, band.first_bin, band.n_bins);
         if (of_lobe > loud_share * loudest)
-            factor = fmax(factor, sum_bins(m->leaked, band.first_bin, band.n_bins) / of_lobe);
+            factor = fmax(factor, sum_bins(m->integrated, band.first_bin, band.n_bins) / of_lobe);
     }
     if (factor <= extended_factor)
         return true;
@@ -170,7 +173,7 @@ static bool measure_one(region_work *m, int index, bc_error *error)
                    "'%.100s' reaches outside the view, and only its part inside counts; widen "
                    "%s",
                    part->text,
-                   job->map.info.focus <= BC_FOCUS_SPHERE ? "--fov or --plane" : "the map");
+                   focus_kind_has_distance(job->map.info.focus) ? "--fov or --plane" : "the map");
         session_tell(job->session, &m->of_cut);
     }
     return check_lobes(m, index, powers, error);
@@ -181,11 +184,13 @@ bool regions_measure(region_levels *levels, imaging *job, const series *rows, bc
     if (levels->count == 0 && !job->set->adds_microphones)
         return true;
     const size_t n_bins = levels->n_bins = job->map.info.n_bins;
-    /* The microphones' row is first room to work in. */
-    levels->powers = allocate(sizeof *levels->powers * (levels->count + 1) * n_bins, error);
+    /* The regions' rows, that of the microphones, and two to work in. */
+    levels->powers = allocate(sizeof *levels->powers * (levels->count + 3) * n_bins, error);
     if (!levels->powers)
         return false;
-    region_work m = {levels, job, rows, .leaked = levels->powers + levels->count * n_bins};
+    double *of_microphones = levels->powers + levels->count * n_bins;
+    region_work m = {levels, job, rows, .leaked = of_microphones + n_bins,
+                     .integrated = of_microphones + 2 * n_bins};
     bool is_measured = leakage_start(&m.lobes, &job->map, error);
     for (int i = 0; is_measured && i < levels->count; i++)
         is_measured = measure_one(&m, i, error);
@@ -193,7 +198,8 @@ bool regions_measure(region_levels *levels, imaging *job, const series *rows, bc
     mapping_warn(&job->map, &m.of_extent);
     mapping_warn(&job->map, &m.of_cut);
     mapping_warn(&job->map, &m.of_lobes);
-    return is_measured && bc_imager_mean_spectrum(job->map.imager, levels->n_bins, m.leaked, error);
+    return is_measured &&
+           bc_imager_mean_spectrum(job->map.imager, levels->n_bins, of_microphones, error);
 }
 
 void regions_end(region_levels *levels)

@@ -1,5 +1,7 @@
 #include "src/toolkit/maps/report.h"
 
+#include "src/common/focus_kinds.h"
+
 #include <ctype.h>
 
 json_t *report_peaks(const bc_map *map)
@@ -95,7 +97,7 @@ static json_t *describe_grid(const bc_info *info)
 {
     if (info->focus == BC_FOCUS_CORNERS)
         return describe_corners(info);
-    if (info->focus >= BC_FOCUS_VOLUME)
+    if (focus_kind_is_solid(info->focus))
         return describe_solid(info);
     const bool is_angular = info->is_angular;
     const double scale = is_angular ? to_degrees(1) : 1;

@@ -66,11 +66,13 @@ static void refuse_unknown(const settings *set, const char *word, size_t length,
 
 static bool check_applies(const settings *set, const setting_row *row, bc_error *error)
 {
-    if (!(row->commands & set->commands))
-        return FAIL(error, BC_ERROR_SETTING,
-                    "%s has no option --%s; `beamcam %s --help` lists them", set->command_name,
-                    row->facts.name, set->command_name);
-    return true;
+    if (row->commands & set->commands)
+        return true;
+    char other[TEXT_CHOICE_SIZE];
+    return FAIL(error, BC_ERROR_SETTING,
+                "%s has no option --%s, though %s has; `beamcam %s --help` lists its own",
+                set->command_name, row->facts.name,
+                text_choice(COMMAND_NAMES, __builtin_ctz(row->commands), other), set->command_name);
 }
 
 const setting_row *options_find(const settings *set, const char *name, bc_error *error)

@@ -1,5 +1,6 @@
 #include "src/toolkit/settings/unused.h"
 
+#include "src/common/focus_kinds.h"
 #include "src/toolkit/settings/table.h"
 
 #include <math.h>
@@ -74,7 +75,7 @@ static void check_focus(complaints *list, bool has_photo)
         complain(list, "size|contours", "with --points");
     else if (focus != BC_FOCUS_VOLUME && set->size[2] != 0)
         complain(list, "size", "in depth without --volume");
-    if (focus >= BC_FOCUS_CORNERS)
+    if (!focus_kind_has_distance(focus))
         complain(list, "distance", "with --corners, --volume or --points");
     else if (set->distance.is_replaced)
         complain(list, "distance", "beside a later --plane, which ends with its own");
