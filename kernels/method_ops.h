@@ -159,7 +159,7 @@ typedef struct {
 
 typedef struct method_ops {
     /* to = gains[bin] * from, after dividing each entry that is not 0 by its magnitude if `phat`.
-     * NULL gains are all 1. */
+     * NULL gains are all 1, and `to` may be `from`. */
     void (*weigh)(device *dev, matrix_stack shape, const buffer *gains, bool phat,
                   const buffer *from, buffer *to);
 

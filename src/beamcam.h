@@ -40,6 +40,7 @@ enum {
     BC_MAX_CORNERS = 256,                      /* of a region */
     BC_MAX_BINS = BC_MAX_BLOCK / 2,
     BC_MAX_ITERATIONS = 10000,
+    BC_MIN_NEW_AVERAGES = 4, /* new_s over average_s */
     BC_N_COLOURS = 256
 };
 
@@ -141,6 +142,17 @@ typedef enum {
     BC_KERNEL_LOOKUP  /* from each pair's cross-correlation, wherever that can serve */
 } bc_kernel;
 
+/* The cross-spectral matrices of a sound to take away. They must hold every bin of the band and
+ * every microphone in use, and may hold more. */
+typedef struct {
+    size_t size;
+    int n_bins, n_mics;
+    const double *frequencies_hz; /* [n_bins], rising */
+    const int *mics;       /* [n_mics]: their places in positions_m; NULL if they are in order */
+    const float *matrices; /* as bc_imager_csm gives them, so with the gains */
+    int64_t n_blocks;      /* that they stand for; 0 counts as the sound's own */
+} bc_baseline;
+
 /* Defaults are in brackets. docs/maths.md defines the terms. */
 typedef struct {
     size_t size;
@@ -220,6 +232,13 @@ typedef struct {
     double humidity_percent, temperature_c; /* they change only the absorption */
     bool has_shear_layer, has_humidity;
     char reserved[6];
+
+    /* With one of these two, the map is of the sound's matrices less the baseline's, and a peak
+     * must exceed the scatter of both. The second takes the average of about so many seconds
+     * before, in a running average. An imager that shares another's sound has that one's new_s, or
+     * 0. */
+    const bc_baseline *baseline; /* [NULL] */
+    double new_s;                /* [0] */
 } bc_config;
 
 /* How a map becomes colours. Powers are mean squares, in the units of sample times gain. */
@@ -375,9 +394,9 @@ BC_CHECKED bool bc_imager_update(bc_imager *imager, const bc_scale *scale, bc_er
 BC_CHECKED const float *bc_imager_map(bc_imager *imager, bc_error *error);
 
 /* These two fill the band's n_bins, which must be bc_info's. They must follow an update with no
- * push in between. The first gives the matrices before any weighting, laid out as bc_imager_set_csm
- * takes them. Without keep_matrices, those of a running average by das are made on demand from its
- * last five time constants of sound. */
+ * push in between. The first gives the matrices before any weighting or baseline, laid out as
+ * bc_imager_set_csm takes them. Without keep_matrices, those of a running average by das are made
+ * on demand from its last five time constants of sound. */
 BC_CHECKED bool bc_imager_csm(bc_imager *imager, int n_bins, float *matrices, bc_error *error);
 
 /* The mean square that comes from a region, as docs/levels.md defines it. A single pixel with no

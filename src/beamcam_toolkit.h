@@ -140,11 +140,13 @@ typedef struct {
     size_t size;
     double level_db, x_m, y_m, z_m, azimuth_deg, elevation_deg;
     int col, row;
-    int id;    /* from 1: it stays with a source in a track or an imager; else 0 */
+    int id;    /* from 1: it stays with a source in a track, a view or an imager; else 0 */
     bool edge; /* on the border: a source here may lie outside the view */
     char reserved[3];
     int ghost_of; /* the number, from 1, of the peak whose lobe it may be; else 0 */
     int slice;    /* of a volume. In a list, `col` is the point's index */
+    int echo_of;  /* with the setting "echoes": the number of the peak whose echo it is; else 0 */
+    char reserved_too[4];
 } bc_peak;
 
 typedef struct {
@@ -197,6 +199,29 @@ typedef struct {
 } bc_spectrum;
 
 BC_CHECKED const bc_spectrum *bc_session_spectrum(bc_session *session, bc_error *error);
+
+/* ---- Hunting ---- */
+
+typedef struct {
+    size_t size;
+    int64_t number;            /* from 1; it counts on from that of the folder's last event */
+    double time_s, duration_s; /* the first is its onset */
+    double rise_db;
+    const char *clock;        /* the time of day in ISO 8601; NULL for a file */
+    const bc_map *map;        /* of its first blocks, less the sound before */
+    const char *const *files; /* its take and its picture, if they were saved */
+    int place;                /* from 1, and the same for events from one spot; 0 with no peak */
+    char reserved[4];
+} bc_event;
+
+/* The first starts a watch, whose "output" is a folder or none. The second waits for each event.
+ * When the input ends, or the monitor stops it, that gives NULL with error->status BC_OK. The
+ * result is then the summary. */
+BC_CHECKED bool bc_session_watch(bc_session *session, bc_error *error);
+BC_CHECKED const bc_event *bc_watch_next(bc_session *session, bc_error *error);
+
+/* Makes the PDF of the setting "output". Its inputs are PNGs and folders. */
+BC_CHECKED bool bc_session_report(bc_session *session, bc_error *error);
 
 /* ---- The last job's result in other forms ---- */
 
@@ -298,11 +323,19 @@ BC_CHECKED const bc_frame *bc_view_step(bc_session *session, double elapsed_s, b
 BC_CHECKED bool bc_view_use(bc_session *session, const char *name, int direction, bc_error *error);
 BC_API bool bc_view_is_on(const bc_session *session, const char *name);
 
+/* While the control "note" is on, adds UTF-8 to the note; a backspace takes a character away. Using
+ * that control again stores it, and "back" drops it. */
+BC_CHECKED bool bc_view_type(bc_session *session, const char *text, bc_error *error);
+
+/* Lays the picture and its panels out for this size at scale 1. It may be upright. */
+enum { BC_VIEW_LONG_SIDE = 800, BC_VIEW_SHORT_SIDE = 480 }; /* the least */
+BC_CHECKED bool bc_view_resize(bc_session *session, int width, int height, bc_error *error);
+
 typedef enum { BC_POINTER_MOVE, BC_POINTER_PRESS, BC_POINTER_RELEASE, BC_POINTER_LEAVE } bc_pointer;
 
 /* At a pixel of the picture at scale 1. The second finds x, y, width and height of a control's
  * button for a direction, or of the panel "map", "spectrum", "spectrogram", "time-bar" or "meters".
- */
+ * It fails for one that is not shown now; the control "page" brings the other panels. */
 BC_CHECKED bool bc_view_point(bc_session *session, bc_pointer action, int x, int y,
                               bc_error *error);
 BC_CHECKED bool bc_view_locate(bc_session *session, const char *name, int direction, int place[4],

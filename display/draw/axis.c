@@ -113,6 +113,6 @@ void axis_draw(canvas *sheet, box area, axis scale, uint32_t colour)
         axis_format(label, (scale.low + scale.high) / 2, scale.kind == AXIS_LINEAR ? 2 : 0, suffix);
         reach = axis_draw_tick(sheet, area, scale.side, scale.inset + length / 2, label, colour);
     }
-    if (scale.name)
+    if (scale.name && *scale.name)
         draw_name(sheet, area, &scale, reach, colour);
 }

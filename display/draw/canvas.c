@@ -20,7 +20,8 @@ static bool check_status(cairo_status_t status, bc_error *error)
 /* Letters are fitted to the pixels where there are any. The desktop's wishes count for nothing. */
 static bool open_fonts(canvas *sheet, bc_error *error)
 {
-    static const double heights[N_FONTS] = {[FONT_SMALL] = 12, [FONT_BODY] = 13, [FONT_TITLE] = 17};
+    static const double heights[N_FONTS] = {
+        [FONT_SMALL] = 12, [FONT_BODY] = 13, [FONT_TITLE] = 17, [FONT_HEADLINE] = 26};
     const bool is_fitted = !sheet->open_page;
     cairo_font_face_t *face = font_find_face(error);
     if (!face)
@@ -123,6 +124,11 @@ bool canvas_finish(canvas *sheet, bc_error *error)
 {
     cairo_surface_flush(cairo_get_target(sheet->pen));
     return check_status(sheet->failure, error) && check_status(cairo_status(sheet->pen), error);
+}
+
+void canvas_turn_page(canvas *sheet)
+{
+    cairo_show_page(sheet->pen);
 }
 
 void *canvas_borrow(canvas *sheet, size_t n_bytes)
@@ -240,7 +246,8 @@ void canvas_stroke(canvas *sheet, double thickness, uint32_t colour, uint32_t ri
 }
 
 /* Takes the image over. Finishing it makes a page keep its own copy of the pixels. */
-static void paint_image(cairo_t *pen, cairo_surface_t *image, point at, point size)
+static void paint_image(cairo_t *pen, cairo_surface_t *image, point at, point size,
+                        cairo_filter_t filter)
 {
     cairo_save(pen);
     cairo_translate(pen, at.x, at.y);
@@ -250,7 +257,7 @@ static void paint_image(cairo_t *pen, cairo_surface_t *image, point at, point si
         cairo_scale(pen, size.x / cairo_image_surface_get_width(image),
                     size.y / cairo_image_surface_get_height(image));
     cairo_set_source_surface(pen, image, 0, 0);
-    cairo_pattern_set_filter(cairo_get_source(pen), CAIRO_FILTER_NEAREST);
+    cairo_pattern_set_filter(cairo_get_source(pen), filter);
     /* Among pixels the factor is rounded, and the image could stop short of the edge. */
     if (cairo_surface_get_type(cairo_get_target(pen)) == CAIRO_SURFACE_TYPE_IMAGE)
         cairo_pattern_set_extend(cairo_get_source(pen), CAIRO_EXTEND_PAD);
@@ -265,11 +272,20 @@ static cairo_surface_t *repeat_pixels(canvas *sheet, cairo_surface_t *image, int
 {
     cairo_surface_t *larger = cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height);
     cairo_t *pen = cairo_create(larger);
-    paint_image(pen, image, (point){0, 0}, (point){width, height});
+    paint_image(pen, image, (point){0, 0}, (point){width, height}, CAIRO_FILTER_NEAREST);
     if (cairo_status(pen) != CAIRO_STATUS_SUCCESS)
         sheet->failure = cairo_status(pen);
     cairo_destroy(pen);
     return larger;
+}
+
+static void paste(canvas *sheet, box area, cairo_surface_t *image, cairo_filter_t filter)
+{
+    const point at = {snap(sheet, area.x), snap(sheet, area.y)};
+    paint_image(
+        sheet->pen, image, at,
+        (point){snap(sheet, area.x + area.width) - at.x, snap(sheet, area.y + area.height) - at.y},
+        filter);
 }
 
 void canvas_paste(canvas *sheet, box area, const uint32_t *pixels, int width, int height)
@@ -278,10 +294,12 @@ void canvas_paste(canvas *sheet, box area, const uint32_t *pixels, int width, in
     if (sheet->open_page && (width < area.width || height < area.height))
         image = repeat_pixels(sheet, image, width * ((area.width + width - 1) / width),
                               height * ((area.height + height - 1) / height));
-    const point at = {snap(sheet, area.x), snap(sheet, area.y)};
-    paint_image(
-        sheet->pen, image, at,
-        (point){snap(sheet, area.x + area.width) - at.x, snap(sheet, area.y + area.height) - at.y});
+    paste(sheet, area, image, CAIRO_FILTER_NEAREST);
+}
+
+void canvas_paste_smoothly(canvas *sheet, box area, const uint32_t *pixels, int width, int height)
+{
+    paste(sheet, area, wrap_pixels(pixels, width, height), CAIRO_FILTER_BILINEAR);
 }
 
 typedef struct {
@@ -341,6 +359,36 @@ int canvas_text_width(const canvas *sheet, font_size size, const char *text)
     return (int)ceil(line.length);
 }
 
+/* Between two characters; the first always stays. Returns the length that is left. */
+static size_t cut_line(const canvas *sheet, font_size size, int width, char *line)
+{
+    size_t length = strlen(line);
+    for (int now; length > 1 && (now = canvas_text_width(sheet, size, line)) > width;) {
+        size_t shorter =
+            (size_t)fmin((double)length - 1, fmax(1, 1.1 * (double)length * width / now));
+        while (shorter > 0 && (line[shorter] & 0xC0) == 0x80)
+            shorter--;
+        if (shorter == 0)
+            break;
+        length = shorter;
+        line[length] = '\0';
+    }
+    return length;
+}
+
+void canvas_text_within(canvas *sheet, double x, double y, int width, text_style style,
+                        const char *text)
+{
+    static const char dots[] = "…";
+    char line[LINE_SIZE];
+    snprintf(line, sizeof line - sizeof dots, "%s", text);
+    if (canvas_text_width(sheet, style.size, line) > width)
+        memcpy(line + cut_line(sheet, style.size,
+                               width - canvas_text_width(sheet, style.size, dots), line),
+               dots, sizeof dots);
+    canvas_text(sheet, x, y, style, line);
+}
+
 int canvas_line_height(const canvas *sheet, font_size size)
 {
     cairo_font_extents_t room;
@@ -354,8 +402,9 @@ int canvas_paragraph(canvas *sheet, box area, text_style style, const char *text
     int height = 0;
     for (char line[LINE_SIZE]; *text; height += line_height) {
         snprintf(line, sizeof line, "%s", text);
-        for (char *space; (space = strrchr(line, ' ')) &&
-                          canvas_text_width(sheet, style.size, line) > area.width;)
+        const size_t length = cut_line(sheet, style.size, area.width, line);
+        char *space = strrchr(line, ' ');
+        if (space && text[length] && text[length] != ' ')
             *space = '\0';
         if (height + line_height <= area.height)
             canvas_text(sheet, area.x, area.y + height, style, line);

@@ -17,7 +17,7 @@ typedef struct {
     double x, y;
 } point;
 
-typedef enum { FONT_SMALL, FONT_BODY, FONT_TITLE, N_FONTS } font_size;
+typedef enum { FONT_SMALL, FONT_BODY, FONT_TITLE, FONT_HEADLINE, N_FONTS } font_size;
 
 /* Makes the surface of a document's page, of so many of its own units. */
 typedef cairo_surface_t *page_opener(void *context, double width, double height);
@@ -57,6 +57,9 @@ void canvas_destroy(canvas *sheet);
 bool canvas_start(canvas *sheet, int width, int height, bc_error *error);
 bool canvas_finish(canvas *sheet, bc_error *error);
 
+/* In a PDF, begins another page of the same size. */
+void canvas_turn_page(canvas *sheet);
+
 /* Memory to work in, until the next call; or NULL, which counts as a failure. */
 void *canvas_borrow(canvas *sheet, size_t n_bytes);
 
@@ -84,14 +87,19 @@ void canvas_stroke(canvas *sheet, double thickness, uint32_t colour, uint32_t ri
 
 /* Stretches pixels [height][width] over an area, without blurring them. They count as opaque. */
 void canvas_paste(canvas *sheet, box area, const uint32_t *pixels, int width, int height);
+/* The same, with a blend between neighbours. */
+void canvas_paste_smoothly(canvas *sheet, box area, const uint32_t *pixels, int width, int height);
 
 /* Text may hold any bytes. */
 void canvas_text(canvas *sheet, double x, double y, text_style style, const char *text);
+/* Cuts it short where it is wider. */
+void canvas_text_within(canvas *sheet, double x, double y, int width, text_style style,
+                        const char *text);
 int canvas_text_width(const canvas *sheet, font_size size, const char *text);
 int canvas_line_height(const canvas *sheet, font_size size);
 
-/* Breaks text at its spaces, and draws the lines that fit the area. Returns the height that all of
- * them need, so an area of no height only measures. */
+/* Breaks text at its spaces, or in a word that is too long, and draws the lines that fit the area.
+ * Returns the height that all of them need, so an area of no height only measures. */
 int canvas_paragraph(canvas *sheet, box area, text_style style, const char *text);
 
 #endif

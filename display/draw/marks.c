@@ -273,10 +273,14 @@ static void draw_arms(const tag_board *board, box clear)
     }
 }
 
-static void tag_peak(tag_board *board, box clear, const bc_spot *peak, int number)
+static void tag_peak(tag_board *board, box clear, const picture *content, int index)
 {
-    char text[NUMBER_SIZE];
-    snprintf(text, sizeof text, "%d%s", number, peak->ghost_of > 0 ? "?" : "");
+    const peak_tag *tag = &content->tags[index];
+    char text[2 * NUMBER_SIZE];
+    snprintf(text, sizeof text, "%d%s", tag->number, content->peaks[index].ghost_of > 0 ? "?" : "");
+    if (tag->echo_of > 0)
+        snprintf(text, sizeof text, "%d: echo of %d", tag->number,
+                 content->tags[tag->echo_of - 1].number);
     const int width = canvas_text_width(board->sheet, FONT_SMALL, text) + 2 * TAG_MARGIN;
     const int left = clear.x - width, right = clear.x + clear.width;
     const int above = clear.y + TAG_MARGIN - TAG_HEIGHT,
@@ -306,7 +310,7 @@ void marks_draw(canvas *sheet, box map, const picture *content)
     for (int i = 0; i < n_peaks; i++)
         draw_arms(&board, place_peak(map, info, &content->peaks[i]));
     for (int i = 0; i < n_peaks; i++)
-        tag_peak(&board, place_peak(map, info, &content->peaks[i]), &content->peaks[i], i + 1);
+        tag_peak(&board, place_peak(map, info, &content->peaks[i]), content, i);
     canvas_unclip(sheet);
     for (int i = 0; i < n_peaks; i++)
         take(&board, grow(place_peak(map, info, &content->peaks[i]), ARM + 2));

@@ -20,14 +20,6 @@ static int draw_warnings(canvas *sheet, box area, const page *frame)
     return height;
 }
 
-static void lay_paper(canvas *sheet, const page *frame)
-{
-    box areas[1 + PAGE_MAX_COVERED] = {{0, 0, sheet->width, sheet->height}};
-    for (int i = 0; i < PAGE_MAX_COVERED; i++)
-        areas[1 + i] = canvas_make_hole(frame->covered[i]);
-    canvas_fill_all(sheet, areas, 1 + PAGE_MAX_COVERED, frame->look->paper);
-}
-
 bool page_start(canvas *sheet, const page *frame, bc_error *error)
 {
     const theme *look = frame->look;
@@ -38,9 +30,11 @@ bool page_start(canvas *sheet, const page *frame, bc_error *error)
     box footer = {PAGE_EDGE, frame->height, width - 2 * PAGE_EDGE, 0};
     footer.height =
         frame->warnings_height ? frame->warnings_height : draw_warnings(sheet, footer, frame);
-    if (!canvas_start(sheet, width, footer.y + footer.height + frame->foot + PAGE_EDGE / 2, error))
+    if (!canvas_start(sheet, width, footer.y + footer.height + PAGE_EDGE / 2, error))
         return false;
-    lay_paper(sheet, frame);
+    canvas_fill_all(
+        sheet, (const box[]){{0, 0, sheet->width, sheet->height}, canvas_make_hole(frame->covered)},
+        2, look->paper);
     canvas_text(sheet, PAGE_EDGE, 12, (text_style){FONT_TITLE, look->ink, 0, 0, false},
                 frame->title);
     canvas_text(sheet, PAGE_EDGE, 37, (text_style){FONT_BODY, look->faint, 0, 0, false},

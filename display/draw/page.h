@@ -4,7 +4,7 @@
 
 #include "display/draw/canvas.h"
 
-enum { PAGE_EDGE = 16, PAGE_MAX_COVERED = 4 };
+enum { PAGE_EDGE = 16 };
 
 typedef struct {
     uint32_t paper, ink, faint, alarm;
@@ -16,13 +16,9 @@ typedef struct {
     const char *title, *caption;
     const char *const *warnings; /* ends with NULL; NULL for none */
     const theme *look;
-    int width, height; /* that the content needs; the warnings come below */
-    /* Unless 0, the page keeps its size: the warnings get so much, and `foot` is left free below.
-     */
-    int warnings_height, foot;
-    /* What the content covers needs no paper, which would be a third of a frame's cost. The boxes
-     * must not overlap. */
-    box covered[PAGE_MAX_COVERED];
+    int width, height;   /* that the content needs; the warnings come below */
+    int warnings_height; /* unless 0, the page keeps its size, and the warnings get so much */
+    box covered; /* by the content: it needs no paper, which would be a third of a frame's cost */
 } page;
 
 /* Starts the canvas too. */

@@ -1,302 +1,247 @@
 #include "display/draw/panels.h"
 
 #include "display/draw/axis.h"
-#include "display/draw/colormap.h"
-#include "src/common/wide.h"
+#include "display/draw/peak_list.h"
+#include "display/draw/sound_panels.h"
 
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    ROW = 24,
-    BUTTON = 22,
-    GAP = 8,
-    BAR_HEIGHT = 10,
-    METERS_HEIGHT = 44,
-    SPECTRUM_DB = 50,
-    METER_DB = 100
-};
-static const uint32_t well = 0xFF15161A, face = 0xFF363A42, lit = 0xFF2F6FB5, trace = 0xFF6FB7FF;
-static const uint32_t good = 0xFF4FAF6A, bad = 0xFFFF5544;
+enum { GAP = 8, LINE = 14, TRACK_TOP = 9, TRACK_HEIGHT = 8, LEAST_SMOOTH_SIDE = 120 };
+static const uint32_t well = PANEL_WELL, face = PANEL_FACE, lit = 0xFF2F6FB5, shadow = 0xC8000000;
 
-typedef struct {
-    box buttons, meters, spectrogram, spectrum, bar;
-} places;
-
-static places place_panels(const picture_layout *layout)
+/* One line, or two if `second` is not empty. */
+static void write_middle(canvas *sheet, box area, const char *first, uint32_t colour,
+                         const char *second)
 {
-    const box side = layout->side, below = layout->below;
-    const int buttons_height = (FIRST_BUTTON + (FIRST_KEY_ALONE - FIRST_BUTTON) / 2) * ROW;
-    const box spectrogram = {below.x, below.y, PANEL_COLUMNS, PANEL_ROWS};
-    const int spectrum_x = below.x + PANEL_COLUMNS + 20;
-    return (places){
-        .buttons = {side.x, side.y, side.width, buttons_height},
-        .meters = {side.x, side.y + buttons_height + ROW, side.width, METERS_HEIGHT},
-        .spectrogram = spectrogram,
-        .spectrum = {spectrum_x, below.y, side.x + side.width - spectrum_x, PANEL_ROWS},
-        .bar = {below.x, below.y + PANEL_ROWS + 5, PANEL_COLUMNS, BAR_HEIGHT},
-    };
-}
-
-static box place_button(box area, control_id id, int direction)
-{
-    const int index = (int)id - FIRST_BUTTON, half = area.width / 2;
-    if (index < 0)
-        return (box){direction < 0 ? area.x + 62 : area.x + area.width - BUTTON,
-                     area.y + (int)id * ROW, BUTTON, BUTTON - 2};
-    return (box){area.x + index % 2 * (half + 2), area.y + (FIRST_BUTTON + index / 2) * ROW + 2,
-                 half - 2, BUTTON - 2};
+    const double x = area.x + area.width / 2.0, y = area.y + area.height / 2.0;
+    canvas_text(sheet, x, y - (*second ? LINE / 2.0 : 0),
+                (text_style){FONT_SMALL, colour, 0.5, 0.5, false}, first);
+    if (*second)
+        canvas_text(sheet, x, y + LINE / 2.0,
+                    (text_style){FONT_SMALL, on_screen.ink, 0.5, 0.5, false}, second);
 }
 
 static void draw_button(canvas *sheet, box area, const char *label, bool is_on)
 {
+    char first[PANEL_TEXT_SIZE];
+    snprintf(first, sizeof first, "%s", label);
+    char *space = strchr(first, ' ');
+    const bool is_split = space && canvas_text_width(sheet, FONT_SMALL, label) > area.width - GAP;
+    if (is_split)
+        *space = '\0';
     canvas_fill(sheet, area, is_on ? lit : face);
-    canvas_text(sheet, area.x + area.width / 2.0, area.y + area.height / 2.0,
-                (text_style){FONT_SMALL, on_screen.ink, 0.5, 0.5, false}, label);
+    write_middle(sheet, area, first, on_screen.ink, is_split ? space + 1 : "");
 }
 
-static void draw_buttons(canvas *sheet, box area, const dashboard *board)
+static void draw_control(canvas *sheet, const box pair[2], control_id id, const dashboard *board)
 {
-    for (control_id id = 0; id < FIRST_BUTTON; id++) {
-        const box down = place_button(area, id, -1), up = place_button(area, id, 1);
-        const int y = down.y + down.height / 2;
-        canvas_text(sheet, area.x, y, (text_style){FONT_SMALL, on_screen.faint, 0, 0.5, false},
-                    controls[id].label);
-        canvas_text(sheet, (down.x + down.width + up.x) / 2.0, y,
-                    (text_style){FONT_SMALL, on_screen.ink, 0.5, 0.5, false}, board->values[id]);
-        draw_button(sheet, down, "−", false);
-        draw_button(sheet, up, "+", false);
+    const char *label = controls[id].label;
+    if (id < N_STEPPERS) {
+        const int left = pair[0].x + pair[0].width;
+        const box between = {left, pair[0].y, pair[1].x - left, pair[0].height};
+        canvas_fill(sheet, between, well);
+        write_middle(sheet, between, label, on_screen.faint, board->values[id]);
     }
-    for (control_id id = FIRST_BUTTON; id < FIRST_KEY_ALONE; id++)
-        draw_button(sheet, place_button(area, id, 1), controls[id].label, board->is_on[id]);
-}
-
-/* Bad channels are drawn last, so that they show where there are more channels than pixels. */
-static void draw_meters(canvas *sheet, box area, const dashboard *board)
-{
-    static const char *const faults[] = {
-        [METER_DEAD] = "dead", [METER_NOISY] = "noisy", [METER_CLIPPED] = "clipped"};
-    char heading[64] = "";
-    canvas_fill(sheet, area, well);
-    for (int i = 0; i < 2 * board->n_meters; i++) {
-        const int m = i % board->n_meters, left = m * area.width / board->n_meters;
-        const meter *gauge = &board->meters[m];
-        const bool is_bad = gauge->state != METER_GOOD && gauge->state != METER_EXCLUDED;
-        if (is_bad != (i >= board->n_meters))
-            continue;
-        const int pitch = (m + 1) * area.width / board->n_meters - left, width = pitch > 2
-                                                                                     ? pitch - 1
-                                                                                 : pitch > 1 ? 2
-                                                                                             : 1;
-        const int height = (int)fmax(2, area.height * fmin(1, 1 + gauge->level_db / METER_DB));
-        if (is_bad)
-            canvas_fill(sheet, (box){area.x + left, area.y, width, area.height}, bad & 0x60FFFFFF);
-        canvas_fill(sheet, (box){area.x + left, area.y + area.height - height, width, height},
-                    is_bad                       ? bad
-                    : gauge->state == METER_GOOD ? good
-                                                 : face);
-        const size_t length = strlen(heading);
-        if (is_bad && length < 24)
-            snprintf(heading + length, sizeof heading - length, "%s%d %s",
-                     length ? ", " : "Channel ", gauge->channel, faults[gauge->state]);
-        else if (is_bad && heading[length - 1] != '+')
-            snprintf(heading + length, sizeof heading - length, " +");
-    }
-    canvas_text(sheet, area.x, area.y - 2,
-                (text_style){FONT_SMALL, *heading ? bad : on_screen.faint, 0, 1, false},
-                *heading ? heading : "Channel levels, −100 to 0 dB FS");
-}
-
-WIDE_VECTORS static void draw_spectrogram(canvas *sheet, box area, const dashboard *board)
-{
-    /* The quietest level is dark, unless that would leave no colours for the loudest. */
-    uint8_t top = 0, below_least = UINT8_MAX;
-    for (int row = 0; row < PANEL_ROWS; row++)
-        for (int col = 0; col < PANEL_COLUMNS; col++) {
-            const uint8_t level = board->spectrogram[row][col], below = level - 1;
-            top = level > top ? level : top;
-            below_least = below < below_least ? below : below_least;
-        }
-    const int bottom = (int)fmax(below_least, top - SPECTRUM_DB),
-              span = (int)fmax(top - bottom, SPECTRUM_DB / 2.0);
-    uint32_t palette[BC_N_COLOURS], colours[UINT8_MAX + 1];
-    colormap_fill(COLORMAP_MAGMA, palette);
-    for (int level = 0; level <= top; level++) {
-        const int index = (BC_N_COLOURS - 1) * (level - bottom) / span;
-        colours[level] = level == 0 ? well : palette[index > 0 ? index : 0];
-    }
-    uint32_t *pixels = canvas_borrow(sheet, sizeof(uint32_t[PANEL_ROWS][PANEL_COLUMNS]));
-    if (!pixels)
+    if (pair[0].x == pair[1].x) {
+        const bool shows_again = id == CONTROL_HIDE_PANELS && board->is_on[id];
+        draw_button(sheet, pair[0], shows_again ? "Show panels" : label, board->is_on[id]);
         return;
-    uint32_t *to = pixels;
-    for (int row = PANEL_ROWS - 1; row >= 0; row--) {
-        for (int col = board->first_column; col < PANEL_COLUMNS; col++)
-            *to++ = colours[board->spectrogram[row][col]];
-        for (int col = 0; col < board->first_column; col++)
-            *to++ = colours[board->spectrogram[row][col]];
     }
-    canvas_paste(sheet, area, pixels, PANEL_COLUMNS, PANEL_ROWS);
-    axis_draw(sheet, area, (axis){SIDE_LEFT, AXIS_LINEAR, 0, board->top_hz / 1000, 0, "kHz"},
-              on_screen.ink);
+    for (int i = 0; i < 2; i++) {
+        canvas_fill(sheet, pair[i], face);
+        if (id < N_STEPPERS)
+            canvas_text(sheet, pair[i].x + pair[i].width / 2.0, pair[i].y + pair[i].height / 2.0,
+                        (text_style){FONT_TITLE, on_screen.ink, 0.5, 0.5, false}, i ? "+" : "−");
+        else
+            write_middle(sheet, pair[i], i ? "▶" : "◀",
+                         id == CONTROL_EVENT ? PANEL_EVENT_COLOUR : on_screen.ink, label);
+    }
 }
 
-static void draw_bars(canvas *sheet, box area, const double *levels_db, double top_db,
-                      uint32_t colour)
+static void draw_controls(canvas *sheet, const screen_layout *at, const dashboard *board)
 {
-    box bars[PANEL_ROWS];
-    for (int row = 0; row < PANEL_ROWS; row++) {
-        const double share = fmin(1, fmax(0, 1 + (levels_db[row] - top_db) / SPECTRUM_DB));
-        bars[row] = (box){area.x, area.y + PANEL_ROWS - 1 - row, (int)(share * area.width), 1};
+    for (control_id id = 0; id < N_CONTROLS; id++)
+        if (at->buttons[id][0].width > 0 && *controls[id].label)
+            draw_control(sheet, at->buttons[id], id, board);
+    for (int index = 0; at->n_pages > 1 && index < at->n_pages; index++) {
+        const box tab = at->tabs[index];
+        canvas_fill(sheet, (box){tab.x, tab.y + tab.height - 3, tab.width, 3},
+                    index == at->page ? lit : face);
+        canvas_text(sheet, tab.x + tab.width / 2.0, tab.y + tab.height / 2.0,
+                    (text_style){FONT_BODY, index == at->page ? on_screen.ink : on_screen.faint,
+                                 0.5, 0.5, false},
+                    at->page_names[index]);
     }
-    canvas_fill_all(sheet, bars, PANEL_ROWS, colour);
 }
 
-static void draw_spectrum(canvas *sheet, box area, const dashboard *board)
+static void draw_time(canvas *sheet, box area, const dashboard *board)
 {
-    double top_db = -INFINITY;
-    for (int row = 0; row < PANEL_ROWS; row++)
-        top_db = board->spectrum_db[row] > top_db ? board->spectrum_db[row] : top_db;
-    canvas_fill(sheet, area, well);
-    if (isinf(top_db))
-        return;
-    top_db = 10 * ceil(top_db / 10 + 0.7); /* with room for the unit's name */
-    draw_bars(sheet, area, board->spectrum_db, top_db, board->has_region ? face : trace);
-    if (board->has_region)
-        draw_bars(sheet, area, board->region_db, top_db, REGION_COLOUR);
-    axis_draw(sheet, area, (axis){SIDE_BOTTOM, AXIS_LINEAR, top_db - SPECTRUM_DB, top_db, 0, NULL},
+    const double *span_s = board->span_s;
+    const box track = {area.x, area.y + TRACK_TOP, area.width, TRACK_HEIGHT};
+    const double share = (board->position_s - span_s[0]) / (span_s[1] - span_s[0]);
+    const int x = track.x + (int)(fmin(fmax(share, 0), 1) * (track.width - 1));
+    box marks[PANEL_COLUMNS];
+    int n_marks = 0;
+    for (int col = 0; col < PANEL_COLUMNS; col++)
+        if (board->has_event[col])
+            marks[n_marks++] = (box){track.x + col * (track.width - 1) / (PANEL_COLUMNS - 1) - 1,
+                                     area.y + 2, 2, TRACK_TOP + TRACK_HEIGHT - 2};
+    canvas_fill(sheet, track, face);
+    canvas_fill(sheet, (box){track.x, track.y, x - track.x, track.height}, lit);
+    canvas_fill_all(sheet, marks, n_marks, PANEL_EVENT_COLOUR);
+    canvas_fill(sheet, (box){x - 2, track.y - 2, 5, track.height + 4}, on_screen.ink);
+    axis_draw(sheet, track, (axis){SIDE_BOTTOM, AXIS_LINEAR, span_s[0], span_s[1]},
               on_screen.faint);
 }
 
-static void mark_band(canvas *sheet, box area, const dashboard *board)
+static void draw_heading(canvas *sheet, box area, const picture *content, const dashboard *board)
 {
-    int y[2];
-    for (int edge = 0; edge < 2; edge++) {
-        y[edge] = area.y + area.height - 1 -
-                  (int)fmin(board->band_hz[edge] / board->top_hz * area.height, area.height - 1);
-        canvas_fill(sheet, (box){area.x, y[edge], area.width, 1}, 0xFFFFFFFF);
+    const int of_status =
+        (int)fmin(canvas_text_width(sheet, FONT_SMALL, board->status), 0.85 * area.width);
+    const double y = area.y + area.height / 2.0;
+    canvas_text_within(sheet, area.x, y, area.width - of_status - 2 * GAP,
+                       (text_style){FONT_BODY, on_screen.ink, 0, 0.5, false}, content->title);
+    canvas_text_within(sheet, area.x + area.width, y, of_status,
+                       (text_style){FONT_SMALL, on_screen.faint, 1, 0.5, false}, board->status);
+}
+
+/* The gravest warning, or else the caption. */
+static void draw_foot(canvas *sheet, box area, const picture *content)
+{
+    int count = 0;
+    while (content->warnings && content->warnings[count])
+        count++;
+    char text[2 * sizeof(bc_error)];
+    if (count > 1)
+        snprintf(text, sizeof text, "Warning 1 of %d (click for all): %s.", count,
+                 content->warnings[0]);
+    else
+        snprintf(text, sizeof text, count ? "Warning: %s." : "%s",
+                 count ? content->warnings[0] : content->caption);
+    area.y += 4;
+    canvas_paragraph(
+        sheet, area,
+        (text_style){FONT_SMALL, count ? on_screen.alarm : on_screen.faint, 0, 0, false}, text);
+}
+
+static void draw_scales(canvas *sheet, const screen_layout *at, const picture *content)
+{
+    picture bare = *content;
+    bare.axis_names[0] = bare.axis_names[1] = bare.unit.name = "";
+    picture_draw_axes(sheet, at->map, &bare, &on_screen,
+                      at->has_axes << SIDE_LEFT | at->has_axes << SIDE_BOTTOM);
+    picture_draw_bar(sheet, at->colour_bar, &bare, &on_screen);
+    if (at->has_axes && !content->info->is_angular)
+        canvas_text(sheet, at->map.x - 2 * GAP, at->map.y + at->map.height + GAP,
+                    (text_style){FONT_SMALL, on_screen.faint, 1, 0, false}, "m");
+    canvas_text(sheet, at->colour_bar.x, at->colour_bar.y - 1,
+                (text_style){FONT_SMALL, on_screen.faint, 0, 1, false}, "dB");
+}
+
+/* Returns where it begins. */
+static int draw_banner(canvas *sheet, box map, const char *words, uint32_t colour)
+{
+    const text_style style = {FONT_BODY, on_screen.ink, 0, 0, false};
+    box text = {map.x + GAP, 0, (int)fmax(map.width - 2 * GAP, 25 * GAP), 0};
+    text.height = canvas_paragraph(sheet, text, style, words);
+    text.y = map.y + map.height - text.height - GAP / 2;
+    canvas_fill(sheet, (box){map.x, text.y - GAP / 2, text.width + 2 * GAP, text.height + GAP},
+                colour);
+    canvas_paragraph(sheet, text, style, words);
+    return text.y - GAP / 2;
+}
+
+static void draw_lines(canvas *sheet, box map, const picture *content, const dashboard *board)
+{
+    if (board->is_on[CONTROL_NOTE]) {
+        char field[PANEL_NOTE_SIZE + 16];
+        snprintf(field, sizeof field, "Note: %s|", board->note);
+        map.height = draw_banner(sheet, map, field, well) - map.y;
     }
-    canvas_fill(sheet, (box){area.x - 4, y[1], 3, y[0] - y[1] + 1}, 0xFFFFFFFF);
+    if (*board->message)
+        map.height = draw_banner(sheet, map, board->message, lit & 0xE0FFFFFF) - map.y;
+    if (!*board->readout || content->is_bare)
+        return;
+    const int width = canvas_text_width(sheet, FONT_SMALL, board->readout) + GAP;
+    const box tag = {map.x, map.y + map.height - LINE - 4, width, LINE + 4};
+    canvas_fill(sheet, tag, shadow);
+    write_middle(sheet, tag, board->readout, on_screen.ink, "");
 }
 
-static void draw_time(canvas *sheet, const places *at, const dashboard *board)
+static box draw_cover(canvas *sheet, int width, int height)
 {
-    const double share =
-        (board->position_s - board->span_s[0]) / (board->span_s[1] - board->span_s[0]);
-    const int x = at->bar.x + (int)(fmin(fmax(share, 0), 1) * (at->bar.width - 1));
-    canvas_fill(sheet, at->bar, face);
-    canvas_fill(sheet, (box){at->bar.x, at->bar.y, x - at->bar.x, at->bar.height}, lit);
-    canvas_fill(sheet, (box){x, at->spectrogram.y, 1, at->bar.y - at->spectrogram.y}, 0xC0FFFFFF);
-    canvas_fill(sheet, (box){x - 2, at->bar.y - 1, 5, at->bar.height + 2}, on_screen.ink);
-    axis_draw(sheet, at->bar,
-              (axis){SIDE_BOTTOM, AXIS_LINEAR, board->span_s[0], board->span_s[1], 0, NULL},
-              on_screen.faint);
-    canvas_text(sheet, at->bar.x - GAP, at->bar.y + 5,
-                (text_style){FONT_SMALL, on_screen.faint, 1, 0.2, false}, "time (s)");
+    const box cover = {(sheet->width - (int)fmin(width, sheet->width)) / 2,
+                       (sheet->height - (int)fmin(height, sheet->height)) / 2,
+                       (int)fmin(width, sheet->width), (int)fmin(height, sheet->height)};
+    canvas_fill(sheet, cover, well);
+    canvas_frame(sheet, cover, on_screen.faint);
+    return (box){cover.x + GAP, cover.y + GAP, cover.width - 2 * GAP, cover.height - 2 * GAP};
 }
 
-static void draw_help(canvas *sheet, box map)
+static void draw_help(canvas *sheet)
 {
-    enum { LINE = 19, MARGIN = 10 };
-    const box panel = {map.x + MARGIN, map.y + MARGIN, 560, N_CONTROLS * LINE + 2 * MARGIN};
-    canvas_fill(sheet, panel, well);
-    canvas_frame(sheet, panel, on_screen.faint);
+    enum { ROW = 22, COLUMN = 388, KEYS = 78 };
+    const int n_cols = sheet->width >= 2 * COLUMN + 2 * GAP ? 2 : 1,
+              n_rows = (N_CONTROLS + n_cols - 1) / n_cols;
+    const box room = draw_cover(sheet, n_cols * COLUMN + 2 * GAP, n_rows * ROW + 2 * GAP);
     for (int id = 0; id < N_CONTROLS; id++) {
-        const int y = panel.y + MARGIN + id * LINE;
-        canvas_text(sheet, panel.x + 96, y, (text_style){FONT_BODY, on_screen.alarm, 1, 0, false},
+        const int x = room.x + id / n_rows * COLUMN + KEYS, y = room.y + id % n_rows * ROW + 4;
+        canvas_text(sheet, x, y, (text_style){FONT_SMALL, on_screen.alarm, 1, 0, false},
                     controls[id].key_names);
-        canvas_text(sheet, panel.x + 112, y, (text_style){FONT_BODY, on_screen.ink, 0, 0, false},
+        canvas_text(sheet, x + GAP, y, (text_style){FONT_SMALL, on_screen.ink, 0, 0, false},
                     controls[id].help);
+    }
+}
+
+static void draw_warnings(canvas *sheet, const picture *content)
+{
+    box room = draw_cover(sheet, BC_VIEW_LONG_SIDE - 4 * GAP, BC_VIEW_SHORT_SIDE - 4 * GAP);
+    int used = canvas_paragraph(sheet, room, (text_style){FONT_BODY, on_screen.ink, 0, 0, false},
+                                content->caption);
+    for (const char *const *warning = content->warnings; warning && *warning; warning++) {
+        char text[2 * sizeof(bc_error)];
+        snprintf(text, sizeof text, "Warning: %s.", *warning);
+        room.y += used + GAP;
+        room.height -= used + GAP;
+        used = canvas_paragraph(sheet, room, (text_style){FONT_BODY, on_screen.alarm, 0, 0, false},
+                                text);
     }
 }
 
 bool panels_draw(canvas *sheet, const picture *content, const dashboard *board, bc_error *error)
 {
-    const picture_layout layout = picture_lay_out(content);
-    const places at = place_panels(&layout);
+    const screen_layout at = layout_make(content, board);
     picture whole = *content;
     whole.regions = &board->region;
     whole.n_regions = board->has_region;
-    memcpy(whole.under_panels, (const box[]){at.spectrogram, at.spectrum, at.meters},
-           sizeof whole.under_panels);
-    if (!picture_draw(sheet, &whole, error))
+    whole.is_smooth = fmin(content->info->width, content->info->height) >= LEAST_SMOOTH_SIDE;
+    if (!canvas_start(sheet, at.width, at.height, error))
         return false;
+    /* What is covered needs no paper, which would be a third of a frame's cost. */
+    canvas_fill_all(sheet,
+                    (const box[]){{0, 0, at.width, at.height},
+                                  canvas_make_hole(at.map),
+                                  canvas_make_hole(at.spectrogram)},
+                    3, on_screen.paper);
+    picture_draw_map(sheet, at.map, &whole);
     if (!content->is_bare) {
-        draw_buttons(sheet, at.buttons, board);
-        draw_meters(sheet, at.meters, board);
-        draw_spectrogram(sheet, at.spectrogram, board);
-        draw_spectrum(sheet, at.spectrum, board);
-        mark_band(sheet, at.spectrogram, board);
-        mark_band(sheet, at.spectrum, board);
-        draw_time(sheet, &at, board);
-        const int right = at.spectrum.x + at.spectrum.width;
-        canvas_text(sheet, right - 4, at.spectrum.y + 2,
-                    (text_style){FONT_SMALL, on_screen.ink, 1, 0, false}, board->spectrum_unit);
-        canvas_text(sheet, right, 14, (text_style){FONT_BODY, on_screen.ink, 1, 0, false},
-                    board->readout);
-        canvas_text(sheet, 2 * GAP, sheet->height - GAP,
-                    (text_style){FONT_BODY, on_screen.ink, 0, 1, false}, board->status);
+        draw_heading(sheet, at.heading, content, board);
+        draw_scales(sheet, &at, content);
+        draw_foot(sheet, at.foot, content);
+        sound_panels_draw(sheet, &at, board);
     }
-    if (*board->message) {
-        const text_style style = {FONT_BODY, on_screen.ink, 0, 0, false};
-        box text = {layout.room.x + GAP, 0, layout.room.width - 2 * GAP, 0};
-        text.height = canvas_paragraph(sheet, text, style, board->message);
-        text.y = layout.room.y + layout.room.height - text.height - GAP / 2;
-        canvas_fill(sheet,
-                    (box){layout.room.x, text.y - GAP / 2, layout.room.width, text.height + GAP},
-                    lit & 0xE0FFFFFF);
-        canvas_paragraph(sheet, text, style, board->message);
-    }
+    if (at.peaks.width > 0)
+        peak_list_draw(sheet,
+                       (box){at.peaks.x, at.peaks.y + 4, at.peaks.width, at.peaks.height - 4},
+                       content, &on_screen);
+    if (at.time_bar.width > 0)
+        draw_time(sheet, at.time_bar, board);
+    draw_lines(sheet, at.map, content, board);
+    draw_controls(sheet, &at, board);
     if (board->is_on[CONTROL_HELP])
-        draw_help(sheet, layout.map);
+        draw_help(sheet);
+    if (board->is_on[CONTROL_WARNINGS])
+        draw_warnings(sheet, content);
     return true;
-}
-
-static bool holds(box area, int x, int y)
-{
-    return x >= area.x && x < area.x + area.width && y >= area.y && y < area.y + area.height;
-}
-
-box panels_locate(const picture *content, const char *name, int direction)
-{
-    const picture_layout layout = picture_lay_out(content);
-    const places at = place_panels(&layout);
-    static const char *const names[] = {"map", "spectrum", "spectrogram", "time-bar", "meters"};
-    const box boxes[] = {layout.map, at.spectrum, at.spectrogram, at.bar, at.meters};
-    for (size_t i = 0; i < (content->is_bare ? 1 : sizeof names / sizeof *names); i++)
-        if (strcmp(name, names[i]) == 0)
-            return boxes[i];
-    for (control_id id = 0; id < FIRST_KEY_ALONE && !content->is_bare; id++)
-        if (strcmp(name, controls[id].facts.name) == 0)
-            return place_button(at.buttons, id, direction);
-    return (box){0};
-}
-
-hit panels_find(const picture *content, const dashboard *board, int x, int y)
-{
-    const picture_layout layout = picture_lay_out(content);
-    const places at = place_panels(&layout);
-    const box map = layout.map, wide_bar = {at.bar.x - GAP, at.bar.y - 4, at.bar.width + 2 * GAP,
-                                            at.bar.height + ROW};
-    hit found = {
-        .kind = holds(map, x, y) ? HIT_MAP : HIT_NOTHING,
-        .col = (int)fmin(fmax(x - map.x, 0), map.width - 1) * content->info->width / map.width,
-        .row = (int)fmin(fmax(y - map.y, 0), map.height - 1) * content->info->height / map.height,
-        .frequency_hz =
-            board->top_hz * fmin(fmax((at.spectrum.y + PANEL_ROWS - y - 0.5) / PANEL_ROWS, 0), 1),
-        .share_of_bar = fmin(fmax((x - at.bar.x) / (at.bar.width - 1.0), 0), 1),
-    };
-    if (content->is_bare)
-        return found;
-    if (holds(at.spectrogram, x, y) || holds(at.spectrum, x, y))
-        found.kind = HIT_SPECTRUM;
-    if (holds(wide_bar, x, y))
-        found.kind = HIT_BAR;
-    if (holds(at.meters, x, y))
-        found.kind = HIT_METER, found.meter = (x - at.meters.x) * board->n_meters / at.meters.width;
-    /* Not a loop over both directions: gcc 12 at -O3 turns its -1 into 0. */
-    found.direction = x < at.buttons.x + at.buttons.width / 2 ? -1 : 1;
-    for (control_id id = 0; id < FIRST_KEY_ALONE && found.kind == HIT_NOTHING; id++)
-        if (holds(place_button(at.buttons, id, found.direction), x, y))
-            found.kind = HIT_CONTROL, found.control = id;
-    return found;
 }

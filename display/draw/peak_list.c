@@ -39,14 +39,15 @@ static void draw_peak(canvas *sheet, box list, int y, const picture *content, in
     const int n_lengths = count_lengths(content),
               decimals = fmax(fabs(peak->x_m), fabs(peak->y_m)) < 100 ? 3 : 1;
     char cells[MAX_CELLS][NUMBER_SIZE];
-    axis_format(cells[0], index + 1, 0, "");
+    axis_format(cells[0], content->tags[index].number, 0, "");
     axis_format(cells[1], level_from_power(content->unit, peak->power), 1, "");
     axis_format(cells[2], to_degrees(peak->azimuth_rad), 1, "°");
     axis_format(cells[3], to_degrees(peak->elevation_rad), 1, "°");
     for (int i = 0; i < n_lengths; i++)
         axis_format(cells[2 + i], round_to(place_m[i], 1e3), decimals, "");
     draw_row(
-        sheet, list, y, peak->ghost_of > 0 ? look->faint : look->ink,
+        sheet, list, y,
+        peak->ghost_of > 0 || content->tags[index].echo_of > 0 ? look->faint : look->ink,
         (const char *[]){cells[0], cells[1], cells[2], cells[3], n_lengths == 3 ? cells[4] : NULL});
 }
 
@@ -59,15 +60,21 @@ void peak_list_draw(canvas *sheet, box list, const picture *content, const theme
                               n_lengths ? "y (m)" : "elevation", n_lengths == 3 ? "z (m)" : NULL});
     canvas_fill(sheet, (box){list.x, list.y + LIST_ROW - 2, list.width - INSET, 1}, look->faint);
     int y = list.y + LIST_ROW + 4, n_rows = 0;
-    bool has_edge = false, has_ghost = false;
-    for (; n_rows < content->n_peaks && y + 2 * LIST_ROW < list.y + list.height;
+    const int n_notes = list.height > 12 * LIST_ROW ? 4 : 1;
+    bool has_edge = false, has_ghost = false, has_echo = false;
+    for (; n_rows < content->n_peaks && y + LIST_ROW + n_notes * NOTE_ROW <= list.y + list.height;
          n_rows++, y += LIST_ROW) {
         const bc_spot *peak = &content->peaks[n_rows];
         draw_peak(sheet, list, y, content, n_rows, look);
-        if (peak->ghost_of > 0 || peak->edge)
-            canvas_text(sheet, list.x + 17, y, note, peak->ghost_of > 0 ? "?" : "*");
+        const bool is_echo = content->tags[n_rows].echo_of > 0;
+        if (peak->ghost_of > 0 || is_echo || peak->edge)
+            canvas_text(sheet, list.x + 17, y, note,
+                        peak->ghost_of > 0 ? "?"
+                        : is_echo          ? "e"
+                                           : "*");
+        has_echo |= is_echo;
         has_ghost |= peak->ghost_of > 0;
-        has_edge |= peak->edge && peak->ghost_of == 0;
+        has_edge |= peak->edge && peak->ghost_of == 0 && !is_echo;
     }
     char more[NUMBER_SIZE];
     snprintf(more, sizeof more, "and %d more", content->n_peaks - n_rows);
@@ -75,9 +82,10 @@ void peak_list_draw(canvas *sheet, box list, const picture *content, const theme
                            : n_rows == 0 && !content->hides_peaks ? "no peak"
                                                                   : NULL,
                            has_ghost ? "? may be another's ghost" : NULL,
+                           has_echo ? "e is the echo of a louder one" : NULL,
                            has_edge ? "* may lie outside the view" : NULL};
     for (size_t i = 0; i < sizeof notes / sizeof *notes; i++)
-        if (notes[i]) {
+        if (notes[i] && y + NOTE_ROW <= list.y + list.height) {
             canvas_text(sheet, list.x, y, note, notes[i]);
             y += NOTE_ROW;
         }

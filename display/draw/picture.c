@@ -18,10 +18,7 @@ enum {
     LEAST_HEIGHT = 480,
     LEAST_SIDE = 160,
     LEAST_PLANE_SIDE = 16,
-    SCREEN_LIST = 176,
-    SCREEN_PANELS = 172,
-    SCREEN_WARNINGS = 34,
-    SCREEN_STATUS = 20
+    FILM_WARNINGS = 34
 };
 
 static const uint32_t white = 0xFFFFFFFF, shadow = 0xC0000000;
@@ -67,22 +64,31 @@ static box place_map(const picture *content, box room)
                              content->info);
 }
 
-/* On a screen the room depends on the map's size alone, which cannot change while it is shown. */
-picture_layout picture_lay_out(const picture *content)
+static box place_on_paper(const picture *content)
 {
-    box room = {LEFT, TOP, larger(content->info->width, LEAST_WIDTH),
-                larger(content->info->height, LEAST_HEIGHT)};
-    const box map = place_map(content, room);
+    return place_map(content, (box){LEFT, TOP, larger(content->info->width, LEAST_WIDTH),
+                                    larger(content->info->height, LEAST_HEIGHT)});
+}
+
+box picture_fit(box room, const bc_info *info)
+{
+    if (picture_find_proportion(info) > 0)
+        return picture_fit_plane(room, info);
+    const double factor = fmin(1.0 * room.width / info->width, 1.0 * room.height / info->height);
+    return (box){room.x, room.y,
+                 (int)fmin(room.width, fmax(round(factor * info->width), LEAST_SIDE)),
+                 (int)fmin(room.height, fmax(round(factor * info->height), LEAST_SIDE))};
+}
+
+box picture_find_core(const picture *content)
+{
+    enum { BESIDE = 74, ABOVE = 40 };
+    const box map = place_on_paper(content);
     if (content->is_bare)
-        room = map;
-    else if (!content->is_on_screen)
-        room = (box){LEFT, TOP, map.width, larger(map.height, LEAST_SIDE)};
-    const int side_x = LEFT + room.width + BAR_GAP + BAR_WIDTH + BAR_LABELS;
-    return (picture_layout){
-        map,
-        room,
-        {side_x, TOP + SCREEN_LIST, PEAK_LIST_WIDTH - EDGE / 2, room.height + BOTTOM - SCREEN_LIST},
-        {LEFT, TOP + room.height + BOTTOM, room.width, content->is_on_screen ? SCREEN_PANELS : 0}};
+        return map;
+    return (box){map.x - BESIDE, map.y - ABOVE,
+                 BESIDE + map.width + BAR_GAP + BAR_WIDTH + BAR_LABELS - 2,
+                 ABOVE + larger(map.height, LEAST_SIDE) + BOTTOM - 8};
 }
 
 /* `which` is 0 across and 1 up. An edge of a slanted map may still run along x, y or z. */
@@ -150,42 +156,43 @@ void picture_draw_bar(canvas *sheet, box bar, const picture *content, const them
                   look->ink);
 }
 
-static bool draw_surround(canvas *sheet, const picture *content, bc_error *error)
+static bool draw_surround(canvas *sheet, box map, const picture *content, bc_error *error)
 {
-    const picture_layout at = picture_lay_out(content);
-    const bool is_on_screen = content->is_on_screen;
-    const theme *look = is_on_screen ? &on_screen : &on_paper;
-    const box map = at.map,
-              bar = {map.x + map.width + BAR_GAP, map.y, BAR_WIDTH, larger(map.height, LEAST_SIDE)};
-    const box list = {at.side.x, map.y,
-                      peak_list_has_space(content) && !is_on_screen ? PEAK_LIST_SPACE_WIDTH
-                                                                    : PEAK_LIST_WIDTH,
-                      is_on_screen ? SCREEN_LIST : at.room.height + BOTTOM};
-    const page frame = {
-        content->title,
-        content->caption,
-        content->warnings,
-        look,
-        list.x + list.width + EDGE / 2,
-        at.below.y + at.below.height,
-        is_on_screen || content->keeps_size ? SCREEN_WARNINGS : 0,
-        is_on_screen ? SCREEN_STATUS : 0,
-        {map, content->under_panels[0], content->under_panels[1], content->under_panels[2]}};
+    const box bar = {map.x + map.width + BAR_GAP, map.y, BAR_WIDTH, larger(map.height, LEAST_SIDE)};
+    const box list = {bar.x + BAR_WIDTH + BAR_LABELS, map.y,
+                      peak_list_has_space(content) ? PEAK_LIST_SPACE_WIDTH : PEAK_LIST_WIDTH,
+                      bar.height + BOTTOM};
+    const page frame = {content->title,
+                        content->caption,
+                        content->warnings,
+                        &on_paper,
+                        list.x + list.width + EDGE / 2,
+                        list.y + list.height,
+                        content->keeps_size ? FILM_WARNINGS : 0,
+                        map};
     if (!page_start(sheet, &frame, error))
         return false;
-    picture_draw_axes(sheet, map, content, look, ~0U);
-    picture_draw_bar(sheet, bar, content, look);
-    peak_list_draw(sheet, list, content, look);
+    picture_draw_axes(sheet, map, content, &on_paper, ~0U);
+    picture_draw_bar(sheet, bar, content, &on_paper);
+    peak_list_draw(sheet, list, content, &on_paper);
     return true;
 }
 
 void picture_draw_map(canvas *sheet, box map, const picture *content)
 {
     if (content->layer)
-        canvas_paste(sheet, map, content->layer, content->info->width, content->info->height);
+        (content->is_smooth ? canvas_paste_smoothly : canvas_paste)(
+            sheet, map, content->layer, content->info->width, content->info->height);
     else
         canvas_fill(sheet, map, content->scale->palette[0] | 0xFF000000);
     marks_draw(sheet, map, content);
+    if (!content->is_bare && content->badge && map.width >= LEAST_WIDTH / 2) {
+        const box tag = {map.x, map.y,
+                         canvas_text_width(sheet, FONT_SMALL, content->badge) + EDGE / 2, EDGE};
+        canvas_fill(sheet, tag, BADGE_COLOUR);
+        canvas_text(sheet, tag.x + tag.width / 2.0, tag.y + tag.height / 2.0,
+                    (text_style){FONT_SMALL, 0xFF000000, 0.5, 0.5, false}, content->badge);
+    }
     if (!content->is_bare && *content->remark) {
         const int width = canvas_text_width(sheet, FONT_BODY, content->remark) + EDGE,
                   x = map.x + map.width / 2;
@@ -197,9 +204,9 @@ void picture_draw_map(canvas *sheet, box map, const picture *content)
 
 bool picture_draw(canvas *sheet, const picture *content, bc_error *error)
 {
-    const box map = picture_lay_out(content).map;
+    const box map = place_on_paper(content);
     if (content->is_bare ? !canvas_start(sheet, map.width, map.height, error)
-                         : !draw_surround(sheet, content, error))
+                         : !draw_surround(sheet, map, content, error))
         return false;
     picture_draw_map(sheet, map, content);
     return true;

@@ -26,6 +26,9 @@ bool speaker_play(void *context, const float *samples, size_t count, double rate
                   bc_error *error)
 {
     speaker *out = context;
+    if (rate_hz != out->rate_hz)
+        speaker_close(out);
+    out->rate_hz = rate_hz;
     if (out->device == 0 && !open_device(out, rate_hz, error))
         return false;
     const double queued_s = (double)SDL_GetQueuedAudioSize(out->device) / sizeof *samples / rate_hz;

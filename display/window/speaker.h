@@ -6,6 +6,7 @@
 
 typedef struct {
     uint32_t device; /* 0: closed */
+    double rate_hz;
 } speaker;
 
 /* A bc_speaker, whose context is a `speaker`. It opens the device at its first call, and never

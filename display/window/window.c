@@ -5,6 +5,9 @@
 #include <SDL.h>
 
 enum { MAX_REPEAT_AGE_MS = 100, PAUSED_PERIOD_MS = 100, FIRST_NON_LATIN = 0x250 };
+/* A window opens larger on a screen whose shorter side is a multiple of the first. Its letters and
+ * buttons grow once it passes the others. */
+enum { DENSE_SCREEN_SIDE = 1000, ROOMY_LONG_SIDE = 1366, ROOMY_SHORT_SIDE = 768 };
 
 typedef struct {
     bc_session *view;
@@ -12,8 +15,10 @@ typedef struct {
     SDL_Renderer *renderer;
     SDL_Texture *texture;
     int width, height; /* of the picture at scale 1 */
-    SDL_Rect place;    /* of the picture in the window */
+    SDL_Rect place;    /* of the picture among the window's pixels */
+    double density;    /* pixels for each unit of the pointer */
     bool is_software, is_full, has_margins;
+    bool has_typed; /* since the key that began a note */
     int pointer_x, pointer_y;
     SDL_KeyboardEvent typing; /* a key that counts by the character that it types; else zeros */
 } window;
@@ -58,22 +63,20 @@ static bool open_frame(window *screen, int width, int height)
 {
     SDL_Rect room = {0, 0, width, height};
     SDL_GetDisplayUsableBounds(0, &room);
-    const double shrink = SDL_min(1.0, SDL_min(1.0 * room.w / width, 1.0 * room.h / height));
+    const int factor = SDL_max(1, SDL_min(room.w, room.h) / DENSE_SCREEN_SIDE);
     if (!SDL_GetHint(SDL_HINT_RENDER_DRIVER))
         avoid_slow_opengl();
     SDL_SetHint(SDL_HINT_RENDER_SCALE_QUALITY, "linear");
     /* SDL would ask, as for a game, that the desktop stop compositing while the window is open. */
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
-    screen->frame =
-        SDL_CreateWindow("beamcam", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
-                         (int)(shrink * width), (int)(shrink * height), SDL_WINDOW_RESIZABLE);
+    screen->frame = SDL_CreateWindow(
+        "beamcam", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, SDL_min(factor * width, room.w),
+        SDL_min(factor * height, room.h), SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
     screen->renderer = screen->frame ? SDL_CreateRenderer(screen->frame, -1, 0) : NULL;
     SDL_RendererInfo info;
     if (!screen->renderer || SDL_GetRendererInfo(screen->renderer, &info) != 0)
         return false;
     screen->is_software = info.flags & SDL_RENDERER_SOFTWARE;
-    screen->width = width;
-    screen->height = height;
     return true;
 }
 
@@ -82,19 +85,29 @@ static bool fail_to_draw(bc_error *error)
     return FAIL(error, BC_ERROR_SYSTEM, "cannot draw the window: %s", SDL_GetError());
 }
 
-/* Centres the picture, as large as it fits. Returns its scale. */
-static double place_picture(window *screen)
+/* Lays the view out for the window's pixels, and finds the scale to draw it at. */
+static bool place_picture(window *screen, double *scale, bc_error *error)
 {
-    int width, height;
-    SDL_GetWindowSize(screen->frame, &width, &height);
-    const double fit = fmin(1.0 * width / screen->width, 1.0 * height / screen->height),
-                 scale = fmin(fmax(fit, 0.1), 10);
+    int width = 1, height = 1, pointer_width = 1;
+    SDL_GetRendererOutputSize(screen->renderer, &width, &height);
+    SDL_GetWindowSize(screen->frame, &pointer_width, NULL);
+    screen->density = 1.0 * width / SDL_max(pointer_width, 1);
+    const double longer = fmax(width, height), shorter = fmin(width, height);
+    const double fit = fmin(longer / BC_VIEW_LONG_SIDE, shorter / BC_VIEW_SHORT_SIDE),
+                 roomy = floor(4 * fmin(longer / ROOMY_LONG_SIDE, shorter / ROOMY_SHORT_SIDE)) / 4;
+    *scale = fmin(fmax(fmin(fit, fmax(roomy, screen->density)), 0.1), 10);
+    const bool is_upright = height > width;
+    screen->width = (int)fmin(
+        fmax(width / *scale, is_upright ? BC_VIEW_SHORT_SIDE : BC_VIEW_LONG_SIDE), 2 * BC_MAX_SIDE);
+    screen->height =
+        (int)fmin(fmax(height / *scale, is_upright ? BC_VIEW_LONG_SIDE : BC_VIEW_SHORT_SIDE),
+                  2 * BC_MAX_SIDE);
     SDL_Rect *place = &screen->place;
-    place->w = (int)fmax(1, round(scale * screen->width));
-    place->h = (int)fmax(1, round(scale * screen->height));
+    place->w = (int)lround(*scale * screen->width);
+    place->h = (int)lround(*scale * screen->height);
     place->x = (width - place->w) / 2;
     place->y = (height - place->h) / 2;
-    return scale;
+    return bc_view_resize(screen->view, screen->width, screen->height, error);
 }
 
 static bool fill_texture(window *screen, const bc_picture *sheet)
@@ -113,8 +126,7 @@ static bool fill_texture(window *screen, const bc_picture *sheet)
                                                 sheet->width * (int)sizeof *sheet->pixels) == 0;
 }
 
-/* The window appears with the first picture. A GPU stretches each at no cost, but without one it
- * is cheaper to draw it at the window's size. */
+/* The window appears with the first picture, whose size suits the map. */
 static bool show(window *screen, bc_error *error)
 {
     if (!screen->frame) {
@@ -124,8 +136,9 @@ static bool show(window *screen, bc_error *error)
         if (!open_frame(screen, first->width, first->height))
             return fail_to_draw(error);
     }
-    const double scale = place_picture(screen);
-    const bc_picture *sheet = bc_session_draw(screen->view, screen->is_software ? scale : 1, error);
+    double scale;
+    const bc_picture *sheet =
+        place_picture(screen, &scale, error) ? bc_session_draw(screen->view, scale, error) : NULL;
     if (!sheet)
         return false;
     /* SDL's software renderer keeps the margins that it has drawn, until the window changes. */
@@ -214,8 +227,23 @@ static bool point(window *screen, bc_pointer action, int x, int y, bc_error *err
     screen->pointer_y = y;
     const SDL_Rect *place = &screen->place;
     return bc_view_point(screen->view, action,
-                         (int)floor(1.0 * (x - place->x) * screen->width / place->w),
-                         (int)floor(1.0 * (y - place->y) * screen->height / place->h), error);
+                         (int)floor((screen->density * x - place->x) * screen->width / place->w),
+                         (int)floor((screen->density * y - place->y) * screen->height / place->h),
+                         error);
+}
+
+/* While a note is typed, keys are text. The key that began it types nothing. */
+static bool obey_typing(window *screen, const SDL_Event *from, bc_error *error)
+{
+    if (from->type == SDL_TEXTINPUT)
+        return !screen->has_typed || bc_view_type(screen->view, from->text.text, error);
+    const SDL_Keycode key = from->key.keysym.sym;
+    screen->has_typed |= !from->key.repeat;
+    if (key == SDLK_BACKSPACE)
+        return bc_view_type(screen->view, "\b", error);
+    if (key == SDLK_RETURN || key == SDLK_KP_ENTER || key == SDLK_ESCAPE)
+        return bc_view_use(screen->view, key == SDLK_ESCAPE ? "back" : "note", 1, error);
+    return true;
 }
 
 static bool obey(window *screen, const SDL_Event *from, bc_error *error)
@@ -224,6 +252,11 @@ static bool obey(window *screen, const SDL_Event *from, bc_error *error)
     screen->has_margins &= from->type != SDL_WINDOWEVENT;
     if (from->type == SDL_QUIT)
         return bc_view_use(screen->view, "quit", 1, error);
+    const bool is_typing = bc_view_is_on(screen->view, "note");
+    if (!is_typing)
+        screen->has_typed = from->type != SDL_KEYDOWN;
+    if (is_typing && (from->type == SDL_KEYDOWN || from->type == SDL_TEXTINPUT))
+        return obey_typing(screen, from, error);
     if (from->type == SDL_KEYDOWN)
         return obey_key(screen, &from->key, error);
     if (from->type == SDL_TEXTINPUT)

@@ -1,4 +1,4 @@
-/* The commands that make maps: map, spectrum, track and view. */
+/* The commands that make maps: map, spectrum, track, watch and view. */
 #include "display/window/window.h"
 #include "src/cli/commands.h"
 #include "src/cli/terminal.h"
@@ -21,6 +21,8 @@ static void print_peak(const bc_peak *peak)
            round_to(peak->x_m, 1e3), round_to(peak->y_m, 1e3), round_to(peak->z_m, 1e3));
     if (peak->ghost_of > 0)
         printf("  may be a ghost of peak %d", peak->ghost_of);
+    else if (peak->echo_of > 0)
+        printf("  an echo of peak %d", peak->echo_of);
     else if (peak->edge)
         fputs("  on the edge: the source may lie outside the view", stdout);
     putchar('\n');
@@ -117,6 +119,21 @@ command_outcome command_track(bc_session *session, bc_error *error)
             return COMMAND_DONE; /* main() reports it */
         terminal_end_frame();
     } while (bc_track_next(session, error));
+    return error->status == BC_OK || error->status == BC_ERROR_CANCELLED ? COMMAND_DONE
+                                                                         : COMMAND_FAILED;
+}
+
+command_outcome command_watch(bc_session *session, bc_error *error)
+{
+    if (!bc_session_watch(session, error))
+        return COMMAND_FAILED;
+    terminal_catch_interrupt();
+    while (bc_watch_next(session, error)) {
+        if (!terminal_print(session, ".json", error))
+            return COMMAND_FAILED;
+        if (fflush(stdout) != 0)
+            return COMMAND_DONE; /* main() reports it */
+    }
     return error->status == BC_OK || error->status == BC_ERROR_CANCELLED ? COMMAND_DONE
                                                                          : COMMAND_FAILED;
 }

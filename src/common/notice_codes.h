@@ -44,6 +44,9 @@
 /* The sound and the band. */
 #define NOTICE_NO_SIGNAL "no-signal"
 #define NOTICE_NO_SOURCE "no-source"
+#define NOTICE_NOTHING_NEW "nothing-new"
+#define NOTICE_OTHER_BASELINE "other-baseline"
+#define NOTICE_BASELINE_SCATTER "baseline-scatter"
 #define NOTICE_TONE_OUTSIDE_BAND "tone-outside-band"
 #define NOTICE_BAND_CUT "band-cut"
 #define NOTICE_ALIASING "aliasing"
@@ -88,6 +91,8 @@
 #define NOTICE_CAMERA_FAILED "camera-failed"
 #define NOTICE_CAMERA_STALLED "camera-stalled"
 #define NOTICE_CAMERA_NOT_IN_STEP "camera-not-in-step"
+#define NOTICE_VIDEO_MISSING "video-missing"
+#define NOTICE_FOLDER_FULL "folder-full"
 #define NOTICE_NOT_SAVED "not-saved"
 #define NOTICE_OLD_ENCODER "old-encoder"
 

@@ -1,6 +1,7 @@
 #include "src/imager/configure.h"
 
 #include "src/common/sized.h"
+#include "src/imager/baseline.h"
 #include "src/imager/methods/methods.h"
 
 #include <string.h>
@@ -176,12 +177,11 @@ static bool resolve_all(setup *s, bc_error *error)
 {
     return resolve_geometry(s, error) && resolve_blocks(s, error) && resolve_method(s, error) &&
            resolve_reference(s, error) && band_resolve(&s->band, &s->config, error) &&
-           copy_tables(s, error);
+           copy_tables(s, error) && baseline_resolve(s, error);
 }
 
 /* A later field must change the size, so the struct may not end in padding. */
-_Static_assert(sizeof(bc_config) == offsetof(bc_config, reserved) + sizeof((bc_config){0}.reserved),
-               "no padding");
+_Static_assert(sizeof(bc_config) == offsetof(bc_config, new_s) + sizeof(double), "no padding");
 
 static setup *create(const bc_config *config, bool (*resolve)(setup *s, bc_error *error),
                      bc_error *error)
@@ -198,6 +198,7 @@ static setup *create(const bc_config *config, bool (*resolve)(setup *s, bc_error
     }
     c->positions_m = c->gains = c->frequencies_hz = c->points_m = c->travel_times_s = NULL;
     c->channels = NULL;
+    c->baseline = NULL;
     return s;
 }
 
@@ -212,6 +213,7 @@ void configure_destroy(setup *s)
         return;
     list_destroy((point_list *)s->points.tree);
     free((void *)s->air.given);
+    free(s->baseline);
     free(s);
 }
 

@@ -107,7 +107,8 @@ bool engine_check_memory(const engine *e, const setup *s, bc_error *error)
 {
     /* A bin has its complex matrix and a copy packed for steering, and the other methods four times
      * that; a pixel has a few layers. */
-    const double per_bin = (s->method->is_linear ? 5.5 : 22) * s->mics.count * s->mics.count +
+    const double per_bin = ((s->method->is_linear ? 5.5 : 22) + (setup_subtracts(s) ? 14 : 0)) *
+                               s->mics.count * s->mics.count +
                            s->method->extra_values_per_bin;
     const double n_pixels = focus_count(&s->points);
     /* A list and given times are copied for each plan, and a GPU keeps a table of bent paths. */

@@ -11,6 +11,7 @@ typedef struct {
     /* A running average of steered values keeps no matrices. When some are asked for, this second
      * analysis makes them from the sound that is still in the first one's ring. */
     analysis *side;
+    analysis *earlier; /* with new_s, a slower average of the same sound; else NULL */
 } hearing;
 
 /* Completes `next`, which has its setup and perhaps its engine. It shares the parts of `old` (or
@@ -19,6 +20,10 @@ bool hearing_build(hearing *next, const hearing *old, bc_error *error);
 
 /* Destroys the parts that `kept` does not share. */
 void hearing_drop(const hearing *dropped, const hearing *kept);
+
+/* Both analyses hear the same. */
+void hearing_push(const hearing *heard, const float *samples, size_t n_frames);
+void hearing_gap(const hearing *heard, int64_t n_lost_frames);
 
 /* Whether another setup can be mapped from these matrices. */
 bool hearing_check_sharing(const hearing *heard, const setup *other, bc_error *error);

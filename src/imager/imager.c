@@ -143,13 +143,13 @@ static bool prepare_push(bc_imager *imager, size_t n_frames)
 void bc_imager_push(bc_imager *imager, const float *samples, size_t n_frames)
 {
     if (prepare_push(imager, n_frames))
-        analysis_push(imager->now.heard.a, samples, n_frames);
+        hearing_push(&imager->now.heard, samples, n_frames);
 }
 
 void bc_imager_gap(bc_imager *imager, int64_t n_lost_frames)
 {
     if (prepare_push(imager, 1))
-        analysis_gap(imager->now.heard.a, n_lost_frames > 0 ? n_lost_frames : 0);
+        hearing_gap(&imager->now.heard, n_lost_frames > 0 ? n_lost_frames : 0);
 }
 
 bool imager_check_bins(const bc_imager *imager, int n_bins, bc_error *error)
@@ -173,6 +173,15 @@ bool bc_imager_set_csm(bc_imager *imager, int n_bins, const float *matrices, int
     return analysis_set_matrices(imager->now.heard.a, matrices, n_blocks, error);
 }
 
+/* The part of a source's matrices that lies in an imager's band. */
+static const buffer *find_band(const bc_imager *imager, const analysis *from)
+{
+    const setup *s = imager->now.s;
+    const size_t n_bins_before = s->band.first - imager->source->now.s->band.first;
+    return engine_offset(find_engine(imager), analysis_matrices(from),
+                         2 * n_bins_before * s->mics.count * s->mics.count);
+}
+
 const buffer *imager_settle_matrices(bc_imager *imager, const analysis **from, bc_error *error)
 {
     stages *of_source = &imager->source->now;
@@ -181,26 +190,26 @@ const buffer *imager_settle_matrices(bc_imager *imager, const analysis **from, b
         return NULL;
     reading_fetch_spectra(of_source->r, of_source->m, of_source->heard.a);
     *from = hearing_settle(&of_source->heard, error);
-    if (!*from)
-        return NULL;
-    const size_t n_bins_before = s->band.first - of_source->s->band.first;
-    return engine_offset(of_source->heard.e, analysis_matrices(*from),
-                         2 * n_bins_before * s->mics.count * s->mics.count);
+    return *from ? find_band(imager, *from) : NULL;
 }
 
 static bool update(bc_imager *imager, const bc_scale *scale, bc_error *error)
 {
     const stages *now = &imager->now;
+    analysis *earlier = imager->source->now.heard.earlier;
+    if (earlier)
+        analysis_flush(earlier);
+    now->m->earlier = earlier ? find_band(imager, earlier) : NULL;
     if (imager->source == imager) {
         const bool is_made = mapper_run(now->m, now->heard.a, scale, error);
-        reading_renew(now->r, now->heard.a);
+        reading_renew(now->r, now->heard.a, earlier);
         return is_made;
     }
     const analysis *from;
     const buffer *matrices = imager_settle_matrices(imager, &from, error);
     if (!matrices || !mapper_run_matrices(now->m, matrices, scale, error))
         return false;
-    reading_renew(now->r, from);
+    reading_renew(now->r, from, earlier);
     /* The source may hear more before they are asked for. */
     reading_fetch_spectra(now->r, now->m, from);
     return true;

@@ -3,6 +3,10 @@
 static const double usual_range_db = 10;
 /* A list that reaches so far down holds every lobe that could pass for the loudest source. */
 static const double ambiguous_range_db = 5;
+/* The range counts from the loudest peak, above which the scatter of a baseline may reach so far. A
+ * sharp method breaks that scatter into many summits. */
+static const double chance_db = 15;
+enum { MAX_SHARP_CHANCES = 256 };
 enum { USUAL_PEAKS = 8, UNLISTED_LOBES = 16 };
 
 static ghost_place locate(const setup *s, bc_spot spot, int number)
@@ -16,6 +20,8 @@ static void start(reading *r, const mapper *m, double range_db)
     r->ghosts.s = m->plain->s;
     r->ghosts.has_side_lobes = m->plain == m->chosen;
     ghosts_start(&r->ghosts);
+    r->listing.range_share = pow(10, -range_db / 10);
+    range_db += m->sub ? chance_db : 0;
     if (r->stands_out && r->gathered)
         gathering_start(r->gathered, fetched_pixels(r->map), range_db);
     else if (r->stands_out)
@@ -53,9 +59,26 @@ static bool next_lobe(reading *r, fetched_map *map, const setup *s, summit *next
     return false;
 }
 
-static bool take_summit(reading *r, const setup *s, summit *next)
+/* The next summit of a solver's map that is more than the scatter of a baseline. */
+static bool take_summit(reading *r, const mapper *m, const solver *v, summit *next)
 {
-    return r->gathered ? gathering_next(r->gathered, next) : next_lobe(r, r->shown, s, next);
+    const bool is_chosen = v == m->chosen;
+    while (is_chosen && r->gathered ? gathering_next(r->gathered, next)
+                                    : next_lobe(r, is_chosen ? r->shown : r->plain, v->s, next)) {
+        reading_listing *so_far = &r->listing;
+        if (!m->sub)
+            return true;
+        if (next->power < so_far->least_power)
+            return false;
+        if (subtraction_stands_out(m->sub, focus_pixel(&v->s->points, next->pixel))) {
+            so_far->least_power = fmax(so_far->least_power, so_far->range_share * next->power);
+            return true;
+        }
+        if (++so_far->n_by_chance >=
+            (v->s->method->is_linear ? MAX_CHANCE_SUMMITS : MAX_SHARP_CHANCES))
+            return false;
+    }
+    return false;
 }
 
 /* The strongest of the pixels that make up a summit's spot. */
@@ -78,7 +101,7 @@ static int find_strongest(const reading *r, const setup *s, int middle)
 static bool take_peak(reading *r, const mapper *m, bc_spot *peak, ghost_place *displaced)
 {
     const setup *s = m->chosen->s;
-    for (summit next; r->stands_out && take_summit(r, s, &next);) {
+    for (summit next; r->stands_out && take_summit(r, m, m->chosen, &next);) {
         const int pixel = r->spot_radius > 0 ? find_strongest(r, s, next.pixel) : next.pixel;
         if (r->spot_radius > 0 && !peaks_claim(r->shown->search, pixel))
             continue;
@@ -150,13 +173,15 @@ int listing_fill(reading *r, const mapper *m, double range_db, int max_peaks, bc
 }
 
 /* Every high lobe of a source is a peak of the delay-and-sum map, so only those need be tried. */
-static void judge_unlisted(reading *r, const setup *plain)
+static void judge_unlisted(reading *r, const mapper *m)
 {
+    const setup *plain = m->plain->s;
     fetched_seek_peaks(r->plain, usual_range_db);
-    r->listing.n_summits = 0;
+    r->listing.n_summits = r->listing.n_by_chance = 0;
+    r->listing.least_power = 0;
     const int n_listed = r->plain == r->shown ? r->listing.count : 0;
     summit next;
-    for (int count = 0; count < n_listed + UNLISTED_LOBES && next_lobe(r, r->plain, plain, &next);
+    for (int count = 0; count < n_listed + UNLISTED_LOBES && take_summit(r, m, m->plain, &next);
          count++) {
         bc_spot lobe = focus_spot(&plain->points, next.pixel);
         lobe.power = next.power;
@@ -176,5 +201,5 @@ void listing_finish(reading *r, const mapper *m)
     }
     const bool is_whole = m->plain == m->chosen && r->listing.has_ended && r->listing.is_deep;
     if (r->stands_out && !is_whole)
-        judge_unlisted(r, m->plain->s);
+        judge_unlisted(r, m);
 }

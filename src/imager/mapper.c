@@ -38,7 +38,7 @@ static bool make_weights(mapper *m, const engine *e, const setup *s, bc_error *e
     for (int bin = 0; bin < s->band.count; bin++)
         weights[bin] = (float)band_weight(s->config.weighting, s->band.frequencies_hz[bin]);
     m->weights = solver_alloc(m->chosen, weights, s->band.count);
-    m->weighed = solver_alloc(m->chosen, NULL, solver_matrix_values(m->chosen));
+    m->weighed = solver_alloc(m->chosen, NULL, setup_count_matrix_values(s));
     free(weights);
     return engine_wait(e, error);
 }
@@ -65,6 +65,11 @@ static bool prepare(mapper *m, const engine *e, const setup *s, bc_error *error)
         return false;
     if (!s->method->is_linear && !make_plain(m, e, s, error))
         return false;
+    if (setup_subtracts(s)) {
+        m->sub = subtraction_create(e, s, error);
+        if (!m->sub)
+            return false;
+    }
     return s->config.weighting == BC_WEIGHTING_NONE || make_weights(m, e, s, error);
 }
 
@@ -91,6 +96,7 @@ void mapper_destroy(mapper *m)
         ops->free_shared(m->chosen->e->dev, m->shared_layer);
         ops->free_shared(m->chosen->e->dev, m->sent_survey);
         ops->free_shared(m->chosen->e->dev, m->sent_spectra);
+        subtraction_destroy(m->sub);
         if (m->plain != m->chosen)
             solver_destroy(m->plain);
         solver_destroy(m->chosen);
@@ -99,13 +105,20 @@ void mapper_destroy(mapper *m)
     free(m);
 }
 
-/* As the methods get them. */
-static pending_blocks find_weighed(const frame *f)
+static const buffer *find_subtracted(const mapper *m, const buffer *matrices)
 {
-    pending_blocks pending = f->pending;
-    if (f->m->weighed)
-        pending.matrices = f->m->weighed;
-    return pending;
+    return m->sub ? subtraction_difference(m->sub) : matrices;
+}
+
+static const buffer *find_weighed(const mapper *m, const buffer *matrices)
+{
+    return m->weighed ? m->weighed : find_subtracted(m, matrices);
+}
+
+const buffer *mapper_find_mapped(const mapper *m, const buffer *matrices)
+{
+    const buffer *positive = m->sub ? subtraction_positive(m->sub) : NULL;
+    return positive ? positive : find_weighed(m, matrices);
 }
 
 /* All that comes before the method's own work. */
@@ -114,23 +127,32 @@ static void queue_start(void *context)
     const frame *f = context;
     const mapper *m = f->m;
     const solver *v = m->chosen;
+    pending_blocks pending = f->pending;
     if (f->a)
-        analysis_queue(f->a, &f->pending);
-    if (f->pending.kind == PENDING_NONE)
+        analysis_queue(f->a, &pending);
+    if (pending.kind == PENDING_NONE)
         return;
+    if (m->sub)
+        subtraction_queue(m->sub, pending.matrices, m->earlier);
     if (m->weighed)
         v->ops->weigh(v->e->dev, (matrix_stack){v->s->band.count, v->s->mics.count}, m->weights,
-                      v->s->config.weighting == BC_WEIGHTING_PHAT, f->pending.matrices, m->weighed);
+                      v->s->config.weighting == BC_WEIGHTING_PHAT,
+                      find_subtracted(m, pending.matrices), m->weighed);
+    pending.matrices = find_weighed(m, pending.matrices);
     if (m->plain != v)
-        solver_queue(m->plain, find_weighed(f));
+        solver_queue(m->plain, pending);
+    if (m->sub && subtraction_positive(m->sub))
+        subtraction_queue_positive(m->sub, pending.matrices);
 }
 
 static void queue_rest(void *context)
 {
     const frame *f = context;
     const solver *v = f->m->chosen;
-    if (f->pending.kind != PENDING_NONE)
-        solver_queue(v, find_weighed(f));
+    pending_blocks pending = f->pending;
+    pending.matrices = mapper_find_mapped(f->m, pending.matrices);
+    if (pending.kind != PENDING_NONE)
+        solver_queue(v, pending);
     if (f->a && f->m->sent_survey) {
         v->e->ops->publish(v->e->dev, f->m->sent_survey, v->survey,
                            survey_count_values(focus_shape(&v->s->points)));
@@ -153,7 +175,7 @@ static bool run_in_parts(frame *f, const frame_values *values, bc_error *error)
 {
     solver *v = f->m->chosen;
     v->e->ops->run(v->e->dev, values, NULL, queue_start, f);
-    if (!v->s->method->solve(v, find_weighed(f).matrices, error))
+    if (!v->s->method->solve(v, mapper_find_mapped(f->m, f->pending.matrices), error))
         return false;
     v->e->ops->run(v->e->dev, values, NULL, queue_rest, f);
     return true;

@@ -11,6 +11,8 @@ static const double map_rarity = 7;
 static const double sure_fit = 0.7;
 /* Of a block's power: the most that a float32 transform puts into a wrong bin. */
 static const double rounding = 1e-14;
+/* How far below the scatter of a loud baseline a new source is sought. */
+static const double chance_range_db = 10;
 
 static fetched_map *fetch_shown(const solver *v)
 {
@@ -123,8 +125,9 @@ WIDE_VECTORS static void sum_spectra(reading *r, const setup *s)
     r->n_looks = (is_phat ? 1 : r->tally.n_looks) * fmax(1, n_loud_bins / r->tally.bins_per_look);
 }
 
-void reading_renew(reading *r, const analysis *a)
+void reading_renew(reading *r, const analysis *a, const analysis *earlier)
 {
+    r->n_earlier_looks = earlier ? analysis_count(earlier).n_looks : 0;
     r->is_current = r->has_spectra = r->listing.has_begun = false;
     r->tally = analysis_count(a);
 }
@@ -141,15 +144,20 @@ void reading_fetch_spectra(reading *r, const mapper *m, const analysis *a)
     r->has_spectra = true;
 }
 
+static double find_rarity(const setup *s)
+{
+    const double n_beams_across =
+        2 * s->mics.widest.distance * s->band.edges_hz[1] / s->air.speed_m_s;
+    return map_rarity + log(1 + n_beams_across * n_beams_across);
+}
+
 /* Noise of power q_m = |w_m|^2 P_m at each microphone gives the off-diagonal sum a mean of 0 and,
  * in one look, a variance of the sum of q_m q_n over m != n. The mean of n looks has the tail of a
  * gamma distribution: it exceeds sqrt(2 rarity / n) + rarity / n deviations only that rarely. */
 static bool passes_noise(const reading *r, const setup *s)
 {
     const int n_mics = s->mics.count;
-    const double n_beams_across =
-        2 * s->mics.widest.distance * s->band.edges_hz[1] / s->air.speed_m_s;
-    const double rarity = map_rarity + log(1 + n_beams_across * n_beams_across);
+    const double rarity = find_rarity(s);
     double amplitudes[BC_MAX_MICS], paths_m[BC_MAX_MICS];
     setup_weights(s, focus_pixel(&s->points, r->plain->top.pixel), amplitudes, paths_m);
     double diagonal = 0, roots = 0, variance = 0, perfect_fit = 0;
@@ -171,6 +179,25 @@ static bool passes_noise(const reading *r, const setup *s)
     return ((variance > 0 && !r->is_silent) || s->band.is_given) && r->plain->top.power > ceiling;
 }
 
+static bool passes_baseline(reading *r, const mapper *m)
+{
+    const setup *s = m->plain->s;
+    const analysis_tally *tally = &r->tally;
+    const double of_baseline = s->n_baseline_blocks > 0
+                                   ? fmax(1, (double)s->n_baseline_blocks / tally->blocks_per_look)
+                                   : tally->n_looks;
+    r->n_earlier_looks = s->baseline ? of_baseline : r->n_earlier_looks;
+    subtraction_renew(m->sub,
+                      (subtraction_scatter){tally->n_looks, r->n_earlier_looks,
+                                            tally->bins_per_look, find_rarity(s), r->bin_weights});
+    fetched_seek_peaks(r->plain, chance_range_db);
+    summit next;
+    for (int i = 0; i < MAX_CHANCE_SUMMITS && peaks_next(r->plain->search, &next); i++)
+        if (subtraction_stands_out(m->sub, focus_pixel(&s->points, next.pixel)))
+            return true;
+    return false;
+}
+
 bool reading_fetch(reading *r, const mapper *m, const analysis *a, bc_error *error)
 {
     if (r->is_current)
@@ -184,7 +211,7 @@ bool reading_fetch(reading *r, const mapper *m, const analysis *a, bc_error *err
     if (!engine_wait(m->chosen->e, error))
         return false;
     sum_spectra(r, m->chosen->s);
-    r->stands_out = passes_noise(r, m->plain->s);
+    r->stands_out = passes_noise(r, m->plain->s) && (!m->sub || passes_baseline(r, m));
     if (!isfinite((double)r->plain->top.power + r->shown->top.power + r->band_power))
         return FAIL(error, BC_ERROR_INPUT, "the sound's power overflows float32; lower --gain");
     r->is_current = true;

@@ -7,19 +7,22 @@
 #include "src/imager/ghosts.h"
 #include "src/imager/mapper.h"
 
-enum { LISTING_SUMMITS = 64 };
+/* The second is how many summits may turn out to be the scatter of a baseline. */
+enum { LISTING_SUMMITS = 64, MAX_CHANCE_SUMMITS = 8 };
 
 /* How far listing.c has come with the peaks. */
 typedef struct {
     bool has_begun, has_ended;
     bool is_deep; /* its range holds all the high lobes */
-    int count;
+    int count, n_by_chance;
+    double range_share, least_power; /* with a baseline; the second follows from the loudest peak */
     int n_summits, summits[LISTING_SUMMITS]; /* of a list: the pixels so far, as a ring */
 } reading_listing;
 
 typedef struct {
     bool is_current, has_spectra;
     analysis_tally tally;
+    double n_earlier_looks; /* of the baseline, once fetched; before that, only with new_s */
     fetched_map *map;
     fetched_map *shown; /* whose peaks count: the map itself, its spots, or the map at the origin */
     fetched_map
@@ -35,7 +38,8 @@ typedef struct {
     double mic_powers[BC_MAX_MICS]; /* in the band, weighted */
     double n_looks;                 /* independent ones, over the blocks and the band */
 
-    /* Whether some pixel is louder than independent noise at the microphones would make any. */
+    /* Whether some pixel is louder than independent noise at the microphones would make any.
+     * With a baseline, some summit must exceed the scatter of that too. */
     bool stands_out;
     reading_listing listing;
     bc_spot *peaks; /* that were last asked for */
@@ -46,8 +50,8 @@ typedef struct {
 reading *reading_create(const mapper *m, bc_error *error);
 void reading_destroy(reading *r);
 
-/* Says that there has been an update, from this analysis. */
-void reading_renew(reading *r, const analysis *a);
+/* Says that there has been an update, from this analysis. `earlier` may be NULL. */
+void reading_renew(reading *r, const analysis *a, const analysis *earlier);
 
 /* Each does nothing if it has been done since. With no analysis, the spectra stay as they are. */
 void reading_fetch_spectra(reading *r, const mapper *m, const analysis *a);

@@ -122,7 +122,7 @@ static bool measure_region(bc_imager *imager, const bc_region *region, int n_bin
         now->meter = region_create(now->m->chosen, region, error);
     }
     return now->meter &&
-           region_measure(now->meter, now->m->weighed ? now->m->weighed : matrices, powers, error);
+           region_measure(now->meter, mapper_find_mapped(now->m, matrices), powers, error);
 }
 
 bool bc_imager_region(bc_imager *imager, const bc_region *region, int n_bins, double *powers,

@@ -18,6 +18,8 @@ typedef struct {
     const method *method;
     int hop;
     frequency_band band;
+    float *baseline; /* NULL, or the lower triangles of its matrices for this band and these mics */
+    int64_t n_baseline_blocks;
     bool is_region; /* of a map: each bin is read by itself, and may be far below the loudest sound
                      */
 } setup;
@@ -91,13 +93,29 @@ static inline bool setup_parts_bins(const setup *s)
     return !s->method->is_linear || setup_clips_bins(s) || setup_absorbs(s);
 }
 
+static inline size_t setup_count_matrix_values(const setup *s)
+{
+    return (size_t)2 * s->band.count * s->mics.count * s->mics.count;
+}
+
+static inline bool setup_subtracts(const setup *s)
+{
+    return s->baseline || s->config.new_s > 0;
+}
+
+/* The time constant whose average is as old, and as steady, as an even one over new_s. */
+static inline double setup_earlier_average_s(const setup *s)
+{
+    return s->config.new_s / 2;
+}
+
 /* Whether the running average can be taken of steered values, in place of matrices. That lets a
  * frame steer its few new blocks alone. */
 static inline bool setup_averages_steered(const setup *s)
 {
     const bc_config *c = &s->config;
     return c->average_s > 0 && !setup_parts_bins(s) && c->weighting == BC_WEIGHTING_NONE &&
-           !c->keep_matrices;
+           !c->keep_matrices && !setup_subtracts(s);
 }
 
 static inline bool setup_has_ratios(const setup *s)

@@ -3,8 +3,10 @@
 #include "display/draw/colormap.h"
 #include "src/common/aperture.h"
 #include "src/live/backdrop.h"
+#include "src/live/learning.h"
 #include "src/live/listening.h"
 #include "src/live/saving.h"
+#include "src/live/scouting.h"
 #include "src/live/selection.h"
 #include "src/live/transport.h"
 
@@ -22,7 +24,7 @@ bool actions_follow(void *state, const settings *next, following how, bc_error *
         now->has_shear_layer || was.has_shear_layer)
         listening_renew(c);
     /* The imager remembers too little for a longer average, so a still picture is heard again. */
-    if (now->average_s != was.average_s)
+    if (now->average_s != was.average_s || now->new_s != was.new_s)
         transport_hear_again(c);
     return true;
 }
@@ -128,8 +130,10 @@ static bool change_setting(controller *c, control_id id, int direction)
 static void go_back(controller *c)
 {
     bool *is_on = c->board.is_on;
-    if (is_on[CONTROL_HELP])
-        is_on[CONTROL_HELP] = false;
+    if (is_on[CONTROL_HELP] || is_on[CONTROL_WARNINGS])
+        is_on[CONTROL_HELP] = is_on[CONTROL_WARNINGS] = false;
+    else if (is_on[CONTROL_NOTE])
+        saving_drop_note(c);
     else if (is_on[CONTROL_LINE_UP])
         backdrop_end_line_up(c, false);
     else if (is_on[CONTROL_FULL_SCREEN])
@@ -145,6 +149,8 @@ static bool use_control(controller *c, control_id id, int direction, bc_error *e
         [CONTROL_SNAPSHOT] = saving_snapshot,       [CONTROL_RECORD] = saving_toggle_recording,
         [CONTROL_SAVE_SETUP] = saving_setup,        [CONTROL_LINE_UP] = backdrop_toggle_line_up,
         [CONTROL_PLAY] = transport_toggle_play,     [CONTROL_BACK] = go_back,
+        [CONTROL_LEARN] = learning_learn,           [CONTROL_FORGET] = learning_forget,
+        [CONTROL_NOTE] = saving_toggle_note,        [CONTROL_REGION_SCALE] = selection_toggle_scale,
     };
     const int sign = direction < 0 ? -1 : 1;
     if (id == CONTROL_FREEZE)
@@ -152,7 +158,13 @@ static bool use_control(controller *c, control_id id, int direction, bc_error *e
     if (id == CONTROL_STEP)
         return transport_step(
             c, sign * (direction == sign || direction == 0 ? step_s : long_step_s), error);
-    if (id == CONTROL_METHOD)
+    if (id == CONTROL_EVENT)
+        return scouting_jump(c, sign, error);
+    if (id == CONTROL_NEW)
+        learning_step_new(c, sign);
+    else if (id == CONTROL_PAGE)
+        c->board.page = layout_make(&c->content, &c->board).page + 1;
+    else if (id == CONTROL_METHOD)
         choose_method(c, sign);
     else if (id == CONTROL_BAND)
         move_band(c, sign);
@@ -181,6 +193,8 @@ static bool press(controller *c, hit at, bc_error *error)
     c->pressed = at;
     if (at.kind == HIT_CONTROL)
         return actions_use(c, at.control, at.direction, error);
+    if (at.kind == HIT_TAB)
+        c->board.page = at.index;
     if (at.kind == HIT_MAP && c->board.is_on[CONTROL_LINE_UP]) {
         c->pressed.kind = HIT_NOTHING;
         return backdrop_line_up(c, at.col, at.row, error);
@@ -222,7 +236,7 @@ bool actions_point(controller *c, bc_pointer action, int x, int y, bc_error *err
         return true;
     c->pointer_x = x;
     c->pointer_y = y;
-    const hit at = panels_find(&c->content, &c->board, x, y);
+    const hit at = layout_find(&c->content, &c->board, x, y);
     if (action == BC_POINTER_PRESS)
         return press(c, at, error);
     return action == BC_POINTER_RELEASE ? release(c, at, error) : drag(c, at, error);

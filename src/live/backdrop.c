@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static const double max_wait_s = 10, max_stall_s = 3, max_miss_deg = 5;
+static const double max_stall_s = 3, max_miss_deg = 5;
 
 /* While it is being lined up the picture lies whole and still, so that all of it can be clicked. */
 static lens find_shown_lens(const controller *c)
@@ -28,10 +28,8 @@ bool backdrop_start(controller *c, bc_error *error)
     photo->fresh_s = clock_now_s();
     c->job.map.is_see_through = true;
     /* A short recording could be over before its photograph has come. */
-    for (const double until_s = clock_now_s() + max_wait_s;
-         photo->cam && !is_live && clock_now_s() < until_s && !camera_fetch(photo->cam, 0).pixels &&
-         !*camera_failure(photo->cam);)
-        clock_sleep_until(clock_now_s() + 0.01);
+    if (photo->cam && !is_live)
+        camera_await(photo->cam);
     return photo->cam != NULL;
 }
 

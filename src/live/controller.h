@@ -8,9 +8,12 @@
 #include "display/draw/panels.h"
 #include "src/io/capture/recorder.h"
 #include "src/io/video/camera.h"
+#include "src/io/video/take_video.h"
+#include "src/toolkit/events/detector.h"
 #include "src/toolkit/maps/imaging.h"
+#include "src/toolkit/tuner.h"
 
-enum { HISTORY_S = 30, MAX_PAIRS = 32, FILE_NAME_SIZE = 64 };
+enum { HISTORY_S = 30, MAX_PAIRS = 32, MAX_MARKS = 4096, FILE_NAME_SIZE = 64 };
 
 typedef struct {
     bool has_started;
@@ -27,8 +30,9 @@ typedef struct {
     bc_speaker *play;
     void *context;
     bc_beam *beam; /* NULL: not listening */
-    double aim_m[3];
-    double stages[4], envelope;
+    tuner *band;   /* made when sound comes */
+    tuner_spec tuned;
+    double aim_m[3], envelope;
 } listening;
 
 typedef struct {
@@ -42,9 +46,20 @@ typedef struct {
 } backdrop;
 
 typedef struct {
-    recorder *rec; /* or NULL */
+    recorder *rec;     /* or NULL */
+    take_video *video; /* or NULL */
     char path[FILE_NAME_SIZE];
 } saving;
+
+/* The events on the time bar. */
+typedef struct {
+    sound *input; /* a file has a second reader, which runs ahead; else these are NULL */
+    player *place;
+    detector *ear;
+    double band_hz[2]; /* that the detector was made for, and so many microphones */
+    int n_mics, count;
+    int64_t frames[MAX_MARKS]; /* of their onsets, rising */
+} scouting;
 
 /* The loudest map since peak hold was switched on or a setting changed. */
 typedef struct {
@@ -53,6 +68,7 @@ typedef struct {
     uint32_t *layer;
     float *map; /* for its contours */
     bc_spot peaks[MAX_PEAKS];
+    peak_tag tags[MAX_PEAKS];
     char caption[CAPTION_SIZE + 8];
 } held_map;
 
@@ -72,7 +88,8 @@ typedef struct {
     bool has_stepped, must_quit, draws_snapshot, has_lost_take;
     pace run;
     double message_until_s, region_due_s; /* on the clock */
-    int64_t last_column;                  /* of the spectrogram, from the start of the input */
+    double scale_due_s;  /* in sound played: from then the spectrum's scale may shrink */
+    int64_t last_column; /* of the spectrogram, from the start of the input */
 
     bool has_pointer;
     int pointer_x, pointer_y;
@@ -82,6 +99,9 @@ typedef struct {
     listening ear;
     backdrop photo;
     saving recording, stretch;
+    char snapshot_path[FILE_NAME_SIZE]; /* whose note is being typed */
+    scouting scout;
+    identities sources;
     held_map held;
 } controller;
 

@@ -5,6 +5,7 @@
 #include "src/live/backdrop.h"
 #include "src/live/gauges.h"
 #include "src/live/listening.h"
+#include "src/live/scouting.h"
 #include "src/live/selection.h"
 
 #include <string.h>
@@ -21,6 +22,8 @@ static void hold_loudest(controller *c, picture *content)
             held->content.power = memcpy(held->map, content->power, n_pixels * sizeof *held->map);
         held->content.peaks =
             memcpy(held->peaks, content->peaks, content->n_peaks * sizeof *held->peaks);
+        held->content.tags =
+            memcpy(held->tags, content->tags, content->n_peaks * sizeof *held->tags);
         held->content.caption = held->caption;
         snprintf(held->caption, sizeof held->caption, "%s, held", content->caption);
     }
@@ -30,7 +33,7 @@ static void hold_loudest(controller *c, picture *content)
 
 static bool read_pointer(controller *c, bc_error *error)
 {
-    const hit at = panels_find(&c->content, &c->board, c->pointer_x, c->pointer_y);
+    const hit at = layout_find(&c->content, &c->board, c->pointer_x, c->pointer_y);
     bc_spot spot = {.size = sizeof spot};
     char numbers[5][NUMBER_SIZE], level[64] = "";
     c->board.readout[0] = '\0';
@@ -38,7 +41,7 @@ static bool read_pointer(controller *c, bc_error *error)
         snprintf(c->board.readout, sizeof c->board.readout, "%.0f Hz: drag up or down for a band",
                  at.frequency_hz);
     if (c->has_pointer && at.kind == HIT_METER) {
-        const meter *gauge = &c->board.meters[at.meter];
+        const meter *gauge = &c->board.meters[at.index];
         snprintf(c->board.readout, sizeof c->board.readout, "channel %d: %s", gauge->channel,
                  isfinite(gauge->level_db) ? axis_format(numbers[0], gauge->level_db, 1, " dB FS")
                                            : "no level");
@@ -69,6 +72,8 @@ void frame_fill_switches(controller *c)
     board->is_on[CONTROL_PLAY] = c->time.is_playing;
     board->is_on[CONTROL_FIXED_SCALE] = isfinite(c->job.set->max_db);
     board->is_on[CONTROL_LISTEN] = c->ear.beam != NULL;
+    board->is_on[CONTROL_LEARN] = c->job.steady != NULL;
+    board->is_on[CONTROL_NEW] = c->job.map.config.new_s > 0;
     board->is_on[CONTROL_RECORD] = c->recording.rec != NULL;
 }
 
@@ -85,8 +90,12 @@ static void fill_controls(controller *c)
     snprintf(board->values[CONTROL_RANGE], PANEL_TEXT_SIZE, "%.3g dB", c->job.set->range_db);
     snprintf(board->values[CONTROL_AVERAGE], PANEL_TEXT_SIZE, "%.3g s",
              c->job.map.config.average_s);
+    snprintf(board->values[CONTROL_NEW], PANEL_TEXT_SIZE, "off");
+    if (c->job.map.config.new_s > 0)
+        snprintf(board->values[CONTROL_NEW], PANEL_TEXT_SIZE, "%.3g s", c->job.map.config.new_s);
     frame_fill_switches(c);
-    if (clock_now_s() > c->message_until_s && !board->is_on[CONTROL_LINE_UP])
+    if (clock_now_s() > c->message_until_s && !board->is_on[CONTROL_LINE_UP] &&
+        !board->is_on[CONTROL_NOTE])
         board->message[0] = '\0';
 }
 
@@ -100,13 +109,13 @@ static void fill_status(controller *c, const player_state *now)
         snprintf(recording, sizeof recording, "  ·  ● recording %.0f s",
                  recorder_look(c->recording.rec).recorded_s);
     snprintf(c->board.status, sizeof c->board.status,
-             "%s  ·  %g kHz  ·  %s, %s  ·  %.0f frames a second%s%s",
+             "%s%s%s  ·  %g kHz  ·  %s, %s  ·  %.0f frames a second",
              c->time.is_playing ? "playing"
              : now->is_frozen   ? "frozen"
              : now->is_live     ? "live"
                                 : "paused",
-             c->job.map.config.rate_hz / 1e3, c->job.map.info.backend,
-             mapping_name_sampling(&c->job.map), 1 / c->run.period_s, live, recording);
+             recording, live, c->job.map.config.rate_hz / 1e3, c->job.map.info.backend,
+             mapping_name_sampling(&c->job.map), 1 / c->run.period_s);
 }
 
 bool frame_make(controller *c, bc_error *error)
@@ -117,9 +126,10 @@ bool frame_make(controller *c, bc_error *error)
     const int n_mics = map->info.n_mics;
     /* Until this succeeds, the picture may point into an imager that has been replaced. */
     c->is_stale = true;
-    if (!imaging_update(job, error) || !gauges_update(c, error))
+    if (!selection_make_map(c, error) || !gauges_update(c, error))
         return false;
     selection_update(c);
+    scouting_update(c);
     if (map->info.distance_m != distance_m)
         c->held.power = 0;
     if (map->info.n_mics != n_mics)
@@ -127,8 +137,8 @@ bool frame_make(controller *c, bc_error *error)
     const player_state now = player_look(job->place);
     char period[64];
     snprintf(period, sizeof period, "%.2f s", job->set->start_s + now.time_s);
+    mapping_identify(map, &c->sources, now.time_s);
     c->content = mapping_describe(map, job->set, job->title, period);
-    c->content.is_on_screen = true;
     backdrop_lay_under(c, &c->content);
     if (c->board.is_on[CONTROL_HOLD] && !c->board.is_on[CONTROL_LINE_UP])
         hold_loudest(c, &c->content);

@@ -5,6 +5,11 @@
 #include <string.h>
 
 static const double clip_memory_s = 2, base_db = -200;
+/* The spectrum's scale spans at least the first, and reaches so far below the band's loudest row.
+ * It shrinks only once it has been too wide by the third for so long. */
+static const double least_span_db = 50, below_band_db = 20, slack_db = 20, patience_s = 3;
+/* A column of a file's first spectrogram stands for at most so many blocks. */
+enum { SAMPLED_BLOCKS = 2 };
 
 void gauges_start(controller *c)
 {
@@ -40,10 +45,10 @@ void gauges_find_bins(const controller *c, int row, int bins[2])
 }
 
 /* A row shows the loudest of its bins, so that no tone falls between rows. */
-static void read_spectrum(controller *c, const float *spectra, int n_bins,
-                          uint8_t column[PANEL_ROWS])
+static void read_spectrum(controller *c, const float *spectra, uint8_t column[PANEL_ROWS])
 {
     const bc_info *info = &c->job.map.info;
+    const int n_bins = c->job.map.config.block / 2 + 1;
     const level_unit unit = rig_unit(&c->job.microphones);
     c->board.spectrum_unit = unit.name;
     for (int row = 0; row < PANEL_ROWS; row++) {
@@ -82,22 +87,94 @@ static void add_column(controller *c, const uint8_t column[PANEL_ROWS], int64_t 
     c->last_column = now;
 }
 
+static void hold_scale(controller *c)
+{
+    dashboard *board = &c->board;
+    const double *band_hz = c->job.map.info.band_hz, row_hz = board->top_hz / PANEL_ROWS;
+    double loudest_db = -INFINITY, of_band_db = -INFINITY, *scale_db = board->scale_db;
+    for (int row = 0; row < PANEL_ROWS; row++) {
+        loudest_db = fmax(loudest_db, board->spectrum_db[row]);
+        if ((row + 1) * row_hz >= band_hz[0] && row * row_hz <= band_hz[1])
+            of_band_db = fmax(of_band_db, board->spectrum_db[row]);
+    }
+    if (!isfinite(loudest_db))
+        return;
+    const double top_db = 10 * ceil(loudest_db / 10 + 0.1);
+    const double bottom_db =
+        fmin(top_db - least_span_db,
+             isfinite(of_band_db) ? 10 * floor((of_band_db - below_band_db) / 10) : INFINITY);
+    if (scale_db[1] - top_db < slack_db && bottom_db - scale_db[0] < slack_db)
+        c->scale_due_s = c->time.played_s + patience_s;
+    const bool starts_anew = scale_db[0] == scale_db[1] || c->time.played_s > c->scale_due_s;
+    scale_db[1] = starts_anew ? top_db : fmax(scale_db[1], top_db);
+    if (starts_anew || of_band_db < scale_db[0] + below_band_db / 2)
+        scale_db[0] = starts_anew ? bottom_db : fmin(scale_db[0], bottom_db);
+}
+
+static bool sample_column(controller *c, bc_imager *imager, player *place, int col, bc_error *error)
+{
+    const int64_t block = c->job.map.config.block, n_frames = player_look(place).end;
+    const double pitch = (double)n_frames / (PANEL_COLUMNS - 1);
+    const int64_t length =
+        (int64_t)fmin(fmax(pitch, (double)block), (double)(block * SAMPLED_BLOCKS));
+    const int64_t first = (int64_t)fmax(fmin(col * pitch, (double)(n_frames - length)), 0);
+    if (!player_seek(place, first, error))
+        return false;
+    bc_imager_gap(imager, INT32_MAX);
+    for (int64_t n_left = length; n_left > 0 && !player_look(place).has_ended;) {
+        player_piece piece;
+        if (!player_take(place, n_left, &piece, error))
+            return false;
+        bc_imager_push(imager, piece.samples, piece.n_frames);
+        n_left -= piece.n_frames;
+    }
+    const float *spectra =
+        bc_imager_update(imager, NULL, error) ? bc_imager_spectrum(imager, error) : NULL;
+    if (!spectra)
+        return false;
+    uint8_t column[PANEL_ROWS];
+    read_spectrum(c, spectra, column);
+    for (int row = 0; row < PANEL_ROWS; row++)
+        c->board.spectrogram[row][col] = column[row];
+    return true;
+}
+
+/* Where a damaged file cannot be read, the rest stays blank, and playing says why. */
+bool gauges_look_through(controller *c, player *place, bc_error *error)
+{
+    const mapping *map = &c->job.map;
+    const int64_t position = player_look(place).position;
+    bc_config config = steady_make_config(&map->config, map->config.gains);
+    config.band = BC_BAND_LINE;
+    config.band_hz[0] = map->info.frequencies_hz[0];
+    config.average_s = SAMPLED_BLOCKS * config.block / config.rate_hz;
+    config.n_threads = 1;
+    bc_imager *imager = bc_imager_create(&config, error);
+    bool is_read = imager != NULL;
+    for (int col = 0; is_read && col < PANEL_COLUMNS; col++)
+        is_read = sample_column(c, imager, place, col, error);
+    bc_imager_destroy(imager);
+    return (is_read || error->status == BC_ERROR_INPUT) && player_seek(place, position, error);
+}
+
 bool gauges_update(controller *c, bc_error *error)
 {
     const float *spectra = bc_imager_spectrum(c->job.map.imager, error);
     if (!spectra)
         return false;
     const double rate_hz = c->job.map.config.rate_hz;
-    const int n_bins = c->job.map.config.block / 2 + 1;
     const player_state now = player_look(c->job.place);
     uint8_t column[PANEL_ROWS];
     int64_t span[2];
     if (c->job.map.info.band_hz[1] > c->board.top_hz) {
         c->board.top_hz = fmin(rate_hz / 2, 2 * c->job.map.info.band_hz[1]);
         memset(c->board.spectrogram, 0, sizeof c->board.spectrogram);
+        if (c->scout.place && !gauges_look_through(c, c->scout.place, error))
+            return false;
     }
     read_meters(c, now.time_s);
-    read_spectrum(c, spectra, n_bins, column);
+    read_spectrum(c, spectra, column);
+    hold_scale(c);
     transport_span(c, span);
     const double per_frame = (PANEL_COLUMNS - 1.0) / (double)(span[1] - span[0]);
     if (!now.is_frozen)

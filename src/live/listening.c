@@ -7,13 +7,26 @@
 enum { STRETCH = 1024 };
 /* Loud sounds turn the gain down at once, and it comes back over this time. */
 static const double recovery_s = 2, loudness = 0.3, least_envelope = 1e-7;
+/* A band whose middle lies higher is moved down. */
+static const double highest_heard_hz = 15000;
+
+static bool is_above_hearing(const controller *c)
+{
+    const double *band_hz = c->job.map.info.band_hz;
+    return (band_hz[0] + band_hz[1]) / 2 > highest_heard_hz;
+}
+
+static double find_rate_hz(const controller *c)
+{
+    return is_above_hearing(c) ? TUNER_RATE_HZ : c->job.map.config.rate_hz;
+}
 
 static bool play(controller *c, const float *samples, size_t count, bc_error *error)
 {
     IN_CALLER_LOCALE(c->job.session);
     if (!c->ear.play)
         return FAIL(error, BC_ERROR_SETTING, "this view has no speaker");
-    return c->ear.play(c->ear.context, samples, count, c->job.map.config.rate_hz, error);
+    return c->ear.play(c->ear.context, samples, count, find_rate_hz(c), error);
 }
 
 void listening_toggle(controller *c)
@@ -21,6 +34,7 @@ void listening_toggle(controller *c)
     listening *ear = &c->ear;
     if (ear->beam) {
         bc_beam_destroy(ear->beam);
+        tuner_destroy(ear->band);
         *ear = (listening){ear->play, ear->context};
         return;
     }
@@ -34,7 +48,8 @@ void listening_toggle(controller *c)
     const bool has_peak = c->content.n_peaks > 0;
     listening_aim(c, has_peak ? c->content.peaks[0].col : c->job.map.info.width / 2,
                   has_peak ? c->content.peaks[0].row : c->job.map.info.height / 2);
-    controller_say(c, "Listening where the cursor points in the map.");
+    controller_say(c, "Listening where the cursor points in the map%s.",
+                   is_above_hearing(c) ? "; the band is moved down into hearing" : "");
 }
 
 void listening_renew(controller *c)
@@ -58,40 +73,49 @@ void listening_aim(controller *c, int col, int row)
         memcpy(ear->aim_m, point_m, sizeof point_m);
 }
 
-/* One step of a two-pole Butterworth filter, in the state-variable form that may be retuned at any
- * time. `tangent` is that of pi times the corner over the rate. */
-static double filter(double state[2], double tangent, double value, bool passes_high)
+static bool play_levelled(void *context, const float *samples, int64_t count, bc_error *error)
 {
-    const double high =
-        (value - (M_SQRT2 + tangent) * state[0] - state[1]) / (1 + tangent * (M_SQRT2 + tangent));
-    const double middle = tangent * high + state[0], low = tangent * middle + state[1];
-    state[0] = middle + tangent * high;
-    state[1] = low + tangent * middle;
-    return passes_high ? high : low;
+    (void)error;
+    controller *c = context;
+    listening *ear = &c->ear;
+    const double fading = exp(-1 / (recovery_s * find_rate_hz(c)));
+    for (int64_t at = 0; at < count; at += STRETCH) {
+        const size_t length = count - at < STRETCH ? count - at : STRETCH;
+        float out[STRETCH];
+        for (size_t i = 0; i < length; i++) {
+            ear->envelope = fmax(fabsf(samples[at + i]), fading * ear->envelope);
+            out[i] = (float)(loudness * samples[at + i] / (ear->envelope + least_envelope));
+        }
+        play(c, out, length, &(bc_error){0});
+    }
+    return true;
 }
 
-void listening_hear(void *context, const player_piece *piece)
+static void follow_band(controller *c)
 {
-    controller *c = context;
-    if (!c->ear.beam || c->time.is_rehearing)
-        return;
     listening *ear = &c->ear;
-    const bc_config *config = &c->job.map.config;
-    const double *band_hz = c->job.map.info.band_hz,
-                 fading = exp(-1 / (recovery_s * config->rate_hz));
-    const double low = tan(M_PI * fmin(fmax(band_hz[0], 20) / config->rate_hz, 0.45));
-    const double high = tan(M_PI * fmin(band_hz[1] / config->rate_hz, 0.49));
-    for (int64_t at = 0; at < piece->n_frames; at += STRETCH) {
-        const size_t count = piece->n_frames - at < STRETCH ? piece->n_frames - at : STRETCH;
+    const double *band_hz = c->job.map.info.band_hz;
+    if (band_hz[0] == ear->tuned.band_hz[0] && band_hz[1] == ear->tuned.band_hz[1])
+        return;
+    bc_error error;
+    ear->tuned = (tuner_spec){
+        c->job.map.config.rate_hz, {band_hz[0], band_hz[1]}, is_above_hearing(c), play_levelled, c};
+    tuner_destroy(ear->band);
+    ear->band = tuner_create(&ear->tuned, &error);
+    if (!ear->band)
+        controller_say(c, "%s", error.message);
+}
+
+void listening_hear(controller *c, const player_piece *piece)
+{
+    listening *ear = &c->ear;
+    if (!ear->beam || c->time.is_rehearing)
+        return;
+    follow_band(c);
+    for (int64_t at = 0; ear->band && at < piece->n_frames; at += STRETCH) {
+        const int64_t count = piece->n_frames - at < STRETCH ? piece->n_frames - at : STRETCH;
         float out[STRETCH];
-        bc_beam_process(ear->beam, piece->samples + at * config->n_channels, count, out);
-        for (size_t i = 0; i < count; i++) {
-            const double value =
-                filter(ear->stages + 2, high, filter(ear->stages, low, out[i], true), false);
-            ear->envelope =
-                fabs(value) > fading * ear->envelope ? fabs(value) : fading * ear->envelope;
-            out[i] = (float)(loudness * value / (ear->envelope + least_envelope));
-        }
-        play(c, out, count, &(bc_error){0});
+        bc_beam_process(ear->beam, piece->samples + at * c->job.map.config.n_channels, count, out);
+        tuner_hear(ear->band, out, count, &(bc_error){0});
     }
 }

@@ -10,7 +10,7 @@ void listening_aim(controller *c, int col, int row);
 /* Takes over a change in the air, or in which microphones are left out. */
 void listening_renew(controller *c);
 
-/* The imaging's tap. */
-void listening_hear(void *context, const player_piece *piece);
+/* Is shown what the imager hears. */
+void listening_hear(controller *c, const player_piece *piece);
 
 #endif

@@ -6,6 +6,12 @@
 #include "src/live/controller.h"
 
 void saving_snapshot(controller *c);
+
+/* The first use takes a snapshot and asks for its note, and the second stores that in it. */
+void saving_toggle_note(controller *c);
+void saving_drop_note(controller *c);
+void saving_type(controller *c, const char *text);
+
 void saving_setup(controller *c);
 void saving_toggle_recording(controller *c);
 

@@ -8,6 +8,7 @@
 
 /* A region can cost as much as a map, so it is measured less often. */
 static const double period_s = 0.2, least_rest = 4;
+static const double most_drift = 1.12; /* 0.5 dB */
 
 static void blank(dashboard *board, const char *label)
 {
@@ -27,6 +28,41 @@ void selection_drag(controller *c, hit at)
     c->board.has_region = 160 * (region->last_col - region->first_col) > width ||
                           120 * (region->last_row - region->first_row) > height;
     blank(&c->board, "");
+}
+
+void selection_toggle_scale(controller *c)
+{
+    bool *is_on = &c->board.is_on[CONTROL_REGION_SCALE];
+    *is_on = !*is_on;
+    c->held.power = 0;
+    if (*is_on)
+        c->job.set->max_db = -INFINITY;
+    if (*is_on && !c->board.has_region)
+        controller_say(c, "Drag a region on the map, and the colour scale follows that.");
+}
+
+/* Each map is coloured by the region's level in the one before, unless that is far off. */
+bool selection_make_map(controller *c, bc_error *error)
+{
+    mapping *map = &c->job.map;
+    const bc_region *region = &c->board.region.pixels;
+    const bool follows = c->board.is_on[CONTROL_REGION_SCALE] && c->board.has_region;
+    map->part_power = follows ? map->part_power : 0;
+    if (!imaging_update(&c->job, error))
+        return false;
+    if (!follows)
+        return true;
+    const float *power = bc_imager_map(map->imager, error);
+    if (!power)
+        return false;
+    float most = 0;
+    for (int row = region->first_row; row <= region->last_row; row++)
+        for (int col = region->first_col; col <= region->last_col; col++)
+            most = power[row * map->info.width + col] > most ? power[row * map->info.width + col]
+                                                             : most;
+    const double top = map->peak_power > 0 ? most : 0, was = map->part_power;
+    map->part_power = top;
+    return (top <= most_drift * was && was <= most_drift * top) || imaging_update(&c->job, error);
 }
 
 static void show_powers(controller *c, const double *powers)

@@ -15,7 +15,8 @@ static int64_t count_history(const controller *c)
     const bc_config *config = &c->job.map.config;
     const double hop = round(config->block * (1 - config->overlap));
     return config->block +
-           (int64_t)(hop * ceil(history_constants * config->average_s * rate_hz(c) / hop));
+           (int64_t)(hop * ceil(history_constants * fmax(config->average_s, config->new_s / 2) *
+                                rate_hz(c) / hop));
 }
 
 static bool rehear(controller *c, int64_t n_frames, bc_error *error)
@@ -160,15 +161,20 @@ void transport_hear_again(controller *c)
         c->time.wanted_position = now.position;
 }
 
-bool transport_step(controller *c, double step_s, bc_error *error)
+bool transport_go(controller *c, double position, bc_error *error)
 {
     if (!freeze(c, error))
         return false;
+    c->time.is_playing = false;
+    want(c, position);
+    return true;
+}
+
+bool transport_step(controller *c, double step_s, bc_error *error)
+{
     const int64_t from =
         c->time.wanted_position >= 0 ? c->time.wanted_position : player_look(c->job.place).position;
-    c->time.is_playing = false;
-    want(c, (double)from + step_s * rate_hz(c));
-    return true;
+    return transport_go(c, (double)from + step_s * rate_hz(c), error);
 }
 
 void transport_span(const controller *c, int64_t span[2])

@@ -9,6 +9,8 @@ bool transport_start(controller *c, bc_error *error);
 bool transport_advance(controller *c, double step_s, bc_error *error);
 bool transport_toggle_freeze(controller *c, bc_error *error);
 void transport_toggle_play(controller *c);
+/* These two pause there. */
+bool transport_go(controller *c, double position, bc_error *error);
 bool transport_step(controller *c, double step_s, bc_error *error);
 bool transport_seek(controller *c, double share_of_bar, bc_error *error);
 

@@ -6,13 +6,21 @@
 #include "src/live/gauges.h"
 #include "src/live/listening.h"
 #include "src/live/saving.h"
+#include "src/live/scouting.h"
 #include "src/live/transport.h"
+#include "src/toolkit/maps/finding.h"
 
 #include <string.h>
 
 static const double default_fps = 60;
 /* A machine that needs longer than this for a frame plays a file slower than real time. */
 static const double max_step_s = 0.25;
+
+static void hear(void *context, const player_piece *piece)
+{
+    listening_hear(context, piece);
+    scouting_hear(context, piece);
+}
 
 static bool run(void *state, bc_session *session, bc_error *error)
 {
@@ -21,7 +29,7 @@ static bool run(void *state, bc_session *session, bc_error *error)
     if (!outputs_check_kinds(&session->used, PICTURE_FORMATS, error) ||
         !imaging_open(job, session, error) || !imaging_start(job, error))
         return false;
-    job->tap = listening_hear;
+    job->tap = hear;
     job->tap_context = c;
     c->frame.size = sizeof c->frame;
     c->frame.period_s = c->run.period_s = 1 / (job->set->fps > 0 ? job->set->fps : default_fps);
@@ -31,7 +39,7 @@ static bool run(void *state, bc_session *session, bc_error *error)
     c->held.layer = allocate(n_pixels * sizeof *c->held.layer, error);
     c->held.map = allocate(n_pixels * sizeof *c->held.map, error);
     if (!c->held.layer || !c->held.map || !mapping_read_outline(&job->map, job->set, error) ||
-        !backdrop_start(c, error))
+        !backdrop_start(c, error) || !scouting_start(c, error))
         return false;
     /* A window is slow to open, so no live sound waits for that: capture begins later. */
     if (sound_describe(job->input)->origin == SOUND_FILE && !transport_start(c, error))
@@ -45,6 +53,8 @@ static void end(void *state)
     controller *c = state;
     saving_finish_takes(c, true);
     bc_beam_destroy(c->ear.beam);
+    tuner_destroy(c->ear.band);
+    scouting_end(c);
     camera_close(c->photo.cam);
     overlay_destroy(c->photo.over);
     free(c->held.layer);
@@ -57,11 +67,22 @@ static bool draw(void *state, canvas *sheet, char description[DESCRIPTION_SIZE],
     controller *c = state;
     if (c->is_stale && !frame_make(c, error))
         return false;
-    picture content = c->content;
-    content.is_on_screen = !c->draws_snapshot;
     imaging_describe(&c->job, description);
-    return content.is_on_screen ? panels_draw(sheet, &content, &c->board, error)
-                                : picture_draw(sheet, &content, error);
+    return c->draws_snapshot ? picture_draw(sheet, &c->content, error)
+                             : panels_draw(sheet, &c->content, &c->board, error);
+}
+
+/* Only the colours and the peaks of a held map are kept, so it has no spectrum. */
+static bool describe_finding(void *state, char **text, bc_error *error)
+{
+    const controller *c = state;
+    finding_spectrum spectrum = {0};
+    if (!c->board.is_on[CONTROL_HOLD] && !finding_measure(&spectrum, &c->job, error))
+        return false;
+    const finding_facts facts = {&c->content, &spectrum, c->frame.map->time_s,
+                                 finding_find_clock(&c->job), c->draws_snapshot};
+    *text = finding_write(&c->job, &facts, error);
+    return *text != NULL;
 }
 
 static const float *find_power(void *state, bc_error *error)
@@ -76,6 +97,7 @@ static const job_kind kind = {VIEW,
                               .end = end,
                               .formats = PICTURE_FORMATS "|.txt",
                               .draw = draw,
+                              .describe = describe_finding,
                               .write = saving_write_setup,
                               .power = find_power,
                               .follow = actions_follow};
@@ -179,15 +201,40 @@ bool bc_view_point(bc_session *session, bc_pointer action, int x, int y, bc_erro
     return c && actions_point(c, action, x, y, error);
 }
 
+bool bc_view_type(bc_session *session, const char *text, bc_error *error)
+{
+    controller *c = session_find_job(session, &kind, error);
+    if (c && text)
+        saving_type(c, text);
+    return c != NULL;
+}
+
+bool bc_view_resize(bc_session *session, int width, int height, bc_error *error)
+{
+    controller *c = session_find_job(session, &kind, error);
+    if (!c)
+        return false;
+    if (fmin(width, height) < BC_VIEW_SHORT_SIDE || fmax(width, height) < BC_VIEW_LONG_SIDE ||
+        fmax(width, height) > 2 * BC_MAX_SIDE)
+        return FAIL(
+            error, BC_ERROR_SETTING,
+            "the view would be %dx%d; give at least %dx%d either way round, and at most %d on "
+            "a side, and draw it at a scale that fits",
+            width, height, BC_VIEW_LONG_SIDE, BC_VIEW_SHORT_SIDE, 2 * BC_MAX_SIDE);
+    c->board.width = width;
+    c->board.height = height;
+    return true;
+}
+
 bool bc_view_locate(bc_session *session, const char *name, int direction, int place[4],
                     bc_error *error)
 {
     const controller *c = session_find_job(session, &kind, error);
     if (!c)
         return false;
-    const box found = panels_locate(&c->content, name, direction);
+    const box found = layout_locate(&c->content, &c->board, name, direction);
     if (found.width == 0)
-        return FAIL(error, BC_ERROR_SETTING, "the picture has no button or panel '%s'", name);
+        return FAIL(error, BC_ERROR_SETTING, "the picture shows no button or panel '%s'", name);
     memcpy(place, (const int[]){found.x, found.y, found.width, found.height}, sizeof(int[4]));
     return true;
 }
@@ -203,6 +250,8 @@ static bool finish(controller *c, bc_error *error)
         c->time.played_s, c->run.spent_s, (double)c->run.n_frames / fmax(c->run.spent_s, 1e-9),
         now.dropped_s, job->map.info.backend, mapping_name_sampling(&job->map));
     saving_finish_takes(c, true);
+    if (c->board.is_on[CONTROL_NOTE])
+        saving_toggle_note(c);
     if (!session_save_outputs(job->session, error))
         return false;
     if (c->time.failure.code)

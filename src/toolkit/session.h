@@ -21,6 +21,9 @@ typedef struct {
     void (*end)(void *job); /* after a failed `run` too */
     const char *formats;    /* such as ".png|.csv": pictures are drawn, and the others written */
     bool (*draw)(void *job, canvas *sheet, char description[DESCRIPTION_SIZE], bc_error *error);
+    /* Gives a PNG that has just been drawn its finding, which is freed by free(); or leaves NULL.
+     */
+    bool (*describe)(void *job, char **finding, bc_error *error);
     bool (*write)(void *job, const char *format, FILE *file, bc_error *error);
     const float *(*power)(void *job, bc_error *error);
     /* For a job that goes on running: takes over new settings, or fails and stays as it was. */

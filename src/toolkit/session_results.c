@@ -2,7 +2,7 @@
 #include "display/draw/document.h"
 #include "display/draw/utf8.h"
 #include "src/common/level.h"
-#include "src/io/export/export.h"
+#include "src/io/export/png_file.h"
 #include "src/toolkit/session.h"
 
 static bool check_result(const bc_session *session, bool has_it, const char *what, bc_error *error)
@@ -64,18 +64,23 @@ const bc_picture *bc_session_draw(bc_session *session, double scale, bc_error *e
     return &session->picture;
 }
 
-static bool write_png(const canvas *sheet, const char *const labels[N_LABELS], FILE *file,
-                      bc_error *error)
+static bool write_png(bc_session *session, const canvas *sheet, const char *const labels[N_LABELS],
+                      FILE *file, bc_error *error)
 {
     char title[UTF8_GROWTH * MAX_TITLE_BYTES + 1], description[UTF8_GROWTH * DESCRIPTION_SIZE];
-    const png_content content = {
+    char software[] = PNG_FILE_OUR_NAME, *finding = NULL;
+    if (session->kind->describe && !session->kind->describe(session->job, &finding, error))
+        return false;
+    utf8_mend(labels[LABEL_TITLE], title, sizeof title);
+    utf8_mend(labels[LABEL_DESCRIPTION], description, sizeof description);
+    const png_file content = {
         sheet->pixels,
         sheet->n_cols,
         sheet->n_rows,
-        utf8_mend(labels[LABEL_TITLE], title, sizeof title),
-        utf8_mend(labels[LABEL_DESCRIPTION], description, sizeof description),
-        labels[LABEL_SETTINGS]};
-    return export_png(file, &content, error);
+        {software, description, (char *)labels[LABEL_SETTINGS], title, finding}};
+    const bool is_written = png_file_write(file, &content, error);
+    free(finding);
+    return is_written;
 }
 
 /* The settings go into the file, so that the picture can be made again. */
@@ -88,7 +93,7 @@ static bool write_picture(bc_session *session, const char *format, FILE *file, b
     const bool is_drawn = sheet && draw(session, sheet, description, error);
     char *text = is_drawn ? options_write(&session->used, true, error) : NULL;
     const char *const labels[N_LABELS] = {settings_title(&session->used, ""), description, text};
-    const bool is_written = text && (is_png ? write_png(sheet, labels, file, error)
+    const bool is_written = text && (is_png ? write_png(session, sheet, labels, file, error)
                                             : document_write(&paged, sheet, labels, error));
     free(text);
     canvas_destroy(sheet);

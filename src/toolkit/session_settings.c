@@ -101,12 +101,13 @@ static bool put_input(bc_session *session, int place, const char *name, bc_error
     settings *set = &session->wanted;
     if (!check_idle(session, "the input", error))
         return false;
-    if (!(set->commands & READING))
+    if (!(set->commands & (READING | REPORT)))
         return FAIL(error, BC_ERROR_SETTING, "%s takes no %sinput, but got '%s'", set->command_name,
                     set->commands == ARRAY ? "further " : "", name);
     const bool joins_npy =
         place > 0 && has_extension(name, ".npy") && has_extension(set->inputs[0], ".npy");
-    if (place > 0 && !joins_npy &&
+    const bool may_be_finding = set->commands & REPORT && has_extension(name, ".png");
+    if (place > 0 && !joins_npy && !may_be_finding &&
         has_any_extension(name, PICTURE_FORMATS "|.npy|.csv|.mp4|.webm|.txt|.xml"))
         return FAIL(error, BC_ERROR_SETTING,
                     "'%s' is no sound to join to '%s'; an output needs -o before it", name,

@@ -20,6 +20,10 @@ static void check_signal(notice_list *out, const setup *s, const reading *r)
         notices_raise(out, NOTICE_NO_SIGNAL,
                       "no signal between %.0f and %.0f Hz: the microphones are silent",
                       s->band.edges_hz[0], s->band.edges_hz[1]);
+    else if (!r->stands_out && setup_subtracts(s))
+        notices_raise(out, NOTICE_NOTHING_NEW,
+                      "nothing stands out above the baseline between %.0f and %.0f Hz",
+                      s->band.edges_hz[0], s->band.edges_hz[1]);
     else if (!r->stands_out)
         notices_raise(
             out, NOTICE_NO_SOURCE,
@@ -43,6 +47,24 @@ static void check_method(notice_list *out, const solver *v, const reading *r)
         v->s->method->advise(v, &last, out);
 }
 
+/* Delay and sum lets the scatter of the bins cancel. The other methods take each bin as it is. */
+static void check_scatter(notice_list *out, const setup *s, const reading *r)
+{
+    if (!setup_subtracts(s) || s->method->is_linear || !r->stands_out)
+        return;
+    double power = 0;
+    for (int bin = 0; bin < s->band.count; bin++)
+        power += r->bin_powers[bin];
+    if (r->plain->top.power > power * sqrt(1 / r->tally.n_looks + 1 / r->n_earlier_looks))
+        return;
+    notice found;
+    notice_set(&found, NOTICE_BASELINE_SCATTER,
+               "in each bin, what is new is fainter than the scatter of the steady sound, so this "
+               "method's peaks and levels may be wrong; use --method das, or longer averages");
+    notice_set_remedy(&found, "--method das");
+    notices_add(out, &found);
+}
+
 static void check_engine(notice_list *out, const engine *e, const setup *s)
 {
     if (e->passed_over[0])
@@ -61,6 +83,7 @@ void advice_gather(notice_list *out, const solver *v, const reading *r)
     notices_clear(out);
     advice_check_sound(out, s, r);
     check_signal(out, s, r);
+    check_scatter(out, s, r);
     advice_check_geometry(out, s, r);
     check_method(out, v, r);
     advice_check_band(out, s);

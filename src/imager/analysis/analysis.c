@@ -38,7 +38,6 @@ struct analysis {
     double decay;          /* of a block's weight, for each later block */
     double weight;         /* of the average, where a new block has 1 */
     double weight_squares; /* the sum of the squares of the normalised weights */
-    double blocks_per_look;
     analysis_tally tally;
 
     /* Where the average is of steered values, `matrices` holds only what no frame has seen. */
@@ -88,7 +87,7 @@ static bool prepare_transform(analysis *a, const setup *s, bc_error *error)
     if (!window)
         return false;
     window_fill(s->config.window, a->spec.block, window);
-    a->blocks_per_look = window_blocks_per_look(window, a->spec.block, s->hop);
+    a->tally.blocks_per_look = window_blocks_per_look(window, a->spec.block, s->hop);
     a->tally.bins_per_look = window_bins_per_look(window, a->spec.block);
     stft_spec spec = a->spec;
     spec.channels = s->mics.channels;
@@ -142,7 +141,7 @@ analysis *analysis_create(const engine *e, const setup *s, bool averages_steered
     a->last_bad_frame = -1;
     a->decay = c->average_s > 0 ? exp(-s->hop / (c->rate_hz * c->average_s)) : 1;
     a->averages_steered = averages_steered;
-    a->sum_keep = a->blocks_per_look = a->tally.bins_per_look = 1;
+    a->sum_keep = a->tally.blocks_per_look = a->tally.bins_per_look = 1;
     for (int m = 0; m < s->mics.count; m++)
         a->in_use[s->mics.channels[m]] = true;
     choose_sizes(a, s);
@@ -483,7 +482,7 @@ analysis_tally analysis_count(const analysis *a)
 {
     analysis_tally tally = a->tally;
     tally.n_even_blocks = a->weight > 0 ? 1 / a->weight_squares : 0;
-    tally.n_looks = fmax(1, tally.n_even_blocks / a->blocks_per_look);
+    tally.n_looks = fmax(1, tally.n_even_blocks / a->tally.blocks_per_look);
     tally.n_frames_after = a->n_frames - (block_start(a, a->n_waiting - 1) + a->spec.block) +
                            llround(a->lost_hops * a->spec.hop);
     return tally;

@@ -14,7 +14,7 @@ typedef struct {
     int64_t n_blocks;     /* in the average */
     double n_even_blocks; /* as many of equal weight would average as well */
     double n_looks;       /* as many independent blocks would average noise as well */
-    double bins_per_look;
+    double bins_per_look, blocks_per_look;
     int64_t n_frames_after; /* the newest block */
     int64_t n_bad_samples;
     int first_bad_channel;

@@ -7,7 +7,7 @@
 
 #include "src/imager/setup.h"
 
-/* It borrows the original's list and travel times. Freed by free(). */
+/* It borrows the original's list, travel times and baseline. Freed by free(). */
 setup *subgrid_copy(const setup *s, bc_error *error);
 
 /* Within the same bounds, keeps enough points for a pitch, or as many of them as `max_points`

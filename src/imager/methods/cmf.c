@@ -49,7 +49,7 @@ static bool prepare(solver *v, bc_error *error)
         return false;
     const size_t n_fits = (size_t)fmin(BINS_AT_ONCE, v->grid->n_layers),
                  n_finds = (size_t)max_sources * v->finds.n_bins;
-    self->residuals = solver_alloc(v, NULL, solver_matrix_values(v));
+    self->residuals = solver_alloc(v, NULL, setup_count_matrix_values(v->s));
     self->matrices =
         calloc(n_fits * (count_matrix_values(v) + count_points(v)) + 2 * n_finds, sizeof(float));
     if (!self->matrices)

@@ -25,7 +25,7 @@ bool finds_prepare(solver *v, const setup *coarse, int n_rows, const float *pixe
 
 bool finds_prepare_search(solver *v, peak_finder *finder, int n_rows, bc_error *error)
 {
-    finder->matrices = solver_alloc(v, NULL, solver_matrix_values(v));
+    finder->matrices = solver_alloc(v, NULL, setup_count_matrix_values(v->s));
     finder->heights = solver_alloc(v, NULL, v->s->band.count);
     setup *coarse = solver_copy_setup(v, error);
     if (!coarse)

@@ -34,7 +34,7 @@ bool sharp_prepare(solver *v, sharp_recipe recipe, bc_error *error)
     sharp_state *self = v->state;
     self->recipe = recipe;
     self->modes = solver_make_modes(v);
-    self->matrices = solver_alloc(v, NULL, solver_matrix_values(v));
+    self->matrices = solver_alloc(v, NULL, setup_count_matrix_values(v->s));
     self->scales = solver_alloc(v, NULL, v->s->band.count);
     self->norms = solver_alloc(v, NULL, v->n_pixels);
     v->grid = surface_create(v->e, v->s, v->s->band.count, error);

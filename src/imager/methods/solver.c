@@ -21,18 +21,13 @@ buffer *solver_alloc(solver *v, const float *values, size_t count)
     return made;
 }
 
-size_t solver_matrix_values(const solver *v)
-{
-    return (size_t)2 * v->s->band.count * v->s->mics.count * v->s->mics.count;
-}
-
 mode_set solver_make_modes(solver *v)
 {
     mode_set modes = {{v->s->band.count, v->s->mics.count}};
     const size_t n_modes = (size_t)modes.shape.n_bins * modes.shape.n_mics;
     modes.values = solver_alloc(v, NULL, n_modes);
     modes.gains = solver_alloc(v, NULL, n_modes);
-    modes.vectors = solver_alloc(v, NULL, solver_matrix_values(v));
+    modes.vectors = solver_alloc(v, NULL, setup_count_matrix_values(v->s));
     v->eigen = v->ops->eigen_create(v->e->dev, modes.shape);
     return modes;
 }

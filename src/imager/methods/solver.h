@@ -47,8 +47,6 @@ mode_set solver_make_modes(solver *v);
 setup *solver_copy_setup(solver *v, bc_error *error);
 bool solver_plan_pixels(solver *v, const setup *s, bool remove_diagonal, bc_error *error);
 
-size_t solver_matrix_values(const solver *v);
-
 /* Runs a step of a region's bin, downloads the layer that it leaves, and returns the
  * loudest pixel inside. */
 int solver_fetch_layer(region_bin *job, void (*queue)(void *job), float *to);

@@ -244,6 +244,24 @@ int64_t feed_copy(feed *sounds, int64_t first, int64_t max_frames, sample *to)
     return count;
 }
 
+void feed_replay(feed *sounds, int64_t first, int64_t end, bc_imager *to)
+{
+    enum { STRETCH = SOUND_CHUNK_SAMPLES / 4 };
+    sample raw[STRETCH];
+    float samples[STRETCH];
+    const int n_channels = sounds->facts.n_channels;
+    for (int64_t count = 1; first < end && count != 0;) {
+        count = feed_copy(sounds, first, smaller(end - first, STRETCH / n_channels), raw);
+        if (count < 0) {
+            first = feed_look(sounds, 0, false).first;
+            continue;
+        }
+        samples_to_float(sounds->facts.kind, raw, count * n_channels, samples);
+        bc_imager_push(to, samples, count);
+        first += count;
+    }
+}
+
 void feed_release(feed *sounds, int64_t position)
 {
     pthread_mutex_lock(&sounds->lock);

@@ -38,6 +38,9 @@ int64_t feed_count_lost(feed *sounds, int64_t frame, int64_t *next_gap);
  * passed `first` by. */
 int64_t feed_copy(feed *sounds, int64_t first, int64_t max_frames, sample *to);
 
+/* Pushes what the ring still holds of some frames into an imager. */
+void feed_replay(feed *sounds, int64_t first, int64_t end, bc_imager *to);
+
 /* Says that the frames before `position` have been dealt with. */
 void feed_release(feed *sounds, int64_t position);
 

@@ -137,6 +137,12 @@ static bool read_frequencies(matrix_file *given, const char *text, bc_error *err
 static bool take_frequencies(matrix_file *given, const matrix_spec *spec, bc_error *error)
 {
     const double *listed_hz = datafile_describe(given->file)->frequencies_hz;
+    if (!listed_hz && spec->usual_hz && spec->n_usual != given->n_frequencies)
+        return FAIL(error, BC_ERROR_INPUT,
+                    "it holds %d matrices, and %d are needed; save both with the same --band and "
+                    "--block",
+                    given->n_frequencies, spec->n_usual);
+    listed_hz = listed_hz ? listed_hz : spec->usual_hz;
     if (spec->frequencies || !listed_hz)
         return read_frequencies(given, spec->frequencies, error);
     memcpy(given->frequencies_hz, listed_hz, given->n_frequencies * sizeof *listed_hz);
@@ -266,19 +272,26 @@ static bool take_matrix(matrix_file *given, int k, const bc_config *config, cons
     return true;
 }
 
-bool matrices_give(matrix_file *given, const bc_config *config, bc_imager *imager, bc_error *error)
+bool matrices_copy(matrix_file *given, const bc_config *config, int first, int n_bins, float *to,
+                   bc_error *error)
 {
     int mics[BC_MAX_MICS];
     const int count = list_in_use(config, mics);
-    bc_info info;
-    float complex *matrices = matrices_alloc_band(imager, &info, error);
-    bool is_given = matrices != NULL;
     memset(given->powers, 0, sizeof given->powers);
-    for (int bin = 0; is_given && bin < info.n_bins; bin++)
-        is_given = take_matrix(given, info.first_bin + bin, config, mics, count,
-                               matrices + (size_t)bin * count * count, error);
-    is_given =
-        is_given && bc_imager_set_csm(imager, info.n_bins, (const float *)matrices, 0, error);
+    for (int bin = 0; bin < n_bins; bin++)
+        if (!take_matrix(given, first + bin, config, mics, count,
+                         (float complex *)to + (size_t)bin * count * count, error))
+            return false;
+    return true;
+}
+
+bool matrices_give(matrix_file *given, const bc_config *config, bc_imager *imager, bc_error *error)
+{
+    bc_info info;
+    float *matrices = (float *)matrices_alloc_band(imager, &info, error);
+    const bool is_given =
+        matrices && matrices_copy(given, config, info.first_bin, info.n_bins, matrices, error) &&
+        bc_imager_set_csm(imager, info.n_bins, matrices, 0, error);
     free(matrices);
     return is_given;
 }

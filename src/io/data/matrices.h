@@ -9,6 +9,9 @@ typedef struct {
     const char *name;        /* a path, or what messages call `values` */
     const char *frequencies; /* F1,F2,... or FIRST:LAST; NULL for those of the file */
     number_view values; /* unless NULL, these are the matrices: (frequencies, channels, channels) */
+    /* If not NULL, these serve where neither `frequencies` nor the file has any. */
+    const double *usual_hz;
+    int n_usual;
 } matrix_spec;
 
 typedef struct {
@@ -30,8 +33,11 @@ void matrices_close(matrix_file *given);
 /* Counts channels that the file has no rows for, and which read as zeros. */
 void matrices_add_absent(matrix_file *given, const bool *is_absent, int n_channels);
 
-/* Checks the matrices of an imager's band, and gives it those of the configuration's channels and
- * gains. */
+/* Checks so many matrices, and copies those of the configuration's channels and gains. */
+bool matrices_copy(matrix_file *given, const bc_config *config, int first, int n_bins, float *to,
+                   bc_error *error);
+
+/* Gives an imager such copies of its band. */
 bool matrices_give(matrix_file *given, const bc_config *config, bc_imager *imager, bc_error *error);
 
 /* Fills `info`, and returns room for the matrices of the imager's band, which the caller frees. */

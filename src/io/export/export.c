@@ -2,7 +2,6 @@
 
 #include "src/io/export/npy.h"
 
-#include <png.h>
 #include <string.h>
 
 void export_npy(FILE *file, const map_stack *stack)
@@ -45,55 +44,4 @@ void export_csv_text(FILE *file, const char *text)
     for (; *text; text++)
         fprintf(file, *text == '"' ? "\"%c" : "%c", *text);
     fputs(quote, file);
-}
-
-static void stop_png(png_structp png, png_const_charp cause)
-{
-    error_set(png_get_error_ptr(png), BC_ERROR_SYSTEM, "%s", cause);
-    png_longjmp(png, 1);
-}
-
-/* tEXt is Latin-1, and more widely read than iTXt, which is UTF-8. */
-static png_text make_text(const char *key, const char *text)
-{
-    bool is_ascii = true;
-    for (const char *at = text; *at; at++)
-        is_ascii &= (unsigned char)*at < 0x80;
-    return (png_text){.compression =
-                          is_ascii ? PNG_TEXT_COMPRESSION_NONE : PNG_ITXT_COMPRESSION_NONE,
-                      .key = (char *)key,
-                      .text = (char *)text};
-}
-
-static bool write_png(png_structp png, png_infop header, const png_content *content)
-{
-    if (setjmp(png_jmpbuf(png)))
-        return false;
-    png_text texts[] = {
-        make_text("Software", "beamcam"), make_text("Description", content->description),
-        make_text("Settings", content->settings), make_text("Title", content->title)};
-    png_set_IHDR(png, header, content->width, content->height, 8, PNG_COLOR_TYPE_RGB,
-                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    png_set_text(png, header, texts, (int)(sizeof texts / sizeof *texts) - !*content->title);
-    /* Trying every filter would take longer than making the map. */
-    png_set_filter(png, 0, PNG_FILTER_UP);
-    png_set_compression_level(png, 3);
-    png_write_info(png, header);
-    png_set_filler(png, 0, PNG_FILLER_AFTER);
-    png_set_bgr(png);
-    for (int row = 0; row < content->height; row++)
-        png_write_row(png, (png_const_bytep)(content->pixels + (size_t)row * content->width));
-    png_write_end(png, NULL);
-    return true;
-}
-
-bool export_png(FILE *file, const png_content *content, bc_error *error)
-{
-    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, error, stop_png, NULL);
-    png_infop header = png_create_info_struct(png);
-    if (header)
-        png_init_io(png, file);
-    const bool is_whole = header ? write_png(png, header, content) : FAIL_MEMORY(error);
-    png_destroy_write_struct(&png, &header);
-    return is_whole;
 }

@@ -1,4 +1,4 @@
-/* Maps and pictures as files. A write that fails shows in the file's error flag. */
+/* Maps as files. A write that fails shows in the file's error flag. */
 #ifndef BEAMCAM_EXPORT_H
 #define BEAMCAM_EXPORT_H
 
@@ -26,14 +26,5 @@ void export_csv_lines(FILE *file, const map_stack *stack, int index, int first, 
 /* One cell of text. A spreadsheet would run one that begins like a formula, so that gets a ' first.
  */
 void export_csv_text(FILE *file, const char *text);
-
-typedef struct {
-    const uint32_t *pixels; /* 0xAARRGGBB, with A left out; [height][width] */
-    int width, height;
-    const char *title; /* or "" */
-    const char *description, *settings;
-} png_content;
-
-bool export_png(FILE *file, const png_content *content, bc_error *error);
 
 #endif

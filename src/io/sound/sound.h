@@ -59,6 +59,8 @@ typedef struct {
 typedef struct sound sound;
 
 bool sound_is_card(const char *name);
+/* Whether it names a regular file that holds sound or its matrices, and so no picture. */
+bool sound_is_file(const char *name);
 
 sound *sound_open(const sound_spec *spec, bc_error *error);
 void sound_close(sound *input);

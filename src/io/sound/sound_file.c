@@ -233,3 +233,14 @@ static bool seek_file(void *state, int64_t frame, bc_error *error)
 
 const sound_source source_file = {sizeof(reader), open_file, close_file,
                                   read_file,      seek_file, read_at};
+
+bool sound_is_file(const char *name)
+{
+    struct stat status;
+    if (stat(name, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    SNDFILE *file = sf_open(name, SFM_READ, &(SF_INFO){0});
+    if (file)
+        sf_close(file);
+    return file || datafile_is_named(name);
+}

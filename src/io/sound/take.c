@@ -56,6 +56,12 @@ char *take_encode_rig(const take_rig *mics)
     if (pose->is_centred)
         json_put(&whole, "centred_from_m",
                  json_pack("[fff]", middle_m[0], middle_m[1], middle_m[2]));
+    const take_camera *lens = &mics->camera;
+    if (lens->fov_deg > 0)
+        json_put(&whole, "camera",
+                 json_pack("{sf s[ff] s[fff] sb}", "fov_deg", lens->fov_deg, "offset_m",
+                           lens->offset_m[0], lens->offset_m[1], "turn_deg", lens->turn_deg[0],
+                           lens->turn_deg[1], lens->turn_deg[2], "mirrored", lens->is_mirrored));
     json_t *factors = mics->cal.n_channels > 0 ? json_array() : NULL;
     for (int channel = 0; channel < mics->cal.n_channels; channel++)
         json_array_append_new(factors, json_real(mics->cal.factors[channel]));
@@ -92,6 +98,17 @@ static bool unpack_point(json_t *point, double at[3])
     return json_unpack(point, "[FFF!]", &at[0], &at[1], &at[2]) == 0;
 }
 
+static bool unpack_camera(json_t *from, take_camera *to)
+{
+    int is_mirrored = 0;
+    if (from && json_unpack(from, "{sF s[FF] s[FFF] sb}", "fov_deg", &to->fov_deg, "offset_m",
+                            &to->offset_m[0], &to->offset_m[1], "turn_deg", &to->turn_deg[0],
+                            &to->turn_deg[1], &to->turn_deg[2], "mirrored", &is_mirrored) != 0)
+        return false;
+    to->is_mirrored = is_mirrored;
+    return !from || (to->fov_deg > 0 && to->fov_deg < 180);
+}
+
 static bool unpack_rig(json_t *whole, take_rig *mics)
 {
     json_t *positions, *channels, *excluded, *gain;
@@ -108,7 +125,8 @@ static bool unpack_rig(json_t *whole, take_rig *mics)
                        .array.pose = {middle != NULL, is_mirrored, to_radians(rotated_deg),
                                       to_radians(tilted_deg)},
                        .gain_pa = json_number_value(gain)};
-    if (middle && !unpack_point(middle, mics->array.middle_m))
+    if ((middle && !unpack_point(middle, mics->array.middle_m)) ||
+        !unpack_camera(json_object_get(whole, "camera"), &mics->camera))
         return false;
     for (int m = 0; m < mics->array.n_mics; m++) {
         const json_int_t channel = json_integer_value(json_array_get(channels, m));

@@ -8,12 +8,20 @@
 
 #include <sndfile.h>
 
+/* Of the camera whose video lies beside a take. */
+typedef struct {
+    double fov_deg; /* 0: there is none */
+    double offset_m[2], turn_deg[3];
+    bool is_mirrored;
+} take_camera;
+
 typedef struct {
     mic_array array;           /* as it is used, in its pose */
     int channels[BC_MAX_MICS]; /* from 0 */
     bool is_excluded[BC_MAX_MICS], is_inverted[BC_MAX_MICS];
     double gain_pa; /* 0: none */
     calibration cal;
+    take_camera camera;
 } take_rig;
 
 /* Both texts are freed by free(). A file with no rig gives NULL. */

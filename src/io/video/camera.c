@@ -2,7 +2,6 @@
 
 #include "src/common/c_locale.h"
 #include "src/common/clock.h"
-#include "src/io/video/footage.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -16,6 +15,9 @@ enum { VIDEO_FPS = 30, KEPT_FPS = 10, KEPT_WIDTH = 320 };
 static const double max_skip_s = 3;
 /* A kept picture that is further from the moment is not shown. */
 static const double max_miss_s = 0.5;
+/* The newest picture, which is larger, serves for a moment that is no older than this. */
+static const double fresh_s = 0.25;
+static const double max_wait_s = 10;
 
 typedef struct {
     footage_picture picture;
@@ -212,6 +214,50 @@ camera_picture camera_fetch(camera *cam, double time_s)
     const footage_picture *picture = recalled ? &recalled->picture : &cam->shown;
     return (camera_picture){picture->width, picture->height, picture->pixels,
                             is_new || was_missing};
+}
+
+static const footage_picture *find_newest(const camera *cam)
+{
+    return cam->has_new ? &cam->newest : &cam->shown;
+}
+
+bool camera_await(camera *cam)
+{
+    for (const double until_s = clock_now_s() + max_wait_s;;
+         clock_sleep_until(clock_now_s() + 0.01)) {
+        pthread_mutex_lock(&cam->lock);
+        const bool has_picture = find_newest(cam)->pixels,
+                   has_failed = cam->failure.status != BC_OK;
+        pthread_mutex_unlock(&cam->lock);
+        if (has_picture || has_failed || clock_now_s() > until_s)
+            return has_picture;
+    }
+}
+
+static bool copy_picture(const camera *cam, double time_s, footage_picture *to, bc_error *error)
+{
+    const moment *kept = time_s < clock_now_s() - fresh_s ? find_nearest(cam, time_s) : NULL;
+    const footage_picture *from =
+        kept && fabs(kept->time_s - time_s) < max_miss_s ? &kept->picture : find_newest(cam);
+    if (!from->pixels)
+        return FAIL(error, BC_ERROR_INPUT, "no picture from %s: %s", cam->name,
+                    cam->failure.status != BC_OK ? cam->failure.message : "none has come yet");
+    if (!to->pixels && !resize(to, from->width, from->height))
+        return FAIL_MEMORY(error);
+    for (int y = 0; y < to->height; y++) {
+        const uint32_t *row = from->pixels + (size_t)(y * from->height / to->height) * from->width;
+        for (int x = 0; x < to->width; x++)
+            to->pixels[y * to->width + x] = row[x * from->width / to->width];
+    }
+    return true;
+}
+
+bool camera_copy(camera *cam, double time_s, footage_picture *to, bc_error *error)
+{
+    pthread_mutex_lock(&cam->lock);
+    const bool is_copied = copy_picture(cam, time_s, to, error);
+    pthread_mutex_unlock(&cam->lock);
+    return is_copied;
 }
 
 const char *camera_failure(camera *cam)

@@ -3,7 +3,7 @@
 #ifndef BEAMCAM_CAMERA_H
 #define BEAMCAM_CAMERA_H
 
-#include "src/common/error.h"
+#include "src/io/video/footage.h"
 
 typedef struct camera camera;
 
@@ -22,6 +22,13 @@ void camera_close(camera *cam);
  * the next.
  */
 camera_picture camera_fetch(camera *cam, double time_s);
+
+/* Waits some seconds for the first picture, or for a failure. Returns whether there is one. */
+bool camera_await(camera *cam);
+
+/* Any thread may call this. It copies a live camera's picture of a moment on the clock, or else its
+ * newest. A picture that has a size keeps it. */
+bool camera_copy(camera *cam, double time_s, footage_picture *to, bc_error *error);
 
 /* Why the pictures have stopped, or "". */
 const char *camera_failure(camera *cam);

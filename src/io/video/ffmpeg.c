@@ -49,9 +49,13 @@ static int spawn(ffmpeg *run, const ffmpeg_command *command, int their_end)
         copies[i] = fcntl(command->files[i], F_DUPFD_CLOEXEC, FIRST_FILE + FFMPEG_MAX_FILES);
         cause = cause ? cause : posix_spawn_file_actions_adddup2(&files, copies[i], FIRST_FILE + i);
     }
-    cause =
-        cause ? cause
-              : posix_spawnp(&run->process, words[0], &files, NULL, (char *const *)words, environ);
+    posix_spawnattr_t group;
+    posix_spawnattr_init(&group);
+    posix_spawnattr_setflags(&group, command->outlives_interrupt ? POSIX_SPAWN_SETPGROUP : 0);
+    cause = cause ? cause
+                  : posix_spawnp(&run->process, words[0], &files, &group, (char *const *)words,
+                                 environ);
+    posix_spawnattr_destroy(&group);
     posix_spawn_file_actions_destroy(&files);
     for (int i = 0; i < command->n_files; i++)
         close(copies[i]);

@@ -20,7 +20,8 @@ typedef enum { FFMPEG_NO_PIPE, FFMPEG_FEEDS_US, FFMPEG_IS_FED } ffmpeg_pipe;
 typedef struct {
     int n_words;
     const char *words[FFMPEG_MAX_WORDS];
-    ffmpeg_pipe pipe; /* which its words call pipe:1 or pipe:0 */
+    ffmpeg_pipe pipe;        /* which its words call pipe:1 or pipe:0 */
+    bool outlives_interrupt; /* Ctrl-C does not reach it, so it ends only with its pipe */
     int n_files;
     int files[FFMPEG_MAX_FILES];
 } ffmpeg_command;

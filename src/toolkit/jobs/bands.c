@@ -41,6 +41,8 @@ static bool map_band(band_results *bands, average *whole, const series_band *ban
     map->imager = bands->imager;
     if (!mapping_update(map, job->set, rig_unit(&job->microphones), error))
         return false;
+    if (job->echo_search && !echoes_mark(job->echo_search, map, error))
+        return false;
     /* The next band takes the imager over, and its own list with it. */
     map->info.frequencies_hz = job->map.info.frequencies_hz + band->first_bin;
     map->info.device = job->map.info.device;

@@ -4,6 +4,7 @@
  * starts on silence that fits the array, and starts again if the first samples are otherwise. */
 #include "display/draw/figure.h"
 #include "src/io/export/export.h"
+#include "src/toolkit/maps/finding.h"
 #include "src/toolkit/maps/report.h"
 #include "src/toolkit/maps/scenery.h"
 
@@ -76,7 +77,7 @@ static bool run(void *state, bc_session *session, bc_error *error)
         return FAIL(error, BC_ERROR_SETTING, "imager needs the rate of its samples; give --rate");
     if (!rig_read_files(&self->loaded, &session->used, error) || !start_on_silence(self, error) ||
         !mapping_read_outline(&self->job->map, &session->used, error) ||
-        !scenery_open(&self->behind, self->job, DEFAULT_FPS, error))
+        !scenery_open(&self->behind, self->job, 0, DEFAULT_FPS, error))
         return false;
     scenery_stop(&self->behind);
     return true;
@@ -105,6 +106,19 @@ static bool draw(void *state, canvas *sheet, char description[DESCRIPTION_SIZE],
     scenery_lay_under(&self->behind, job->set, &content);
     imaging_describe(job, description);
     return figure_draw(sheet, &content, error);
+}
+
+static bool describe_finding(void *state, char **text, bc_error *error)
+{
+    pushed_job *self = state;
+    imaging *job = self->job;
+    finding_spectrum spectrum;
+    if (!finding_measure(&spectrum, job, error))
+        return false;
+    const picture content = mapping_describe(&job->map, job->set, job->title, self->period);
+    const finding_facts facts = {&content, &spectrum, job->map.result.time_s, NAN, true};
+    *text = finding_write(job, &facts, error);
+    return *text != NULL;
 }
 
 static const float *find_power(void *state, bc_error *error)
@@ -140,6 +154,7 @@ static const job_kind kind = {IMAGER,
                               .end = end,
                               .formats = PICTURE_FORMATS "|.npy|.json",
                               .draw = draw,
+                              .describe = describe_finding,
                               .write = write_data,
                               .power = find_power,
                               .follow = follow};
@@ -189,7 +204,7 @@ static bool hear(pushed_job *self, const sound *block, bc_error *error)
             !sound_read_at(block, first, count, self->samples, error))
             return false;
         health_hear(self->job->channels.samples, self->n_heard, self->samples, count);
-        bc_imager_push(self->job->map.imager, self->samples, count);
+        imaging_push(self->job, self->samples, count);
         self->n_heard += count;
     }
     return true;
@@ -222,8 +237,8 @@ const bc_map *bc_session_update(bc_session *session, bc_error *error)
         return NULL;
     const double time_s = (double)(self->n_heard - map->info.n_frames_after) / map->config.rate_hz;
     snprintf(self->period, sizeof self->period, "a running average at %.3f s", time_s);
+    mapping_identify(map, &self->sources, time_s);
     mapping_publish(map, self->period)->time_s = time_s;
-    mapping_identify(map, &self->sources);
     /* Until there is a block, the notices would only say so. */
     if (map->info.n_blocks > 0)
         session_tell_new(session, &map->notices);

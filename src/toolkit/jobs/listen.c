@@ -3,6 +3,11 @@
 #include "src/toolkit/jobs/sound_result.h"
 #include "src/toolkit/maps/areas.h"
 #include "src/toolkit/rig/screening.h"
+#include "src/toolkit/tuner.h"
+
+#include <string.h>
+
+static const double line_width_hz = 50;
 
 typedef struct {
     bc_session *session;
@@ -12,18 +17,26 @@ typedef struct {
     sound *input;
     player *place;
     bc_beam *beam;
+    tuner *band; /* or NULL */
     sound_result made;
     notice_list found;
     int64_t n_to_skip; /* of the beam's latency */
     float out[SOUND_CHUNK_SAMPLES], silence[BC_MAX_MICS];
 } listener;
 
+static bool write_sound(void *context, const float *samples, int64_t count, bc_error *error)
+{
+    return sound_result_write(&((listener *)context)->made, samples, count, error);
+}
+
 static bool pass_on(listener *ear, const float *samples, int64_t n_frames, bc_error *error)
 {
     const int64_t n_skipped = ear->n_to_skip < n_frames ? ear->n_to_skip : n_frames;
     bc_beam_process(ear->beam, samples, n_frames, ear->out);
     ear->n_to_skip -= n_skipped;
-    return sound_result_write(&ear->made, ear->out + n_skipped, n_frames - n_skipped, error);
+    if (ear->band)
+        return tuner_hear(ear->band, ear->out + n_skipped, n_frames - n_skipped, error);
+    return write_sound(ear, ear->out + n_skipped, n_frames - n_skipped, error);
 }
 
 /* Before there is a beam, this only screens the channels. */
@@ -46,7 +59,40 @@ static bool pass_all(listener *ear, bc_error *error)
     for (int frame = 0; ear->beam && frame < bc_beam_latency(ear->beam); frame++)
         if (!pass_on(ear, ear->silence, 1, error))
             return false;
-    return true;
+    return !ear->beam || !ear->band || tuner_finish(ear->band, error);
+}
+
+static bool make_tuner(listener *ear, const settings *set, const bc_info *info, bc_error *error)
+{
+    const bc_config *c = &ear->config;
+    tuner_spec spec = {c->rate_hz, {c->band_hz[0], c->band_hz[1]}, set->shifts, write_sound, ear};
+    if (!IS_GIVEN(set, band))
+        return !set->shifts ||
+               FAIL(error, BC_ERROR_SETTING,
+                    "--shift needs the band to move, such as --band 28k:36k; one in "
+                    "an option file does not count");
+    if (c->band == BC_BAND_USEFUL)
+        memcpy(spec.band_hz, info->useful_band_hz, sizeof spec.band_hz);
+    if (c->band == BC_BAND_LINE) {
+        spec.band_hz[0] = fmax(c->band_hz[0] - line_width_hz / 2, 0);
+        spec.band_hz[1] = c->band_hz[0] + line_width_hz / 2;
+    }
+    if (!(spec.band_hz[0] >= 0 && spec.band_hz[0] < spec.band_hz[1]))
+        return FAIL(error, BC_ERROR_SETTING, "--band is %g:%g; give the lower edge first",
+                    spec.band_hz[0], spec.band_hz[1]);
+    if (spec.band_hz[0] >= c->rate_hz / 2)
+        return FAIL(error, BC_ERROR_INPUT,
+                    "--band begins at %g Hz, and a rate of %g Hz holds nothing above %g; lower the "
+                    "band, or record at a higher --rate",
+                    spec.band_hz[0], c->rate_hz, c->rate_hz / 2);
+    const double top_hz = fmin(
+        c->rate_hz / 2, set->shifts ? spec.band_hz[0] + TUNER_TOP_HZ - TUNER_LOW_HZ : INFINITY);
+    if (spec.band_hz[1] > top_hz)
+        notices_raise(&ear->found, NOTICE_BAND_CUT,
+                      "the band is cut at %g Hz, since the sample rate holds no more", top_hz);
+    spec.band_hz[1] = fmin(spec.band_hz[1], top_hz);
+    ear->band = tuner_create(&spec, error);
+    return ear->band != NULL;
 }
 
 /* A stream is heard only once, so its bad channels can be named but not left out. */
@@ -75,9 +121,13 @@ static bool listen_to(listener *ear, settings *set, bc_error *error)
     double point_m[3];
     if (!bc_config_check(&ear->config, &info, error) ||
         !area_find_position(set->areas.items, &info, point_m, error) ||
-        !make_beam(ear, set, point_m, error) ||
-        !sound_result_open(&ear->made, session, 1, ear->config.rate_hz,
-                           sound_describe(ear->input)->n_frames, error))
+        !make_tuner(ear, set, &info, error) || !make_beam(ear, set, point_m, error))
+        return false;
+    const double rate_hz = set->shifts ? TUNER_RATE_HZ : ear->config.rate_hz;
+    const double max_frames =
+        ceil((double)sound_describe(ear->input)->n_frames * rate_hz / ear->config.rate_hz);
+    if (!sound_result_open(&ear->made, session, 1, rate_hz, (int64_t)fmin(max_frames, 0x1p62),
+                           error))
         return false;
     rig_tell(&ear->microphones, ear->input, session);
     if (!sound_result_close(&ear->made, pass_all(ear, error), error))
@@ -111,6 +161,7 @@ static bool run(void *state, bc_session *session, bc_error *error)
     ear->session = session;
     const bool is_done = rig_check_end(set, error) && listen_to(ear, set, error);
     bc_beam_destroy(ear->beam);
+    tuner_destroy(ear->band);
     screening_end(&ear->channels);
     player_destroy(ear->place);
     sound_close(ear->input);

@@ -5,6 +5,7 @@
 #include "src/io/export/matrix_output.h"
 #include "src/io/export/vti.h"
 #include "src/toolkit/jobs/bands.h"
+#include "src/toolkit/maps/finding.h"
 #include "src/toolkit/maps/report.h"
 
 typedef struct {
@@ -12,6 +13,8 @@ typedef struct {
     scenery behind;
     region_levels levels;
     band_results bands;
+    finding_spectrum spectrum;
+    double clock_s;
 } map_job;
 
 /* The options with which `map` reads the saved matrices, beside the array. */
@@ -94,12 +97,20 @@ static bool run(void *state, bc_session *session, bc_error *error)
     series wanted = {0};
     if (set->bands && !series_choose(&wanted, job, set->bands == 1 ? 1 : 3, error))
         return false;
-    if (!scenery_open(&self->behind, job, 30, error) || !average_make(&self->whole, error))
+    if (!scenery_open(&self->behind, job, 0, DEFAULT_FPS, error) ||
+        !average_make(&self->whole, error))
         return false;
     if (!mapping_keep(&job->map, error) || !measure_regions(self, &wanted, error))
         return false;
     if (set->csm_output && !save_matrices(job, error))
         return false;
+    self->clock_s = finding_find_clock(job);
+    if (!finding_measure(&self->spectrum, job, error))
+        return false;
+    if (set->camera) {
+        mapping_warn(&job->map, &self->behind.warning);
+        session_tell(session, &self->behind.warning);
+    }
     mapping_warn(&job->map, &wanted.warning);
     session_tell(session, &wanted.warning);
     if (set->bands &&
@@ -136,6 +147,17 @@ static bool draw(void *state, canvas *sheet, char description[DESCRIPTION_SIZE],
     scenery_lay_under(&self->behind, job->set, &content);
     imaging_describe(job, description);
     return figure_draw(sheet, &content, error);
+}
+
+static bool describe_finding(void *state, char **text, bc_error *error)
+{
+    map_job *self = state;
+    imaging *job = &self->whole.job;
+    const picture content = mapping_describe(&job->map, job->set, job->title, self->whole.period);
+    const finding_facts facts = {&content, &self->spectrum, job->set->start_s, self->clock_s,
+                                 self->bands.count == 0};
+    *text = finding_write(job, &facts, error);
+    return *text != NULL;
 }
 
 static const float *find_power(void *state, bc_error *error)
@@ -189,6 +211,7 @@ const bc_map *bc_session_map(bc_session *session, bc_error *error)
                                   .end = end,
                                   .formats = PICTURE_FORMATS "|.npy|.csv|.vti|.json",
                                   .draw = draw,
+                                  .describe = describe_finding,
                                   .write = write_data,
                                   .power = find_power};
     const map_job *self = session_run(session, &kind, error);

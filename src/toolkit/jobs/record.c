@@ -1,23 +1,28 @@
 /* record: every channel unchanged, with the rig inside, until the input ends or it is stopped. */
 #include "src/common/clock.h"
 #include "src/io/capture/recorder.h"
+#include "src/io/video/take_video.h"
 #include "src/toolkit/rig/screening.h"
 #include "src/toolkit/session.h"
 
 #include <pthread.h>
 
 /* How long the disk may stall. */
-static const double history_s = 30;
+static const double history_s = 30, camera_history_s = 3;
 static const double screening_memory_s = 1;
+enum { BLIND_POLLS = 6 };
 
 typedef struct {
     bc_session *session;
     rig microphones;
     sound *input;
     feed *sounds;
+    camera *cam; /* or NULL */
+    int64_t n_blind_polls;
 
     /* The recorder's thread has these to itself until it is finished. */
     screening channels;
+    take_video *video; /* or NULL */
     int64_t n_heard, n_judged;
     float samples[SOUND_CHUNK_SAMPLES];
 
@@ -44,6 +49,8 @@ static void hear(void *context, const sample *samples, int64_t n_frames)
     samples_to_float(facts->kind, samples, n_frames * facts->n_channels, self->samples);
     health_hear(self->channels.samples, self->n_heard, self->samples, n_frames);
     self->n_heard += n_frames;
+    if (self->video)
+        take_video_advance(self->video, n_frames);
     if ((double)(self->n_heard - self->n_judged) > screening_memory_s * facts->rate_hz)
         judge(self);
 }
@@ -59,9 +66,52 @@ static void tell_found(record_job *self)
     session_tell_new(self->session, &self->copy);
 }
 
+static bool start_camera(record_job *self, const settings *set, bc_error *error)
+{
+    char path[PATH_MAX];
+    if (!settings_names_file(set->camera))
+        return true;
+    if (!outputs_check_path(set, take_video_name(set->outputs.items[0], path), error))
+        return false;
+    self->cam = camera_open(set->camera, true, set->size[0], camera_history_s, error);
+    if (!self->cam)
+        return false;
+    camera_await(self->cam);
+    self->microphones.mics.camera = rig_describe_camera(set);
+    if (sound_describe(self->input)->origin == SOUND_FILE)
+        notices_raise(&self->found, NOTICE_CAMERA_NOT_IN_STEP,
+                      "the camera films the present, beside recorded sound");
+    return true;
+}
+
+/* The sound is kept whatever becomes of its pictures. */
+static void finish_video(record_job *self)
+{
+    bc_error error;
+    if (!take_video_close(self->video, &error))
+        notices_raise(&self->found, NOTICE_CAMERA_FAILED, "%s", error.message);
+    self->video = NULL;
+}
+
+/* Ctrl-C ends the camera too, which is no failure. So one counts only once it has lasted. */
+static void check_camera(record_job *self)
+{
+    if (!self->cam || !*camera_failure(self->cam) || ++self->n_blind_polls != BLIND_POLLS)
+        return;
+    notice failure;
+    notice_set(&failure, NOTICE_CAMERA_FAILED, "%.440s; the video goes on with its last picture",
+               camera_failure(self->cam));
+    session_tell(self->session, &failure);
+}
+
 static bool record_feed(record_job *self, const char *path, bc_error *error)
 {
     bc_session *session = self->session;
+    if (self->cam) {
+        self->video = take_video_create(path, self->cam, self->sounds, 0, error);
+        if (!self->video)
+            return false;
+    }
     recorder *rec = recorder_start(self->sounds, 0, path, &self->microphones.mics,
                                    (recorder_tap){hear, self}, error);
     if (!rec)
@@ -70,6 +120,7 @@ static bool record_feed(record_job *self, const char *path, bc_error *error)
     for (; !state.is_done && session_goes_on(session, "recording", state.recorded_s);
          state = recorder_look(rec)) {
         tell_found(self);
+        check_camera(self);
         clock_sleep_until(clock_now_s() + 0.05);
     }
     if (!recorder_finish(rec, &state, error)) {
@@ -80,6 +131,7 @@ static bool record_feed(record_job *self, const char *path, bc_error *error)
         return false;
     }
     judge(self);
+    finish_video(self);
     if (state.lost_s > 0)
         notices_raise(&self->found, NOTICE_DROPPED_SOUND,
                       "the card dropped %.3f s of sound, which the recording lacks", state.lost_s);
@@ -109,6 +161,8 @@ static bool record(record_job *self, settings *set, bc_error *error)
     if (measured && measured->speed_m_s > 0)
         session_say(self->session, "a take holds no speed of sound, so map it with --speed %g",
                     measured->speed_m_s);
+    if (!start_camera(self, set, error))
+        return false;
     /* From here on, stopping keeps what has been recorded. */
     if (!session_goes_on(self->session, "recording", 0))
         return FAIL(error, BC_ERROR_CANCELLED, "cancelled before recording");
@@ -124,6 +178,8 @@ static bool run(void *state, bc_session *session, bc_error *error)
     pthread_mutex_init(&self->lock, NULL);
     const bool is_done =
         outputs_check_one_wav(&session->used, error) && record(self, &session->used, error);
+    take_video_close(self->video, &(bc_error){0});
+    camera_close(self->cam);
     feed_destroy(self->sounds);
     screening_end(&self->channels);
     sound_close(self->input);

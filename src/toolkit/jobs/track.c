@@ -112,11 +112,12 @@ static const bc_map *make_frame(tracker *t, bc_error *error)
     t->n_shown = t->n_heard;
     t->has_map = true;
     const player_state now = player_look(job->place);
-    bc_map *result = mapping_publish(map, "a running average");
-    result->time_s =
+    const double time_s =
         job->set->start_s + now.time_s - (double)map->info.n_frames_after / map->config.rate_hz;
+    mapping_identify(map, &t->sources, time_s);
+    bc_map *result = mapping_publish(map, "a running average");
+    result->time_s = time_s;
     result->dropped_s = now.dropped_s;
-    mapping_identify(map, &t->sources);
     session_tell_new(job->session, &map->notices);
     return result;
 }

@@ -20,6 +20,7 @@ typedef struct {
     char *settings_text;
     film *reel;
     encoder_choice encoders;
+    identities sources;
     bool follows_peak;
     int64_t n_at_level[N_LEVELS];
 } shoot;
@@ -147,6 +148,7 @@ static bool draw(shoot *s, int64_t frame, bc_error *error)
                                 set->start_s + (double)frame / s->fps / s->slow);
     if (s->slow > 1)
         snprintf(period + length, sizeof period - length, ", slowed %.3g×", s->slow);
+    mapping_identify(&job->map, &s->sources, (double)frame / s->fps);
     picture content = mapping_describe(&job->map, set, job->title, period);
     content.keeps_size = true;
     while (content.n_peaks > 0 && content.peaks[content.n_peaks - 1].power <
@@ -191,7 +193,7 @@ static bool make_film(shoot *s, bc_error *error)
         return false;
     }
     session_tell(job->session, &s->encoders.warning);
-    if (!set_pace(s, error) || !scenery_open(&s->behind, job, s->fps * s->slow, error) ||
+    if (!set_pace(s, error) || !scenery_open(&s->behind, job, 0, s->fps * s->slow, error) ||
         (needs_top && is_file && !preview(s, error)) || !start_film(s, error))
         return false;
     int64_t frame = 0;

@@ -65,14 +65,17 @@ static bool has_moved(const bc_config *a, const bc_config *b)
 bool focusing_check(const settings *set, const bc_config *config, const bc_config *before,
                     bc_error *error)
 {
+    const char *photo = set->camera ? "camera" : "background";
     if (config->focus == BC_FOCUS_VOLUME && config->depth == 0)
         return FAIL(error, BC_ERROR_SETTING,
                     "--size is %dx%d, but --volume needs its depth too, such as 64x48x32",
                     config->width, config->height);
-    if (focus_kind_is_solid(config->focus) && settings_names_file(set->background))
+    if (focus_kind_is_solid(config->focus) &&
+        settings_names_file(set->camera ? set->camera : set->background))
         return FAIL(error, BC_ERROR_SETTING,
-                    "--background lies under a flat map or a sphere; with --volume or --points, "
-                    "give --background none");
+                    "--%s lies under a flat map or a sphere; with --volume or --points, "
+                    "give --%s none",
+                    photo, photo);
     if (set->distance.is_auto && !focusing_can_move(config, error)) {
         error_prefix(error, "leave out --distance auto");
         return false;

@@ -6,13 +6,24 @@
 
 static const double memory_s = 0.5, max_step_rad = 10 * M_PI / 180;
 
+static int find_free(const identities *memory)
+{
+    bool is_taken[MAX_PEAKS + 2] = {false};
+    for (int i = 0; i < memory->count; i++)
+        is_taken[memory->known[i].number] = true;
+    int number = 1;
+    while (is_taken[number])
+        number++;
+    return number;
+}
+
 void identities_assign(identities *memory, const bc_spot *peaks, int n_peaks, double time_s,
-                       int *ids)
+                       int *ids, int *numbers)
 {
     bool is_taken[MAX_PEAKS] = {false};
     int n_kept = 0;
     for (int i = 0; i < memory->count; i++)
-        if (time_s - memory->known[i].seen_s <= memory_s ||
+        if (fabs(time_s - memory->known[i].seen_s) <= memory_s ||
             memory->known[i].seen_s == memory->last_s)
             memory->known[n_kept++] = memory->known[i];
     memory->count = n_kept;
@@ -32,10 +43,12 @@ void identities_assign(identities *memory, const bc_spot *peaks, int n_peaks, do
                 nearest = i, least = step;
         }
         ids[p] = nearest < memory->count ? memory->known[nearest].id : ++memory->last_id;
+        numbers[p] = nearest < memory->count ? memory->known[nearest].number : find_free(memory);
         if (nearest == MAX_PEAKS)
             continue;
         memory->count += nearest == memory->count;
         memory->known[nearest].id = ids[p];
+        memory->known[nearest].number = numbers[p];
         memory->known[nearest].seen_s = time_s;
         memory->known[nearest].range_m = range_m;
         memcpy(memory->known[nearest].direction, direction, sizeof direction);

@@ -31,7 +31,7 @@ static bool open_input(imaging *job, bc_error *error)
         job->given = rig_open_matrices(&job->microphones, set, error);
         return job->given != NULL;
     }
-    if (!(set->commands & (VIEW | TRACK)) && !rig_check_end(set, error))
+    if (!(set->commands & (VIEW | TRACK | WATCH)) && !rig_check_end(set, error))
         return false;
     job->input = rig_open(&job->microphones, set, error);
     if (job->input && set->commands == IMAGER) {
@@ -43,6 +43,16 @@ static bool open_input(imaging *job, bc_error *error)
     job->name = sound_describe(job->input)->name;
     job->place = player_create(job->input, error);
     return job->place != NULL;
+}
+
+static bool check_background(const settings *set, bc_error *error)
+{
+    if (settings_names_file(set->background) && sound_is_file(set->background))
+        return FAIL(error, BC_ERROR_SETTING,
+                    "--background is a photo or a video, and %s holds sound; to take that sound "
+                    "away, give it to --subtract",
+                    set->background);
+    return true;
 }
 
 static bool blame_input(const imaging *job, bc_error *error)
@@ -75,6 +85,7 @@ static bc_config make_config(const imaging *job, const settings *set)
 {
     bc_config config = rig_config(&job->microphones, set);
     focusing_lend(&job->tables, &config);
+    config.baseline = job->steady ? &job->steady->given : NULL;
     config.keep_going = session_keep_going;
     config.keep_going_context = job->session;
     expect_work(job, set, &config);
@@ -86,7 +97,8 @@ bool imaging_open(imaging *job, bc_session *session, bc_error *error)
     job->session = session;
     job->set = &session->used;
     job->map.info.size = sizeof job->map.info;
-    if (!focusing_read_points(&job->tables, job->set, error) || !open_input(job, error))
+    if (!check_background(job->set, error) ||
+        !focusing_read_points(&job->tables, job->set, error) || !open_input(job, error))
         return false;
     snprintf(job->title, sizeof job->title, "%s",
              sound_is_card(job->name) ? job->name : basename(job->name));
@@ -102,6 +114,30 @@ bool imaging_open(imaging *job, bc_session *session, bc_error *error)
     return focusing_check(job->set, &map->config, NULL, error);
 }
 
+steady_use imaging_describe_use(const imaging *job)
+{
+    return (steady_use){&job->map.config, &job->map.info, job->channels.gains,
+                        job->set->commands & (VIEW | TRACK | IMAGER)};
+}
+
+bool imaging_subtract(imaging *job, const settings *next, steady_sound *steady, bc_error *error)
+{
+    steady_sound *before = job->steady;
+    job->steady = steady;
+    const bool is_taken = imaging_reconfigure(job, next, error);
+    job->steady = is_taken ? steady : before;
+    free(is_taken ? before : steady);
+    return is_taken;
+}
+
+static bool read_baseline(imaging *job, const settings *next, bc_error *error)
+{
+    const steady_use use = imaging_describe_use(job);
+    steady_sound *steady =
+        steady_read(&use, &job->microphones, job->session, next->subtract, error);
+    return steady && imaging_subtract(job, next, steady, error);
+}
+
 bool imaging_start(imaging *job, bc_error *error)
 {
     mapping *map = &job->map;
@@ -112,11 +148,19 @@ bool imaging_start(imaging *job, bc_error *error)
         return blame_input(job, error);
     bc_imager_info(map->imager, &map->info);
     const sound_facts *facts = job->input ? sound_describe(job->input) : NULL;
+    const bool is_moving = map->config.average_s > 0 || job->set->commands == WATCH;
     if (!screening_start(&job->channels, &job->microphones, job->set, facts,
-                         map->config.average_s > 0 ? screening_memory_s : 0, error))
+                         is_moving ? screening_memory_s : 0, error))
         return false;
-    /* A view waits for the clock anyway, and an imager for its caller. */
-    if (!facts || !facts->reads_anywhere || job->set->commands & (VIEW | IMAGER))
+    if (settings_names_file(job->set->subtract) && !read_baseline(job, job->set, error))
+        return false;
+    if (job->set->seeks_echoes && facts) {
+        job->echo_search = echoes_create(&map->config, error);
+        if (!job->echo_search)
+            return false;
+    }
+    /* A view waits for the clock anyway, an imager for its caller, and a watch has its feed. */
+    if (!facts || !facts->reads_anywhere || job->set->commands & (VIEW | IMAGER | WATCH))
         return true;
     job->ahead = relay_create(job->input, job->channels.samples, map->config.n_threads, error);
     return job->ahead != NULL;
@@ -126,12 +170,16 @@ void imaging_release(imaging *job)
 {
     bc_imager_destroy(job->map.imager);
     relay_destroy(job->ahead);
+    echoes_destroy(job->echo_search);
+    free(job->steady);
     player_destroy(job->place);
     screening_end(&job->channels);
     sound_close(job->input);
     matrices_close(job->given);
     job->map.imager = NULL;
     job->ahead = NULL;
+    job->echo_search = NULL;
+    job->steady = NULL;
     job->place = NULL;
     job->input = NULL;
     job->given = NULL;
@@ -164,6 +212,9 @@ bool imaging_reconfigure(imaging *job, const settings *next, bc_error *error)
 
 bool imaging_follow(void *job, const settings *next, following how, bc_error *error)
 {
+    if (next->subtract != ((imaging *)job)->set->subtract)
+        return settings_names_file(next->subtract) ? read_baseline(job, next, error)
+                                                   : imaging_subtract(job, next, NULL, error);
     if (how == FOLLOWS_BY_MAPPING)
         return imaging_reconfigure(job, next, error);
     *((imaging *)job)->set = *next;
@@ -191,6 +242,13 @@ static bool take_screened(imaging *job, int64_t max_frames, player_piece *piece,
     return true;
 }
 
+void imaging_push(imaging *job, const float *samples, int64_t n_frames)
+{
+    bc_imager_push(job->map.imager, samples, n_frames);
+    if (job->echo_search)
+        echoes_hear(job->echo_search, samples, n_frames);
+}
+
 int64_t imaging_listen(imaging *job, int64_t max_frames, bc_error *error)
 {
     int64_t total = 0;
@@ -200,7 +258,7 @@ int64_t imaging_listen(imaging *job, int64_t max_frames, bc_error *error)
             return -1;
         if (piece.n_lost > 0)
             bc_imager_gap(job->map.imager, piece.n_lost);
-        bc_imager_push(job->map.imager, piece.samples, piece.n_frames);
+        imaging_push(job, piece.samples, piece.n_frames);
         if (job->tap)
             job->tap(job->tap_context, &piece);
     }
@@ -283,6 +341,8 @@ bool imaging_update(imaging *job, bc_error *error)
     const bool can_focus = map->peak_power > 0 && heard_s >= fmin(config->average_s, 0.25);
     if (!imaging_screen(job, error) || (can_focus && !imaging_focus(job, error)) ||
         !mapping_update(map, job->set, rig_unit(&job->microphones), error))
+        return false;
+    if (job->echo_search && !echoes_mark(job->echo_search, map, error))
         return false;
     const bc_spot *top = &map->peaks[0];
     screening_judge_copies(&job->channels, map->peak_power > 0

@@ -4,9 +4,11 @@
 #define BEAMCAM_IMAGING_H
 
 #include "src/io/capture/player.h"
+#include "src/toolkit/maps/echoes.h"
 #include "src/toolkit/maps/focusing.h"
 #include "src/toolkit/maps/mapping.h"
 #include "src/toolkit/maps/relay.h"
+#include "src/toolkit/maps/steady.h"
 #include "src/toolkit/rig/screening.h"
 #include "src/toolkit/session.h"
 
@@ -27,6 +29,8 @@ typedef struct {
     matrix_file *given;
     double fixed_band_hz[2]; /* unless 0, in place of the settings' band */
     focus_tables tables;
+    steady_sound *steady; /* or NULL */
+    echoes *echo_search;  /* or NULL */
     mapping map;
     notice of_depth; /* from --distance auto */
     double frame_s;  /* of sound, from one frame to the next; 0 for a single map */
@@ -47,9 +51,16 @@ void imaging_release(imaging *job);
 /* Takes over new settings, which may be the job's own. After a failure, all is as it was. */
 bool imaging_reconfigure(imaging *job, const settings *next, bc_error *error);
 
+/* The same, with a baseline that the job takes over whatever comes of it. NULL is none. */
+bool imaging_subtract(imaging *job, const settings *next, steady_sound *steady, bc_error *error);
+steady_use imaging_describe_use(const imaging *job);
+
 /* job_kind's functions, for a job whose state begins with its imaging. */
 bool imaging_follow(void *job, const settings *next, following how, bc_error *error);
 const float *imaging_power(void *job, bc_error *error);
+
+/* Gives the imager samples that have been screened. */
+void imaging_push(imaging *job, const float *samples, int64_t n_frames);
 
 /* Pushes up to max_frames of the input. Returns how many, or -1 on failure. They are fewer at its
  * end, and where a pipe or a card has no more yet. */

@@ -75,18 +75,27 @@ static bool has_contours(const mapping *map, const settings *set)
            !bc_method_describe(map->config.method)->finds_points;
 }
 
-/* At a reference distance, the far side of a lobe is louder than its peak. */
+static const char *name_baseline(const mapping *map)
+{
+    return map->config.new_s > 0  ? "only what is new"
+           : map->config.baseline ? "less the baseline"
+                                  : NULL;
+}
+
+/* At a reference distance, the far side of a lobe is louder than its peak. The scatter of a
+ * baseline may be too. */
 static bool fetch_drawn(mapping *map, const settings *set, bc_error *error)
 {
-    const bool is_referred = map->config.reference_m > 0 && map->peak_power > 0 &&
-                             !bc_method_describe(map->config.method)->finds_points;
+    const bool may_exceed = (map->config.reference_m > 0 || name_baseline(map)) &&
+                            map->peak_power > 0 &&
+                            !bc_method_describe(map->config.method)->finds_points;
     map->power = NULL;
     map->top_power = map->peak_power;
     if (map->is_unseen ||
-        !(is_referred || has_contours(map, set) || projection_is_needed(&map->info)))
+        !(may_exceed || has_contours(map, set) || projection_is_needed(&map->info)))
         return true;
     map->power = bc_imager_map(map->imager, error);
-    for (int pixel = 0; map->power && is_referred && pixel < map->info.n_pixels; pixel++)
+    for (int pixel = 0; map->power && may_exceed && pixel < map->info.n_pixels; pixel++)
         map->top_power = map->power[pixel] > map->top_power ? map->power[pixel] : map->top_power;
     return map->power != NULL;
 }
@@ -96,7 +105,8 @@ static bool update_in_unit(mapping *map, const settings *set, bc_error *error)
     map->scale = (bc_scale){
         .size = sizeof map->scale,
         .range_db = set->range_db,
-        .top_power = level_to_power(map->unit, set->max_db),
+        .top_power =
+            isfinite(set->max_db) ? level_to_power(map->unit, set->max_db) : map->part_power,
         .floor_power = level_to_power(map->unit, set->floor_db),
     };
     if (!map->is_unseen)
@@ -110,13 +120,21 @@ static bool update_in_unit(mapping *map, const settings *set, bc_error *error)
     /* The imager's own copy goes with the imager. */
     map->info.points_m = map->info.points_m ? map->config.points_m : NULL;
     map->peaks[0].size = sizeof *map->peaks;
-    const int count = bc_imager_peaks(map->imager, set->range_db, map->peaks,
-                                      set->max_peaks > 0 ? set->max_peaks : 1, error);
+    const int most = set->max_peaks > 0 ? set->max_peaks : 1;
+    int count = bc_imager_peaks(map->imager, set->range_db, map->peaks, most, error);
+    if (count > 0 && map->part_power > 0 && map->peaks[0].power > map->part_power)
+        count = bc_imager_peaks(map->imager,
+                                set->range_db + 10 * log10(map->peaks[0].power / map->part_power),
+                                map->peaks, most, error);
     map->peak_power = count > 0 ? map->peaks[0].power : 0;
     map->n_peaks = 0;
     while (map->n_peaks < count && map->n_peaks < set->max_peaks &&
            map->peaks[map->n_peaks].power >= map->scale.floor_power)
         map->n_peaks++;
+    for (int i = 0; i < map->n_peaks; i++) {
+        map->tags[i] = (peak_tag){i + 1};
+        map->ids[i] = 0;
+    }
     return count >= 0;
 }
 
@@ -156,8 +174,9 @@ void mapping_warn(mapping *map, const notice *item)
 static const char *name_method(const mapping *map, char text[TEXT_SIZE])
 {
     static const char *const weightings[] = {"", ", A-weighted", ", C-weighted", ", PHAT"};
-    snprintf(text, TEXT_SIZE, "%s%s", bc_method_describe(map->config.method)->title,
-             weightings[map->config.weighting]);
+    const char *baseline = name_baseline(map);
+    snprintf(text, TEXT_SIZE, "%s%s%s%s", bc_method_describe(map->config.method)->title,
+             weightings[map->config.weighting], baseline ? ", " : "", baseline ? baseline : "");
     return text;
 }
 
@@ -223,7 +242,7 @@ const char *mapping_caption(mapping *map, const char *period, bool with_peak)
 static const char *find_remark(const mapping *map)
 {
     if (map->peak_power == 0)
-        return "no source stands out";
+        return name_baseline(map) ? "nothing new stands out" : "no source stands out";
     if (map->peak_power < map->scale.floor_power)
         return "all is below --floor";
     if (map->peak_power < map->scale.top_power * pow(10, -map->scale.range_db / 10))
@@ -237,7 +256,8 @@ const char *const *mapping_list_drawn(mapping *map, const settings *set)
         return NULL;
     int count = 0;
     for (const bc_notice *const *item = map->notices.items; *item; item++)
-        if (strcmp((*item)->code, NOTICE_UNUSED_OPTION) != 0)
+        if (strcmp((*item)->code, NOTICE_UNUSED_OPTION) != 0 &&
+            strcmp((*item)->code, NOTICE_NOTHING_NEW) != 0)
             map->drawn[count++] = (*item)->text;
     map->drawn[count] = NULL;
     return map->drawn;
@@ -256,6 +276,8 @@ picture mapping_describe(mapping *map, const settings *set, const char *title, c
         .top_power = map->scale.top_power > 0 ? map->scale.top_power : map->top_power,
         .unit = map->unit,
         .peaks = map->peaks,
+        .tags = map->tags,
+        .badge = name_baseline(map),
         .n_peaks = map->n_peaks,
         .power = map->power,
         .contour_step_db = has_contours(map, set) ? set->contour_step_db : 0,
@@ -293,23 +315,28 @@ static void summarise(mapping *map, const char *period)
              info->backend, mapping_name_sampling(map));
 }
 
+bc_peak mapping_convert_peak(const bc_spot *at, level_unit unit, const peak_tag *tag)
+{
+    return (bc_peak){sizeof(bc_peak),
+                     level_from_power(unit, at->power),
+                     at->x_m,
+                     at->y_m,
+                     at->z_m,
+                     to_degrees(at->azimuth_rad),
+                     to_degrees(at->elevation_rad),
+                     at->col,
+                     at->row,
+                     .edge = at->edge,
+                     .ghost_of = at->ghost_of,
+                     .slice = at->slice,
+                     .echo_of = tag->echo_of};
+}
+
 bc_map *mapping_publish(mapping *map, const char *period)
 {
     for (int i = 0; i < map->n_peaks; i++) {
-        const bc_spot *at = &map->peaks[i];
-        map->public_peaks[i] = (bc_peak){sizeof(bc_peak),
-                                         level_from_power(map->unit, at->power),
-                                         at->x_m,
-                                         at->y_m,
-                                         at->z_m,
-                                         to_degrees(at->azimuth_rad),
-                                         to_degrees(at->elevation_rad),
-                                         at->col,
-                                         at->row,
-                                         0,
-                                         at->edge,
-                                         .ghost_of = at->ghost_of,
-                                         .slice = at->slice};
+        map->public_peaks[i] = mapping_convert_peak(&map->peaks[i], map->unit, &map->tags[i]);
+        map->public_peaks[i].id = map->ids[i];
         map->peak_list[i] = &map->public_peaks[i];
     }
     map->peak_list[map->n_peaks] = NULL;
@@ -327,12 +354,12 @@ bc_map *mapping_publish(mapping *map, const char *period)
     return &map->result;
 }
 
-void mapping_identify(mapping *map, identities *sources)
+void mapping_identify(mapping *map, identities *sources, double time_s)
 {
-    int ids[MAX_PEAKS];
-    identities_assign(sources, map->peaks, map->n_peaks, map->result.time_s, ids);
+    int numbers[MAX_PEAKS];
+    identities_assign(sources, map->peaks, map->n_peaks, time_s, map->ids, numbers);
     for (int i = 0; i < map->n_peaks; i++)
-        map->public_peaks[i].id = ids[i];
+        map->tags[i].number = numbers[i];
 }
 
 void mapping_shrink(int *width, int *height, int side)

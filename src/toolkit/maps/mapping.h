@@ -14,6 +14,7 @@ typedef struct {
     bc_imager *imager;
     bool is_unseen;      /* so it needs no colours */
     bool is_see_through; /* the layer, where it is quiet */
+    double part_power;   /* unless 0, the top of the colours where no setting gives one */
     point_table *model;  /* to draw over the map; or NULL */
 
     /* As of the last update. */
@@ -23,6 +24,8 @@ typedef struct {
     double peak_power; /* 0 if no source stands out */
     int n_peaks;
     bc_spot peaks[MAX_PEAKS];
+    peak_tag tags[MAX_PEAKS];
+    int ids[MAX_PEAKS];
     const float *power; /* the map, where the picture needs more than its colours; else NULL */
     double top_power;   /* of the colours, where they follow the map */
     int n_regions;
@@ -65,8 +68,10 @@ const char *mapping_caption(mapping *map, const char *period, bool with_peak);
 picture mapping_describe(mapping *map, const settings *set, const char *title, const char *period);
 bc_map *mapping_publish(mapping *map, const char *period);
 
-/* Gives the published peaks their ids, once the result has its time. */
-void mapping_identify(mapping *map, identities *sources);
+bc_peak mapping_convert_peak(const bc_spot *at, level_unit unit, const peak_tag *tag);
+
+/* In a moving map, gives the peaks of an update the ids and the numbers that stay with them. */
+void mapping_identify(mapping *map, identities *sources, double time_s);
 
 /* The notices' sentences for a picture, which shows only those about the result itself; NULL if
  * it is to show none. */

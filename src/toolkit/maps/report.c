@@ -3,28 +3,34 @@
 #include "src/common/focus_kinds.h"
 
 #include <ctype.h>
+#include <limits.h>
+
+json_t *report_peak(const bc_peak *peak, const bc_info *info)
+{
+    json_t *item =
+        json_pack("{sf sf sf sf sf sf si si sb}", "x_m", round_to(peak->x_m, 1e6), "y_m",
+                  round_to(peak->y_m, 1e6), "z_m", round_to(peak->z_m, 1e6), "azimuth_deg",
+                  round_to(peak->azimuth_deg, 1e3), "elevation_deg",
+                  round_to(peak->elevation_deg, 1e3), "level_db", round_to(peak->level_db, 1e3),
+                  "col", peak->col, "row", peak->row, "edge", peak->edge);
+    if (info->focus == BC_FOCUS_VOLUME)
+        json_put(&item, "slice", json_integer(peak->slice));
+    if (info->focus == BC_FOCUS_POINTS)
+        json_put(&item, "index", json_integer(peak->col));
+    if (peak->id > 0)
+        json_put(&item, "id", json_integer(peak->id));
+    if (peak->ghost_of > 0)
+        json_put(&item, "ghost_of", json_integer(peak->ghost_of));
+    if (peak->echo_of > 0)
+        json_put(&item, "echo_of", json_integer(peak->echo_of));
+    return item;
+}
 
 json_t *report_peaks(const bc_map *map)
 {
     json_t *list = json_array();
-    for (int i = 0; map->peaks[i]; i++) {
-        const bc_peak *peak = map->peaks[i];
-        json_t *item =
-            json_pack("{sf sf sf sf sf sf si si sb}", "x_m", round_to(peak->x_m, 1e6), "y_m",
-                      round_to(peak->y_m, 1e6), "z_m", round_to(peak->z_m, 1e6), "azimuth_deg",
-                      round_to(peak->azimuth_deg, 1e3), "elevation_deg",
-                      round_to(peak->elevation_deg, 1e3), "level_db", round_to(peak->level_db, 1e3),
-                      "col", peak->col, "row", peak->row, "edge", peak->edge);
-        if (map->info->focus == BC_FOCUS_VOLUME)
-            json_put(&item, "slice", json_integer(peak->slice));
-        if (map->info->focus == BC_FOCUS_POINTS)
-            json_put(&item, "index", json_integer(peak->col));
-        if (peak->id > 0)
-            json_put(&item, "id", json_integer(peak->id));
-        if (peak->ghost_of > 0)
-            json_put(&item, "ghost_of", json_integer(peak->ghost_of));
-        json_add(&list, item);
-    }
+    for (int i = 0; map->peaks[i]; i++)
+        json_add(&list, report_peak(map->peaks[i], map->info));
     return list;
 }
 
@@ -36,13 +42,12 @@ json_t *report_channels(const int *channels, int count)
     return list;
 }
 
-/* A file's name need not be UTF-8, as JSON must. */
-static json_t *describe_text(const char *text)
+json_t *report_text(const char *text)
 {
     json_t *value = json_string(text);
     if (value)
         return value;
-    char plain[sizeof(notice)] = "";
+    char plain[PATH_MAX] = "";
     for (size_t i = 0; text[i] && i < sizeof plain - 1; i++)
         plain[i] = isascii(text[i]) ? text[i] : '?';
     return json_string(plain);
@@ -53,7 +58,7 @@ void report_put_notices(json_t **object, const bc_notice *const *notices)
     json_t *texts = json_array(), *items = json_array();
     for (; *notices; notices++) {
         const bc_notice *one = *notices;
-        json_t *text = describe_text(one->text);
+        json_t *text = report_text(one->text);
         json_t *item = json_pack("{ss sO}", "code", one->code, "text", text);
         if (one->n_channels > 0)
             json_put(&item, "channels", report_channels(one->channels, one->n_channels));
@@ -119,7 +124,7 @@ static void put_regions(json_t **object, const bc_map *map)
         const bc_region *pixels = region->pixels;
         json_t *level =
             isfinite(region->level_db) ? json_real(round_to(region->level_db, 1e3)) : json_null();
-        json_t *item = json_pack("{so so s[ii] s[ii]}", "name", describe_text(region->name),
+        json_t *item = json_pack("{so so s[ii] s[ii]}", "name", report_text(region->name),
                                  "level_db", level, "cols", pixels->first_col, pixels->last_col,
                                  "rows", pixels->first_row, pixels->last_row);
         if (map->info->focus == BC_FOCUS_VOLUME)

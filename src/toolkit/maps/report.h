@@ -7,6 +7,10 @@
 
 #include <stdio.h>
 
+/* A file's name need not be UTF-8, as JSON must. */
+json_t *report_text(const char *text);
+
+json_t *report_peak(const bc_peak *peak, const bc_info *info);
 json_t *report_peaks(const bc_map *map);
 json_t *report_channels(const int *channels, int count);
 

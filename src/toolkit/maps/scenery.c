@@ -1,10 +1,15 @@
 #include "src/toolkit/maps/scenery.h"
 
+#include "src/common/clock.h"
+#include "src/io/video/camera.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 /* ffmpeg makes a photo last 1/25 s. */
 static const double longest_photo_s = 0.1;
+/* A webcam's first pictures are dark, until it has found its exposure. */
+static const double settling_s = 0.5;
 
 static bool blame(const scenery *behind, bc_error *error)
 {
@@ -54,19 +59,45 @@ static bool take_photo(scenery *behind, bc_error *error)
                 behind->spec.name, start_s);
 }
 
-bool scenery_open(scenery *behind, imaging *job, double fps, bc_error *error)
+static bool take_live(scenery *behind, const imaging *job, bc_error *error)
+{
+    camera *cam = camera_open(job->set->camera, true, job->map.config.width, 0, error);
+    if (cam && camera_await(cam))
+        clock_sleep_until(clock_now_s() + settling_s);
+    behind->is_new = cam && camera_copy(cam, INFINITY, &behind->shot, error);
+    camera_close(cam);
+    if (!job->input || sound_describe(job->input)->origin == SOUND_FILE)
+        notice_set(&behind->warning, NOTICE_CAMERA_NOT_IN_STEP,
+                   "the camera shows the present, under recorded sound");
+    return behind->is_new;
+}
+
+bool scenery_open(scenery *behind, imaging *job, double time_s, double fps, bc_error *error)
 {
     const settings *set = job->set;
-    if (!settings_names_file(set->background))
+    if (!settings_names_file(set->camera ? set->camera : set->background))
         return true;
-    const double start_s = set->background_start_s + set->start_s;
+    const double start_s = set->background_start_s + set->start_s + time_s;
     behind->spec =
         (footage_spec){set->background, false, fmax(start_s, 0), fps, job->map.config.width};
     behind->n_early = llround(fmax(-start_s, 0) * fps);
     job->map.is_see_through = true;
     behind->over = overlay_create(job->map.config.width, job->map.config.height, error);
+    if (set->camera)
+        return behind->over && take_live(behind, job, error);
     return behind->over && start(behind, error) &&
            (behind->n_shots > 0 || take_photo(behind, error));
+}
+
+bool scenery_take(scenery *behind, imaging *job, footage_picture *shot, bc_error *error)
+{
+    free(behind->shot.pixels);
+    behind->shot = *shot;
+    behind->is_new = job->map.is_see_through = true;
+    *shot = (footage_picture){0};
+    if (!behind->over)
+        behind->over = overlay_create(job->map.config.width, job->map.config.height, error);
+    return behind->over != NULL;
 }
 
 void scenery_stop(scenery *behind)

@@ -1,5 +1,5 @@
-/* --background for files: the photo, or a video's pictures one after another, under the map. Unlike
- * the window, this waits for each, and fails if there is none. */
+/* --background and --camera for files: a photo, or a video's pictures one by one, under the map.
+ * Unlike the window, this waits for each, and fails if there is none. */
 #ifndef BEAMCAM_SCENERY_H
 #define BEAMCAM_SCENERY_H
 
@@ -18,8 +18,11 @@ typedef struct {
     notice warning;
 } scenery;
 
-/* Takes the picture at the job's start. More follow at `fps`, in the sound's time. */
-bool scenery_open(scenery *behind, imaging *job, double fps, bc_error *error);
+/* Takes the picture so long after the job's start, or a camera's of now. More follow at `fps`, in
+ * the sound's time. */
+bool scenery_open(scenery *behind, imaging *job, double time_s, double fps, bc_error *error);
+/* Or takes a camera's picture over, and leaves zeros. One with no pixels shows as none. */
+bool scenery_take(scenery *behind, imaging *job, footage_picture *shot, bc_error *error);
 void scenery_close(scenery *behind);
 /* Ends the decoder, and keeps the picture. */
 void scenery_stop(scenery *behind);

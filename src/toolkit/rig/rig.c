@@ -1,12 +1,15 @@
 #include "src/toolkit/rig/rig.h"
 
+#include "src/common/focus_kinds.h"
 #include "src/common/sort.h"
+#include "src/io/video/take_video.h"
 #include "src/toolkit/rig/channels.h"
 #include "src/toolkit/rig/conditions.h"
 #include "src/toolkit/settings/unused.h"
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const double odd_factor = 6.4; /* 16 dB, which healthy channels of real arrays reach */
 
@@ -118,13 +121,50 @@ static bool merge_measured(rig *r, settings *set, const char *name, const measur
     return conditions_take(set, name, measured, &r->warnings, error);
 }
 
+take_camera rig_describe_camera(const settings *set)
+{
+    const double *turn_deg = set->camera_turn_deg;
+    return (take_camera){set->camera_fov_deg > 0 ? set->camera_fov_deg : set->fov_deg,
+                         {set->camera_offset_m[0], set->camera_offset_m[1]},
+                         {turn_deg[0], turn_deg[1], turn_deg[2]},
+                         set->is_camera_mirrored};
+}
+
+/* The take's own video wins over the live camera of an option file. */
+static void adopt_video(rig *r, settings *set, const take_camera *stored)
+{
+    if (stored->fov_deg == 0 || !(set->commands & PICTURING) || set->background ||
+        (set->camera && !IS_FROM_FILE(set, camera)) || focus_kind_is_solid(settings_focus(set)))
+        return;
+    if (access(take_video_name(set->inputs[0], r->video_path), R_OK) != 0) {
+        bunch_raise(
+            &r->warnings, NOTICE_VIDEO_MISSING,
+            "the take was recorded with a camera, but %.300s is missing; keep it beside the "
+            "take, or give --background none",
+            r->video_path);
+        return;
+    }
+    set->background = r->video_path;
+    set->camera = NULL;
+    if (!IS_GIVEN(set, camera_fov_deg))
+        set->camera_fov_deg = stored->fov_deg;
+    if (!IS_GIVEN(set, camera_offset_m))
+        memcpy(set->camera_offset_m, stored->offset_m, sizeof stored->offset_m);
+    if (!IS_GIVEN(set, camera_turn_deg))
+        memcpy(set->camera_turn_deg, stored->turn_deg, sizeof stored->turn_deg);
+    if (!IS_GIVEN(set, is_camera_mirrored))
+        set->is_camera_mirrored = stored->is_mirrored;
+}
+
 static bool complete(rig *r, settings *set, const sound_facts *facts, bc_error *error)
 {
     take_rig stored;
     if (!facts->stored_rig)
         return merge_measured(r, set, facts->name, facts->measured, error);
-    if (take_decode_rig(facts->stored_rig, &stored, error))
+    if (take_decode_rig(facts->stored_rig, &stored, error)) {
+        adopt_video(r, set, &stored.camera);
         return merge_stored(r, set, &stored, error);
+    }
     error_prefix(error, "%s", facts->name);
     return set->array != NULL;
 }

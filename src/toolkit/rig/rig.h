@@ -18,6 +18,7 @@ typedef struct {
     int n_channels; /* of the input, which has a rate or is matrices */
     double rate_hz;
     const matrix_file *given;
+    char video_path[PATH_MAX]; /* of a take, where it has become the settings' background */
 } rig;
 
 /* From the options alone. */
@@ -33,7 +34,7 @@ int rig_count_channels(const rig *r);
 bool rig_detect_matrices(const settings *set, bool *are_matrices, bc_error *error);
 
 /* Opens the input, loads the rig, and checks that they fit. The settings take the speed of sound
- * that the input states, unless the user gave one. */
+ * that the input states, and the camera of a take that has one, unless the user gave others. */
 sound *rig_open(rig *r, settings *set, bc_error *error);
 
 /* The same for an input of matrices. */
@@ -51,6 +52,9 @@ void rig_tell(const rig *r, const sound *input, bc_session *session);
 
 /* Refuses a card that would be heard for ever. */
 bool rig_check_end(const settings *set, bc_error *error);
+
+/* What a take stores of the settings' camera. */
+take_camera rig_describe_camera(const settings *set);
 
 bool rig_is_calibrated(const rig *r);
 level_unit rig_unit(const rig *r);

@@ -116,6 +116,7 @@ static bool apply(const reader *r, const setting_row *row, const char *text, bc_
     if (!text)
         return false;
     r->set->is_given[row - setting_table] = true;
+    r->set->is_from_file[row - setting_table] = r->path != NULL;
     r->set->is_typed[row - setting_table] =
         r->is_command_line && (facts->form || strcmp(text, "on") == 0);
     if (row->kind->read(row, text, r->set)) {
@@ -183,7 +184,7 @@ static bool read_line(const reader *r, char *line, bc_error *error)
     rest = cut_value(rest + (*rest == '='));
     if (!is_quoted && (strstr(rest, " --") || strncmp(rest, "--", 2) == 0))
         return FAIL(error, BC_ERROR_SETTING, "put each option on a line of its own");
-    if (!check_value(&row->facts, *rest || (is_quoted && row->kind == &as_title), error))
+    if (!check_value(&row->facts, *rest || (is_quoted && row->kind == &as_line), error))
         return false;
     /* One file may describe a rig to several commands. */
     if (!(row->commands & ~row->not_from_files & r->set->commands))

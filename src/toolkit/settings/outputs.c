@@ -6,13 +6,11 @@
 
 bool outputs_check_path(const settings *set, const char *path, bc_error *error)
 {
-    const char *const named[] = {set->calibration,
-                                 set->background,
-                                 set->camera,
-                                 set->outline,
-                                 set->points,
-                                 set->travel_times,
-                                 set->array && !array_is_built_in(set->array) ? set->array : NULL};
+    const char *const named[] = {
+        set->calibration,  set->background,
+        set->camera,       set->outline,
+        set->subtract,     set->points,
+        set->travel_times, set->array && !array_is_built_in(set->array) ? set->array : NULL};
     enum { N_NAMED = sizeof named / sizeof *named };
     const char *inputs[MAX_FILES_READ + N_NAMED + BC_MAX_MICS];
     int n_inputs = set->n_files_read;

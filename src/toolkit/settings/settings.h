@@ -12,11 +12,12 @@
 enum {
     MAX_OUTPUTS = 16,
     MAX_FILES_READ = 256,
-    MAX_ROWS = 128,
+    MAX_ROWS = 160,
     MAX_PEAKS = 1000,
     MAX_AREAS = 32,
     AREA_NAME_SIZE = 128,
     MAX_TITLE_BYTES = 255,
+    MAX_NOTE_BYTES = 500,
     MAX_FPS = 1000
 };
 
@@ -30,7 +31,7 @@ enum {
 /* Each command has the bit of its place in this list. */
 #define COMMAND_NAMES                                                                              \
     "map|view|track|record|simulate|bench|devices|spectrum|calibrate|video|listen|check|array|"    \
-    "selftest|imager"
+    "selftest|imager|watch|report"
 typedef enum {
     MAP = 1,
     VIEW = 2,
@@ -46,15 +47,17 @@ typedef enum {
     CHECK_SETUP = 2048,
     ARRAY = 4096,
     SELFTEST = 8192,
-    IMAGER = 16384 /* of the library alone: its caller pushes the samples */
+    IMAGER = 16384, /* of the library alone: its caller pushes the samples */
+    WATCH = 32768,
+    REPORT = 65536
 } command_id;
 enum {
-    PICTURING = MAP | VIEW | VIDEO | IMAGER,
+    PICTURING = MAP | VIEW | VIDEO | IMAGER | WATCH,
     DRAWING = PICTURING | SPECTRUM | ARRAY,
     MOVING = VIEW | VIDEO | TRACK,
     AVERAGING = MAP | SPECTRUM, /* over the whole input */
     IMAGING = PICTURING | TRACK | SPECTRUM,
-    SOLID = IMAGING & ~(VIEW | VIDEO), /* they take a volume or a list */
+    SOLID = IMAGING & ~(VIEW | VIDEO | WATCH), /* they take a volume or a list */
     FOCUSING = IMAGING | LISTEN,
     RIGGED = FOCUSING | RECORD | CHECK_SETUP, /* they join an array to an input */
     LISTENING = RIGGED | CALIBRATE,
@@ -89,7 +92,8 @@ typedef struct {
     char command_name[TEXT_CHOICE_SIZE]; /* or "" for all of them */
     bool is_given[MAX_ROWS];             /* by the user, for each row of the table */
     bool is_typed[MAX_ROWS]; /* of those, last on the command line itself, and not turned off */
-    int n_files_read;        /* option files; no output may replace one */
+    bool is_from_file[MAX_ROWS];
+    int n_files_read; /* option files; no output may replace one */
     const char *files_read[MAX_FILES_READ];
 
     int n_inputs;
@@ -143,6 +147,12 @@ typedef struct {
     double shear_layer_m, humidity_percent, reference_m; /* NaN: none */
     const char *travel_times;
     int keeps_diagonal;
+
+    const char *subtract;
+    bool seeks_echoes, shifts;
+    double trigger_db; /* 0: it follows the sound */
+    double before_s, after_s, keep_bytes;
+    const char *note; /* or NULL */
 
     area_list areas;
     int integration; /* a bc_integration */

@@ -14,8 +14,8 @@
 const setting_row setting_table[] = {
     {ABOUT(NULL, NULL, NULL, "Output")},
     {ABOUT_EACH("output", "FILE",
-     "write this file; -o is short for it, and it may repeat up to 16 times"),
-     MAP | VIEW | VIDEO | SPECTRUM | LISTEN | RECORD | CALIBRATE | ARRAY | SIMULATE, &as_output, AT(outputs),
+     "write this file, or for watch this folder; -o is short for it, and it may repeat up to 16 times"),
+     MAP | VIEW | VIDEO | SPECTRUM | LISTEN | RECORD | CALIBRATE | ARRAY | SIMULATE | WATCH | REPORT, &as_output, AT(outputs),
      .expected = "a file name, at most 16 times", .is_path = true, .is_unstored = true},
     {ABOUT("json", NULL, NULL, "print JSON in place of a table"),
      MAP | CHECK_SETUP | ARRAY | BENCH, &as_switch, AT(is_json), .is_unstored = true},
@@ -110,22 +110,45 @@ const setting_row setting_table[] = {
     {ABOUT(NULL, NULL, NULL, "Band")},
     {ABOUT("band", "LOW:HIGH", "useful",
      "in Hz; or third:F, octave:F, line:F, or useful, which follows from the array's aperture "
-     "and spacing"),
-     IMAGING, &as_band, AT(band), FOLLOWS_BY_MAPPING, .expected = "LOW:HIGH, third:F, octave:F or line:F, such as 2k:5k or third:4000"},
+     "and spacing. listen plays all unless it is given, and passes over it in option files"),
+     IMAGING | LISTEN, &as_band, AT(band), FOLLOWS_BY_MAPPING, .not_from_files = LISTEN, .expected = "LOW:HIGH, third:F, octave:F or line:F, such as 2k:5k or third:4000"},
+    {ABOUT("shift", NULL, NULL, "move the band's lower edge down to 500 Hz, so that ultrasound can be heard, and write 48 kHz"),
+     LISTEN, &as_switch, AT(shifts)},
     {ABOUT("bands", "none|third|octave", NULL, "a map for each third octave or octave whose middle lies in the band"),
      MAP, &as_choice, AT(bands)},
-    {ABOUT("block", "N", "1024", "samples in one FFT"),
+    {ABOUT("block", "N", "1024", "samples in one FFT; watch takes about 5 ms unless told"),
      IMAGING, &as_integer, AT(config.block), .least = BC_MIN_BLOCK, .most = BC_MAX_BLOCK},
     {ABOUT("window", "hann|hamming|blackman|rect", "hann", "the taper of a block"),
      IMAGING, &as_choice, AT(config.window), FOLLOWS_BY_MAPPING},
     {ABOUT("overlap", "SHARE", "0.5", "of one block with the next"),
      IMAGING, &as_number, AT(config.overlap), FOLLOWS_BY_MAPPING, .expected = "a fraction from 0 to below 1, such as 0.5"},
 
+    {ABOUT(NULL, NULL, NULL, "Hunting")},
+    {ABOUT("subtract", "FILE", NULL, "take away this baseline: a recording or matrices of the steady sound, through the same array; or none"),
+     IMAGING & ~WATCH, &as_text, AT(subtract), FOLLOWS_BY_MAPPING, .is_path = true},
+    {ABOUT("new", "S", NULL, "show only what is new: take away the average of so many seconds before; or none"),
+     MOVING | IMAGER, &as_number_or_off, AT(config.new_s), FOLLOWS_BY_MAPPING, .least = 1e-3, .most = 3600,
+     .expected = "a time from 0.001 to 3600 s, such as 2, or none"},
+    {ABOUT("echoes", NULL, NULL, "mark each peak whose sound is a later copy of a louder one's"),
+     (PICTURING & ~WATCH) | TRACK, &as_switch, AT(seeks_echoes)},
+    {ABOUT("trigger", "DB", NULL, "an event is a rise of so much [2, or more where the steady sound scatters]"),
+     WATCH | VIEW, &as_number, AT(trigger_db), .least = 0.1, .most = 200},
+    {ABOUT("before", "S", "1", "of sound to keep before each event"),
+     WATCH, &as_number, AT(before_s), .least = 0, .most = 60},
+    {ABOUT("after", "S", "1", "and after it"),
+     WATCH, &as_number, AT(after_s), .least = 0, .most = 60},
+    {ABOUT("keep", "SIZE", "2G", "the oldest takes are removed, so that the folder stays under so many bytes"),
+     WATCH, &as_bytes, AT(keep_bytes), .least = 1e6, .most = 1e15, .is_unstored = true,
+     .expected = "a size of at least 1M, such as 500M or 2G"},
+    {ABOUT("note", "TEXT", NULL, "is stored in the PNG, for report"),
+     MAP | VIEW | IMAGER, &as_line, AT(note), FOLLOWS_BY_DRAWING, .most = MAX_NOTE_BYTES, .is_unstored = true,
+     .expected = "one line of at most 500 bytes"},
+
     {ABOUT(NULL, NULL, NULL, "Focus")},
     {ABOUT("size", "WxH[xD]", "640x480", "of the map, in pixels; a volume has 64x48x32 unless told"),
      IMAGING | BENCH | SELFTEST, &as_size, AT(size), .expected = "WIDTHxHEIGHT, such as 640x480, or WIDTHxHEIGHTxDEPTH for a volume"},
     {ABOUT("fov", "DEG", "60", "a flat view of this horizontal angle"),
-     IMAGING, &as_fov, AT(fov_deg), FOLLOWS_BY_MAPPING, .expected = "an angle in degrees, such as 60"},
+     IMAGING | RECORD, &as_fov, AT(fov_deg), FOLLOWS_BY_MAPPING, .expected = "an angle in degrees, such as 60"},
     {ABOUT("plane", "X0:X1,Y0:Y1,Z", NULL, "in place of a view, this rectangle, in metres"),
      FOCUSING, &as_plane, AT(plane), FOLLOWS_BY_MAPPING},
     {ABOUT("corners", "X,Y,Z:X,Y,Z:X,Y,Z", NULL, "or any flat map, by its top left, top right and bottom left pixels"),
@@ -189,11 +212,11 @@ const setting_row setting_table[] = {
     {ABOUT("bare", NULL, NULL, "the map's pixels alone"),
      PICTURING, &as_switch, AT(is_bare)},
     {ABOUT("title", "TEXT", NULL, "above the picture; it may be empty [the input's name]"),
-     DRAWING, &as_title, AT(title), FOLLOWS_BY_DRAWING, .expected = "one line of at most 255 bytes"},
+     DRAWING | REPORT, &as_line, AT(title), FOLLOWS_BY_DRAWING, .most = MAX_TITLE_BYTES, .expected = "one line of at most 255 bytes"},
     {ABOUT("picture-warnings", NULL, "on", "--no-picture-warnings leaves the warnings off the picture; they are still printed"),
      DRAWING, &as_switch, AT(draws_warnings), FOLLOWS_BY_DRAWING},
     {ABOUT("contours", "DB", NULL, "draw lines of equal level so far apart, from the top of the scale down; or none"),
-     PICTURING, &as_contours, AT(contour_step_db), FOLLOWS_BY_DRAWING, .least = 0.1, .most = 200,
+     PICTURING, &as_number_or_off, AT(contour_step_db), FOLLOWS_BY_DRAWING, .least = 0.1, .most = 200,
      .expected = "a step from 0.1 to 200 dB, such as 3, or none"},
     {ABOUT("outline", "FILE", NULL,
      "draw a model over the map: x and y in metres on each line, and an empty line between polylines; or none"),
@@ -202,20 +225,22 @@ const setting_row setting_table[] = {
     {ABOUT(NULL, NULL, NULL, "Camera")},
     {ABOUT("background", "FILE", NULL, "show the map over a photo or a video; or none"),
      PICTURING, &as_background, AT(background), .is_path = true},
-    {ABOUT("camera", "DEVICE", NULL, "show the map over a webcam, a named pipe or a stream; or none"),
-     VIEW, &as_text, AT(camera), .is_path = true},
-    {ABOUT("opacity", "SHARE", "0.83", "of the map over that picture; the lower half of the range fades away"),
+    {ABOUT("camera", "DEVICE", NULL, 
+     "show the map over a webcam, a named pipe or a stream; or none. record keeps its video beside the "
+     "take. It and map pass over this in option files"),
+     VIEW | WATCH | MAP | RECORD, &as_text, AT(camera), .is_path = true, .not_from_files = MAP | RECORD},
+    {ABOUT("opacity", "SHARE", "0.6", "of the map over that picture; the lower half of the range fades away"),
      PICTURING, &as_number, AT(opacity), FOLLOWS_BY_DRAWING, .least = 0, .most = 1},
     {ABOUT("background-start", "S", NULL, "the time in that video at which the input begins; may be negative [0]"),
      PICTURING, &as_number, AT(background_start_s), FOLLOWS_BY_DRAWING, .least = -1e6, .most = 1e6},
     {ABOUT("camera-fov", "DEG", NULL, "the picture's horizontal angle [as --fov]"),
-     PICTURING, &as_number, AT(camera_fov_deg), FOLLOWS_BY_DRAWING, .least = 1, .most = 179},
+     PICTURING | RECORD, &as_number, AT(camera_fov_deg), FOLLOWS_BY_DRAWING, .least = 1, .most = 179},
     {ABOUT("camera-offset", "X,Y", "0,0", "of the camera from the origin, in metres"),
-     PICTURING, &as_numbers, AT(camera_offset_m), FOLLOWS_BY_DRAWING},
+     PICTURING | RECORD, &as_numbers, AT(camera_offset_m), FOLLOWS_BY_DRAWING},
     {ABOUT("camera-turn", "YAW,PITCH,ROLL", "0,0,0", "in degrees: to the right, up, and from x towards y"),
-     PICTURING, &as_numbers, AT(camera_turn_deg), FOLLOWS_BY_DRAWING},
+     PICTURING | RECORD, &as_numbers, AT(camera_turn_deg), FOLLOWS_BY_DRAWING},
     {ABOUT("camera-mirror", NULL, NULL, "the picture is mirrored"),
-     PICTURING, &as_switch, AT(is_camera_mirrored), FOLLOWS_BY_DRAWING},
+     PICTURING | RECORD, &as_switch, AT(is_camera_mirrored), FOLLOWS_BY_DRAWING},
 
     {ABOUT(NULL, NULL, NULL, "Scene")},
     {ABOUT_EACH("source", "SPEC",
@@ -324,6 +349,7 @@ static void reset_field(settings *to, const settings *from, const setting_row *r
     else
         memcpy((char *)to + row->offset, (const char *)from + row->offset, row->size);
     to->is_given[row - setting_table] = to->is_typed[row - setting_table] = false;
+    to->is_from_file[row - setting_table] = false;
 }
 
 void table_reset(settings *set, const setting_row *row)
@@ -342,6 +368,8 @@ void table_restrict(settings *set, command_id command)
             reset_field(set, &blank, row);
         else if (row->not_from_files & command && row->kind == &as_region)
             remove_areas(&set->areas, false, true);
+        else if (row->not_from_files & command && set->is_from_file[row - setting_table])
+            reset_field(set, &blank, row);
     set->commands = command;
     text_choice(COMMAND_NAMES, __builtin_ctz(command), set->command_name);
 }
@@ -369,10 +397,10 @@ bool table_is_same(const settings *one, const settings *other, const setting_row
     }
 }
 
-bool table_is_given(const settings *set, size_t offset)
+bool table_has_flag(const bool flags[MAX_ROWS], size_t offset)
 {
     for (int i = 0; i < n_setting_rows; i++)
-        if (set->is_given[i] && setting_table[i].offset == offset)
+        if (flags[i] && setting_table[i].offset == offset)
             return true;
     return false;
 }

@@ -22,7 +22,8 @@ const char *table_write(const settings *set, const setting_row *row, int index, 
 bool table_is_same(const settings *one, const settings *other, const setting_row *row);
 
 /* Whether the user gave the setting that fills a field, even with its default value. */
-#define IS_GIVEN(set, field) table_is_given(set, offsetof(settings, field))
-bool table_is_given(const settings *set, size_t offset);
+#define IS_GIVEN(set, field) table_has_flag((set)->is_given, offsetof(settings, field))
+#define IS_FROM_FILE(set, field) table_has_flag((set)->is_from_file, offsetof(settings, field))
+bool table_has_flag(const bool flags[MAX_ROWS], size_t offset);
 
 #endif

@@ -100,7 +100,7 @@ static void check_air(complaints *list)
 static void check_input(complaints *list, const sound_facts *facts)
 {
     if (!facts) {
-        complain(list, "rate|raw|start|duration|block|window|overlap", "on matrices");
+        complain(list, "rate|raw|start|duration|block|window|overlap|echoes", "on matrices");
         return;
     }
     char why[64];

@@ -1,5 +1,6 @@
 #include "src/toolkit/settings/values.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -397,22 +398,36 @@ static bool read_background(const setting_row *row, const char *text, settings *
     return read_text(row, text, to);
 }
 
-static bool read_title(const setting_row *row, const char *text, settings *to)
+static bool read_line(const setting_row *row, const char *text, settings *to)
 {
-    (void)row;
-    to->title = text;
-    return strlen(text) <= MAX_TITLE_BYTES && !strpbrk(text, "\r\n");
+    *(const char **)find_field(row, to) = text;
+    return (double)strlen(text) <= row->most && !strpbrk(text, "\r\n");
 }
 
-static bool read_contours(const setting_row *row, const char *text, settings *to)
+/* In powers of 1000, so that it holds for those who mean 1024 too. */
+static bool read_bytes(const setting_row *row, const char *text, settings *to)
 {
-    to->contour_step_db = 0;
+    static const char prefixes[] = "kmgt";
+    double *value = find_field(row, to);
+    char *rest;
+    *value = strtod(text, &rest);
+    rest += strspn(rest, " ");
+    const char *prefix = *rest ? strchr(prefixes, tolower((unsigned char)*rest)) : NULL;
+    if (prefix)
+        *value *= pow(1000, (double)(1 + prefix - prefixes));
+    rest += prefix != NULL;
+    return (!*rest || text_find_choice("b|ib", rest) >= 0) && is_within(row, *value);
+}
+
+static bool read_number_or_off(const setting_row *row, const char *text, settings *to)
+{
+    *(double *)find_field(row, to) = 0;
     return text_find_choice("none|0", text) >= 0 || read_number(row, text, to);
 }
 
-static const char *write_contours(const value_writing *job)
+static const char *write_number_or_off(const value_writing *job)
 {
-    return job->from->contour_step_db > 0 ? write_numbers(job) : "none";
+    return *(const double *)job->field > 0 ? write_numbers(job) : "none";
 }
 
 static bool read_area(const setting_row *row, const char *text, settings *to)
@@ -457,7 +472,8 @@ const value_kind as_exact = {read_exact, write_exact};
 const value_kind as_source = {read_source, write_list, .borrows_text = true};
 const value_kind as_raw = {read_raw, write_raw};
 const value_kind as_background = {read_background, write_text, .borrows_text = true};
-const value_kind as_title = {read_title, write_text, .borrows_text = true};
-const value_kind as_contours = {read_contours, write_contours};
+const value_kind as_line = {read_line, write_text, .borrows_text = true};
+const value_kind as_bytes = {read_bytes, write_numbers};
+const value_kind as_number_or_off = {read_number_or_off, write_number_or_off};
 const value_kind as_region = {read_area, write_area, .borrows_text = true};
 const value_kind as_point = {read_area, write_area, .borrows_text = true};

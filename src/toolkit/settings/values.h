@@ -46,12 +46,14 @@ struct setting_row {
 /* A choice is stored as its place in the form, and `numbers` fill an array of doubles. */
 extern const value_kind as_switch, as_text, as_choice, as_integer, as_number, as_numbers,
     as_frequency, as_whole_number, as_channels;
-/* "none" gives NaN. */
-extern const value_kind as_number_or_none;
+/* "none" gives NaN, and 0. */
+extern const value_kind as_number_or_none, as_number_or_off;
+/* Text of up to `most` bytes, which may be empty; and a size such as 2G. */
+extern const value_kind as_line, as_bytes;
 
 /* Each of these serves one setting. */
 extern const value_kind as_output, as_band, as_size, as_fov, as_plane, as_corners, as_volume,
     as_points, as_distance, as_speed, as_aim, as_exact, as_source, as_raw, as_background, as_region,
-    as_point, as_title, as_contours;
+    as_point;
 
 #endif
