@@ -252,6 +252,8 @@ static bool finish(controller *c, bc_error *error)
     saving_finish_takes(c, true);
     if (c->board.is_on[CONTROL_NOTE])
         saving_toggle_note(c);
+    /* A file's size does not depend on the window's. */
+    c->board.width = c->board.height = 0;
     if (!session_save_outputs(job->session, error))
         return false;
     if (c->time.failure.code)

@@ -9,6 +9,7 @@ Seen from behind the array, x is right, y is up and z is ahead, in metres.
 """
 
 from beamcam._commands import check, listen, map, read_array, simulate, spectrum, track
+from beamcam._hunting import Event, report, watch
 from beamcam._imager import Imager
 from beamcam._library import VERSION as __version__
 from beamcam._library import Error, SettingError
@@ -20,6 +21,7 @@ from beamcam._settings import Setting, settings
 __all__ = [
     "Check",
     "Error",
+    "Event",
     "Imager",
     "Map",
     "Notice",
@@ -35,8 +37,10 @@ __all__ = [
     "listen",
     "map",
     "read_array",
+    "report",
     "settings",
     "simulate",
     "spectrum",
     "track",
+    "watch",
 ]

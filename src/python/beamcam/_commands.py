@@ -6,8 +6,8 @@ files, and `progress` is True, False, or a function of the task and the share th
 
 from __future__ import annotations
 
-from collections.abc import Generator
-from typing import Any
+from collections.abc import Callable, Generator
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,6 +19,8 @@ from beamcam._monitor import Progress
 from beamcam._notices import read_notices
 from beamcam._results import Check, Sound, Spectrum, make_sound
 from beamcam._session import FileName, Input, Session
+
+Item = TypeVar("Item")
 
 
 def start(
@@ -52,7 +54,7 @@ def map(
     The sound is a file, a list of files whose channels are joined, or samples of the shape
     (frames, channels) with `rate`. In its place, `csm` takes cross-spectral matrices of the shape
     (F, M, M), with `frequencies`. `array` is a preset, a file, or positions of the shape (M, 3).
-    `points` and `travel_times` take numbers too, in place of their files.
+    `points`, `travel_times` and `subtract` take numbers too, in place of their files.
     """
     session = start("map", sound, csm, progress, keywords)
     result = session.call(lib.bc_session_map)
@@ -89,20 +91,22 @@ def track(
     """A Map for each frame of a running average. The sound may be live, such as "alsa:auto"."""
     session = start("track", sound, None, progress, keywords)
     session.call(lib.bc_session_track)
+    return follow(session, lib.bc_track_next, lambda frame, _: Map(frame, Files(session), None))
+
+
+def follow(
+    session: Session, next_result: Any, read: Callable[[Any, Session], Item]
+) -> Generator[Item, None, None]:
     session.display.spans_calls = True
-    return follow(session)
-
-
-def follow(session: Session) -> Generator[Map, None, None]:
     try:
         while True:
             with session.lock:
                 session.frame += 1
-                result = session.call(lib.bc_track_next)
+                result = session.call(next_result)
                 if not result:
                     return
-                frame = Map(result, Files(session), None)
-            yield frame
+                item = read(result, session)
+            yield item
     finally:
         with session.lock:
             session.frame += 1

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Peak(NamedTuple):
-    """`id` stays with a moving source. `ghost_of` counts from 1. Each is 0 where there is none.
+    """`id` stays with a moving source. `ghost_of` and `echo_of` count from 1. 0 is none.
 
     `slice` is that of a volume. Among `points`, `index` is the point's own.
     """
@@ -34,6 +34,7 @@ class Peak(NamedTuple):
     id: int
     ghost_of: int
     slice: int
+    echo_of: int
 
     @property
     def index(self) -> int:  # type: ignore[override]
@@ -47,7 +48,7 @@ class Region(NamedTuple):
 
 def read_peak(p: Any) -> Peak:
     place = p.x_m, p.y_m, p.z_m, p.azimuth_deg, p.elevation_deg, p.col, p.row
-    return Peak(p.level_db, *place, p.edge, p.id, p.ghost_of, p.slice)
+    return Peak(p.level_db, *place, p.edge, p.id, p.ghost_of, p.slice, p.echo_of)
 
 
 def find_shape(info: Any) -> tuple[int, ...]:

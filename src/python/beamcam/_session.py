@@ -99,6 +99,9 @@ class Session:
             if keyword in ("points", "travel_times") and is_sequence(value):
                 keywords[keyword] = self.make_path(keyword + ".npy")
                 np.save(keywords[keyword], to_array(value, keyword))
+            elif keyword == "subtract" and is_sequence(value):
+                keywords[keyword] = self.make_path("subtract.npy")
+                np.save(keywords[keyword], to_array(value, keyword, "biufc"))
             elif row.form == "FILE" and not row.repeats and is_sequence(value):
                 keywords[keyword] = self.write_table(keyword, value)
         for keyword, value in keywords.items():

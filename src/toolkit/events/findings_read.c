@@ -256,7 +256,7 @@ static plot read_spectrum(const json_t *from, finding_figures *room)
     }
     snprintf(room->unit, sizeof room->unit, "%s", get_text(from, "unit"));
     room->curves[0] = (plot_curve){"the source", spectrum->source_db};
-    room->curves[1] = (plot_curve){"all the sound", spectrum->microphones_db};
+    room->curves[1] = (plot_curve){"at the array", spectrum->microphones_db};
     return (plot){.level_name = room->unit,
                   .n_rows = n_rows,
                   .frequencies_hz = spectrum->frequencies_hz,

@@ -17,6 +17,7 @@ typedef struct {
     int64_t n_heard; /* frames */
     bool has_map;    /* of the settings as they are now */
     char period[64];
+    finding_spectrum spectrum; /* it outlives the imager */
     float samples[SOUND_CHUNK_SAMPLES];
 } pushed_job;
 
@@ -112,11 +113,10 @@ static bool describe_finding(void *state, char **text, bc_error *error)
 {
     pushed_job *self = state;
     imaging *job = self->job;
-    finding_spectrum spectrum;
-    if (!finding_measure(&spectrum, job, error))
+    if (job->map.imager && !finding_measure(&self->spectrum, job, error))
         return false;
     const picture content = mapping_describe(&job->map, job->set, job->title, self->period);
-    const finding_facts facts = {&content, &spectrum, job->map.result.time_s, NAN, true};
+    const finding_facts facts = {&content, &self->spectrum, job->map.result.time_s, NAN, true};
     *text = finding_write(job, &facts, error);
     return *text != NULL;
 }
@@ -251,7 +251,8 @@ bool bc_session_finish(bc_session *session, bc_error *error)
     pushed_job *self = find_running(session, error);
     if (!self)
         return false;
-    const bool is_kept = !self->has_map || mapping_keep(&self->job->map, error);
+    const bool is_kept = !self->has_map || (mapping_keep(&self->job->map, error) &&
+ finding_measure(&self->spectrum, self->job, error));
     self->has_map &= is_kept;
     imaging_release(self->job);
     session->has_job_ended = true;

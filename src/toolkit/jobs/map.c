@@ -102,10 +102,10 @@ static bool run(void *state, bc_session *session, bc_error *error)
         return false;
     if (!mapping_keep(&job->map, error) || !measure_regions(self, &wanted, error))
         return false;
-    if (set->csm_output && !save_matrices(job, error))
-        return false;
     self->clock_s = finding_find_clock(job);
     if (!finding_measure(&self->spectrum, job, error))
+        return false;
+    if (set->csm_output && !save_matrices(job, error))
         return false;
     if (set->camera) {
         mapping_warn(&job->map, &self->behind.warning);

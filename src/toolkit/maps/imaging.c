@@ -48,7 +48,7 @@ static bool open_input(imaging *job, bc_error *error)
 static bool check_background(const settings *set, bc_error *error)
 {
     if (settings_names_file(set->background) && sound_is_file(set->background))
-        return FAIL(error, BC_ERROR_SETTING,
+        return FAIL(error, BC_ERROR_INPUT,
                     "--background is a photo or a video, and %s holds sound; to take that sound "
                     "away, give it to --subtract",
                     set->background);
@@ -97,8 +97,8 @@ bool imaging_open(imaging *job, bc_session *session, bc_error *error)
     job->session = session;
     job->set = &session->used;
     job->map.info.size = sizeof job->map.info;
-    if (!check_background(job->set, error) ||
-        !focusing_read_points(&job->tables, job->set, error) || !open_input(job, error))
+    if (!focusing_read_points(&job->tables, job->set, error) || !open_input(job, error) ||
+        !check_background(job->set, error))
         return false;
     snprintf(job->title, sizeof job->title, "%s",
              sound_is_card(job->name) ? job->name : basename(job->name));

@@ -419,6 +419,14 @@ static bool read_bytes(const setting_row *row, const char *text, settings *to)
     return (!*rest || text_find_choice("b|ib", rest) >= 0) && is_within(row, *value);
 }
 
+static const char *write_bytes(const value_writing *job)
+{
+    const double value = *(const double *)job->field;
+    snprintf(job->room, VALUE_TEXT_SIZE, "%.15g%c", value / (value < 1e9 ? 1e6 : 1e9),
+             value < 1e9 ? 'M' : 'G');
+    return job->room;
+}
+
 static bool read_number_or_off(const setting_row *row, const char *text, settings *to)
 {
     *(double *)find_field(row, to) = 0;
@@ -473,7 +481,7 @@ const value_kind as_source = {read_source, write_list, .borrows_text = true};
 const value_kind as_raw = {read_raw, write_raw};
 const value_kind as_background = {read_background, write_text, .borrows_text = true};
 const value_kind as_line = {read_line, write_text, .borrows_text = true};
-const value_kind as_bytes = {read_bytes, write_numbers};
+const value_kind as_bytes = {read_bytes, write_bytes};
 const value_kind as_number_or_off = {read_number_or_off, write_number_or_off};
 const value_kind as_region = {read_area, write_area, .borrows_text = true};
 const value_kind as_point = {read_area, write_area, .borrows_text = true};
