@@ -2,8 +2,8 @@
 
 usage: compare.py BEAMCAM [PART...]
 The parts are own, commands, large, acoular, volume, cmf, command, python, example, methods, long,
-limits, torch, scaling, window and stall; and endurance, which takes ten minutes and runs only when
-named.
+watch, limits, torch, scaling, window and stall; and endurance, which takes ten minutes and runs
+only when named.
 """
 
 import importlib.util
@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import Any
 
 from commands import show_commands, show_large
+from hunting import show_watch
 from limits import show_limits
 from live import show_endurance, show_stall, show_window
 from package import show_example, show_overhead
@@ -207,6 +208,7 @@ PARTS: dict[str, Callable[[str], None]] = {
     "example": show_example,
     "methods": show_methods,
     "long": show_long,
+    "watch": show_watch,
     "limits": show_limits,
     "torch": show_torch,
     "scaling": show_scaling,

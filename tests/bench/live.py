@@ -62,8 +62,8 @@ def find_probes(screen: mmap.mmap, environment: dict[str, str]) -> list[int]:
     lines = subprocess.check_output([*search, "getwindowgeometry", "--shell"], env=environment)
     window = dict(line.split("=") for line in lines.decode().split())
     header = struct.unpack(">25I", screen[:100])
-    row = header[0] + 12 * header[19] + header[12] * (int(window["Y"]) + 104 + 240)
-    return [row + 4 * (int(window["X"]) + 84 + round(319.5 + 553.4 * x)) for x in SOURCES_X_M]
+    row = header[0] + 12 * header[19] + header[12] * (int(window["Y"]) + 24 + 240)
+    return [row + 4 * (int(window["X"]) + 46 + round(319.5 + 553.4 * x)) for x in SOURCES_X_M]
 
 
 def watch_clicks(beamcam: str, folder: str, name: str, n_mics: int) -> tuple[list[float], str]:

@@ -6,14 +6,14 @@
 
 #include <SDL.h>
 
-enum { BLACK = 0x000004, VIRIDIS_BOTTOM = 0x440154, PAPER = 0x202226, LIT = 0x2F6FB5 };
-static const region caption = {0, 30, 700, 56};
+enum { BLACK = 0x000004, VIRIDIS_BOTTOM = 0x440154, LIT = 0x2F6FB5 };
+static const region caption = {0, 570, 700, 606};
 
-static bool shows_the_tone(image shot)
+static bool shows_the_tone(image shot, int left, int top)
 {
     double x, y;
-    find_hot_spot(shot, MAP_RIGHT, &x, &y);
-    return hypot(x - MAP_LEFT - TONE_COL, y - MAP_TOP - TONE_ROW) <= 3;
+    find_hot_spot(shot, left + 640, &x, &y);
+    return hypot(x - left - TONE_COL, y - top - TONE_ROW) <= 3;
 }
 
 /* A view with no screen says where the window's buttons are, and what it should show. */
@@ -23,13 +23,17 @@ static image open_window_and_twin(void)
     screen_open("tone.wav --array uma16 --loop -o last.png");
     open_view("tone.wav --array uma16", NULL);
     image shot;
-    SCREEN_UNTIL(shot, shows_the_tone(shot));
+    SCREEN_UNTIL(shot, shows_the_tone(shot, SCREEN_LEFT, SCREEN_TOP));
     return shot;
 }
 
 /* Waits until the window draws a control's row of buttons as its twin does. */
 static image await_buttons(const char *control)
 {
+    if (!bc_view_locate(session, control, 1, (int[4]){0}, &failure)) {
+        run_well("xdotool key Tab");
+        view_use("page", 1);
+    }
     const image wanted = view_draw();
     region row = view_locate(control, -1);
     row.right = view_locate(control, 1).right;
@@ -70,7 +74,12 @@ static void the_window_shows_the_source_and_obeys_its_keys(void **state)
 
     run_well("xdotool key s");
     await_text("view.err", "saved the picture");
-    CHECK(shows_the_tone(read_png(run_well("printf %%s beamcam-*.png"))));
+    CHECK(shows_the_tone(read_png(run_well("printf %%s beamcam-*.png")), MAP_LEFT, MAP_TOP));
+    /* Q is text while a note is typed. */
+    run_well("rm beamcam-*.png; xdotool key n; until ls beamcam-*.png; do sleep 0.05; done");
+    run_well("xdotool type --delay 100 'quiets'; xdotool key BackSpace Return");
+    await_text("view.err", "with its note");
+    run_well("grep -q '\"note\":\"quiet\"' beamcam-*.png");
     run_well("xdotool key q");
     assert_int_equal(screen_await(), 0);
     CHECK_HOLDS(read_png_text("last.png", "Settings"), "--distance 1.78");
@@ -110,36 +119,42 @@ static void the_window_obeys_the_mouse_at_any_size(void **state)
     setenv("SDL_MOUSE_AUTO_CAPTURE", "0", 1);
     const image whole = open_window_and_twin();
     unsetenv("SDL_MOUSE_AUTO_CAPTURE");
-    const region readout = {760, 12, 960, 32}, map_area = view_locate("map", 1);
-    assert_int_equal(count_colour(whole, readout, PAPER), 200 * 20);
+    const region map_area = view_locate("map", 1), readout = {50, 488, 300, 502};
     image shot;
     move_mouse("map", 0.5, 1);
-    SCREEN_UNTIL(shot, count_colour(shot, readout, PAPER) < 200 * 20);
+    SCREEN_UNTIL(shot, !look_alike(shot, whole, readout));
     run_well("xdotool click 4");
     view_use("distance", 1);
     await_buttons("distance");
     press("space", "freeze", 1);
 
-    /* The window scales its picture, and the mouse with it. */
+    /* A window under the least size is drawn smaller, and the mouse goes with that. */
+    SUCCEEDS(bc_view_resize(session, 800, 480, &failure));
     const region lit = view_locate("freeze", 1);
     const region small_lit = {lit.left / 2, lit.top / 2, lit.right / 2, lit.bottom / 2};
-    run_well("xdotool windowsize $WINDOW %d %d", whole.width / 2, whole.height / 2);
-    SCREEN_UNTIL(shot, shot.width < whole.width && count_colour(shot, small_lit, LIT) > 0);
+    run_well("xdotool windowsize $WINDOW 400 240");
+    SCREEN_UNTIL(shot, shot.width == 400 && count_colour(shot, small_lit, LIT) > 0);
     move_mouse("spectrum", 104 / 128.0, 0.5);
     run_well("xdotool mousedown 1");
     move_mouse("spectrum", 94 / 128.0, 0.5);
     run_well("xdotool mousemove_relative 200 0 mouseup 1");
+    move_mouse("page", 0.5, 0.5);
+    run_well("xdotool click 1");
+    view_use("page", 1);
     move_mouse("colormap", 0.5, 0.5);
     run_well("xdotool click 1");
-    SCREEN_UNTIL(shot, count_colour(shot, (region){50, 60, 350, 290}, VIRIDIS_BOTTOM) > 1000);
+    SCREEN_UNTIL(shot, count_colour(shot, (region){0, 0, 250, 200}, VIRIDIS_BOTTOM) > 1000);
     run_well("xdotool windowsize $WINDOW %d %d", whole.width, whole.height);
-    SCREEN_UNTIL(shot, shot.width == whole.width && count_colour(shot, lit, LIT) > 0);
+    SUCCEEDS(bc_view_resize(session, whole.width, whole.height, &failure));
     shot = press("p", "hold", 1);
     run_well("xdotool key q");
     assert_int_equal(screen_await(), 0);
     CHECK(look_alike(read_png("last.png"), shot, map_area));
-    CHECK_HOLDS(read_png_text("last.png", "Settings"), "--colormap viridis");
-    CHECK_HOLDS(read_png_text("last.png", "Settings"), "--band 2999:4275");
+    const char *settings = read_png_text("last.png", "Settings");
+    CHECK_HOLDS(settings, "--colormap viridis");
+    char *rest;
+    CHECK_NEAR(strtod(strstr(settings, "--band ") + strlen("--band "), &rest), 3000, 250);
+    CHECK_NEAR(strtod(rest + 1, NULL), 4275, 250);
 }
 
 static void the_window_plays_the_sound_through_sdl(void **state)

@@ -8,7 +8,7 @@
 #include <signal.h>
 
 enum { GREEN = 0x00FF00 };
-static const region map_area = {MAP_LEFT, MAP_TOP, MAP_RIGHT, MAP_TOP + 480};
+static const region map_area = {SCREEN_LEFT, SCREEN_TOP, SCREEN_RIGHT, SCREEN_TOP + 480};
 
 static void draw_photo(const char *name, const char *more)
 {
@@ -22,7 +22,7 @@ static double measure_miss(image shot, double col, double row)
 {
     double x, y;
     find_colour(shot, map_area, GREEN, &x, &y);
-    return hypot(x - MAP_LEFT - col, y - MAP_TOP - row);
+    return hypot(x - SCREEN_LEFT - col, y - SCREEN_TOP - row);
 }
 
 static void a_lined_up_overlay_is_the_same_after_a_restart(void **state)
@@ -90,8 +90,8 @@ static void a_video_follows_the_sound_and_a_lost_camera_is_named(void **state)
     kill(viewing, SIGTERM);
     assert_int_equal(await(viewing), 0);
     CHECK(count_colour(read_png("last.png"), map_area, GREEN) > 0);
-    CHECK_HOLDS(run("%s --background take.wav --duration 0.1", view).err,
-                "no picture from take.wav: ffmpeg stopped");
+    CHECK_HOLDS(run("echo text >text.txt; %s --background text.txt --duration 0.1", view).err,
+                "no picture from text.txt: ffmpeg stopped");
     CHECK_HOLDS(run("env PATH=/nowhere /usr/bin/%s --background film.nut --duration 0.1", view).err,
                 "apt install ffmpeg");
     run_well("%s --camera nowhere --camera none --duration 0.1", view);

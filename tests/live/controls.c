@@ -1,6 +1,8 @@
 /* Each control of the live instrument, through the controller with no screen. The input is a file,
  * and the tests say how much time goes by, so nothing here waits. */
 #include "tests/groups.h"
+#include "tests/support/field.h"
+#include "tests/support/mixing.h"
 #include "tests/support/session.h"
 #include "tests/support/waves.h"
 
@@ -329,6 +331,125 @@ static void try_quit(void)
     FAILS(bc_view_step(session, 0, &failure), BC_ERROR_SETTING, "bc_session_view");
 }
 
+static void try_new(void)
+{
+    open_view(TWO "--size 64x48", NULL);
+    CHECK(view_play(1)->map->peaks[0]);
+    CHECK(!view_use("new", 1)->map->peaks[0] && bc_view_is_on(session, "new"));
+    view_use("new", 1);
+    assert_string_equal(get_setting("new"), "2");
+    view_use("new", -1);
+    CHECK(view_use("new", -1)->map->peaks[0]);
+    assert_string_equal(get_setting("new"), "none");
+}
+
+static void try_learn(void)
+{
+    enum { BADGE = 0x7FD8FF };
+    const sound_file sound = make_rattle(2, NULL, 0);
+    mix_in(sound,
+           simulate("--array uma16 --rate 16k --source 0.6,0.4,2,level=62 --duration 1 --seed 2"),
+           1);
+    field_write("starts.wav", sound);
+    open_view("starts.wav " RATTLE_RIG, NULL);
+    CHECK_HOLDS(view_use("learn", 1)->message, "needs 0.5 s");
+    view_play(0.9);
+    CHECK(count_in("map", BADGE) == 0 && !view_use("learn", 1)->map->peaks[0]);
+    CHECK(count_in("map", BADGE) > 0 && bc_view_is_on(session, "learn"));
+    view_use("band", -1);
+    CHECK_NEAR(view_play(0.8)->map->peaks[0]->x_m, 0.6, 0.2);
+}
+
+static void try_forget(void)
+{
+    open_view(TWO "--size 64x48 --subtract two.wav", NULL);
+    CHECK(!view_play(0.5)->map->peaks[0]);
+    CHECK(has_peak_at(view_use("forget", 1)->map, 0.6, 0.4));
+    assert_string_equal(get_setting("subtract"), "");
+    CHECK_HOLDS(view_use("forget", 1)->message, "No baseline");
+}
+
+static void try_note(void)
+{
+    open_view(TWO "--size 64x48 --note 'Pum", NULL);
+    run_well("rm -f beamcam-*.png");
+    view_use("note", 1);
+    SUCCEEDS(bc_view_type(session, "p ü\b\"7\"", &failure));
+    view_use("note", 1);
+    const char *path = run_well("printf %%s beamcam-*.png");
+    CHECK_HOLDS(read_png_text(path, "Finding"), "\"note\":\"'Pump \\\"7\\\"\"");
+    CHECK_HOLDS(read_png_text(path, "Settings"), "--size 64x48");
+    run_well("rm beamcam-*.png");
+    view_use("note", 1);
+    for (int i = 0; i < 400; i++)
+        SUCCEEDS(bc_view_type(session, "€", &failure));
+    view_click("back", 0.5, 0.5);
+    CHECK_HOLDS(read_png_text(run_well("printf %%s beamcam-*.png"), "Finding"),
+                "\"note\":\"'Pum\"");
+    run_well("rm beamcam-*.png");
+}
+
+static void try_region_scale(void)
+{
+    open_view(TWO "--band 2k:6k --method functional", NULL);
+    view_play(0.3);
+    const int n_dark = count_in("map", BLACK);
+    CHECK_HOLDS(view_use("region-scale", 1)->message, "Drag a region");
+    view_point(BC_POINTER_PRESS, "map", 0.2, 0.6);
+    const bc_map *found = view_point(BC_POINTER_RELEASE, "map", 0.35, 0.75)->map;
+    CHECK(found->peaks[1] && count_in("map", BLACK) < n_dark);
+    CHECK_NEAR(found->peaks[1]->x_m, -0.5, 0.05);
+    CHECK(!view_use("region-scale", 1)->map->peaks[1]);
+}
+
+static void try_event(void)
+{
+    enum { MARK = 0xFFD23F };
+    field_write("rattle.wav", make_rattle(3, (const double[]){1, 2}, 2));
+    open_view("rattle.wav " RATTLE_RIG, NULL);
+    CHECK(count_in("time-bar", MARK) > 0);
+    CHECK_NEAR(view_use("event", 1)->map->time_s, 1.064, 0.01);
+    CHECK_NEAR(view_use("event", 1)->map->time_s, 2.064, 0.01);
+    CHECK_HOLDS(view_use("event", 1)->message, "No later event");
+    CHECK_NEAR(view_use("event", -1)->map->time_s, 1.064, 0.01);
+}
+
+static bool is_shown(const char *name)
+{
+    return bc_view_locate(session, name, 1, (int[4]){0}, &failure);
+}
+
+static void try_page(void)
+{
+    open_view(TWO "--size 64x48", NULL);
+    CHECK(is_shown("snapshot") && !is_shown("help"));
+    view_use("page", 1);
+    CHECK(!is_shown("snapshot") && is_shown("help"));
+    view_click("page", 0.5, 0.5);
+    CHECK(is_shown("snapshot"));
+}
+
+static void try_hide_panels(void)
+{
+    open_view(TWO "--size 64x48", NULL);
+    const region before = view_locate("map", 1);
+    view_use("hide-panels", 1);
+    CHECK(!is_shown("spectrum") && view_locate("map", 1).bottom > before.bottom);
+    view_click("hide-panels", 0.5, 0.5);
+    CHECK(is_shown("spectrum"));
+}
+
+static void try_warnings(void)
+{
+    enum { ALARM = 0xFFB050 };
+    open_view(TWO "--size 64x48 --band 12k:20k", NULL);
+    CHECK(count_in("warnings", ALARM) > 0 && count_in("map", ALARM) == 0);
+    view_click("warnings", 0.5, 0.5);
+    CHECK(count_in("map", ALARM) > 0);
+    view_click("map", 0.5, 0.5);
+    CHECK(!bc_view_is_on(session, "warnings"));
+}
+
 static const struct {
     const char *name;
     void (*run)(void);
@@ -356,6 +477,15 @@ static const struct {
     {"region", try_region},
     {"back", try_back},
     {"quit", try_quit},
+    {"new", try_new},
+    {"learn", try_learn},
+    {"forget", try_forget},
+    {"note", try_note},
+    {"region-scale", try_region_scale},
+    {"event", try_event},
+    {"page", try_page},
+    {"hide-panels", try_hide_panels},
+    {"warnings", try_warnings},
 };
 
 static void try_control(void **state)

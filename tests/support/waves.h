@@ -19,5 +19,7 @@ double measure_tone(const float *samples, int count, double tone_hz);
 
 /* Where a picture's map begins and, at the default size, ends. */
 enum { MAP_LEFT = 84, MAP_TOP = 104, MAP_RIGHT = MAP_LEFT + 640 };
+/* The same in the window, at its default size. */
+enum { SCREEN_LEFT = 46, SCREEN_TOP = 24, SCREEN_RIGHT = SCREEN_LEFT + 640 };
 
 #endif

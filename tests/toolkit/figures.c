@@ -365,7 +365,8 @@ static void an_outline_is_drawn_where_it_lies(void **state)
                      640);
     CHECK(look_alike(far, plain, (region){0, 0, LEFT, plain.height}));
     run_well("SDL_VIDEODRIVER=dummy beamcam view " PLANE "--outline box.csv -o view.png");
-    assert_int_equal(colour_at(read_png("view.png"), find_x(0), find_y(-1)), WHITE);
+    assert_int_equal(colour_at(read_png("view.png"), find_x(0) - LEFT + 46, find_y(-1) - TOP + 24),
+                     WHITE);
 
     write_text("mm.csv", "-100,-100\n100,-100\n100,100\n-100,100\n-100,-100\n");
     CHECK_HOLDS(map(PLANE "--outline mm.csv").warnings, "x_mm,y_mm");

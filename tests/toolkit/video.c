@@ -148,8 +148,8 @@ static void a_background_keeps_its_time_and_any_name(void **state)
     CHECK_REFUSED(
         1, scratch_text("beamcam map burst.wav " RIG " --background %s --background-start 5", odd),
         "ends before 5 s");
-    CHECK_REFUSED(1, "beamcam map burst.wav " RIG " --background burst.wav",
-                  "no picture from burst.wav");
+    CHECK_REFUSED(1, "echo text >text.txt; beamcam map burst.wav " RIG " --background text.txt",
+                  "no picture from text.txt");
 }
 
 static void a_camera_gives_each_picture_once_and_in_its_true_shape(void **state)
