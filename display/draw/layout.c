@@ -158,6 +158,10 @@ static void place_panels(screen_layout *at, box room, int wanted_page)
                                     (room.width + 2) / at->n_pages - 2, TOUCH};
         for (int which = N_GROUPS - 1; which >= 0; which--)
             at->page_names[columns[which] / n_cols] = names[which];
+        /* The meters take little room, and do not name the page of the settings. */
+        if (columns[METERS] / n_cols == columns[STEPPERS] / n_cols &&
+            at->page_names[columns[METERS] / n_cols] == names[METERS])
+            at->page_names[columns[METERS] / n_cols] = names[STEPPERS];
         put_button(at, CONTROL_PAGE, at->tabs[(at->page + 1) % at->n_pages]);
         room.y += PITCH + GAP / 2;
         room.height -= PITCH + GAP / 2;
@@ -291,11 +295,11 @@ hit layout_find(const picture *content, const dashboard *board, int x, int y)
         found.kind = HIT_BAR;
     if (holds(at.meters, x, y))
         found.kind = HIT_METER, found.index = (x - at.meters.x) * board->n_meters / at.meters.width;
-    for (control_id id = 0; id < N_CONTROLS; id++) {
-        const bool is_up = holds(at.buttons[id][1], x, y);
-        if (is_up || holds(at.buttons[id][0], x, y))
-            found.kind = HIT_CONTROL, found.control = id, found.direction = is_up ? 1 : -1;
-    }
+    /* With no early exit, gcc 12 makes vectors of this loop and gets the direction wrong. */
+    for (control_id id = 0; id < N_CONTROLS && found.kind != HIT_CONTROL; id++)
+        for (int side = 0; side < 2; side++)
+            if (holds(at.buttons[id][side], x, y))
+                found.kind = HIT_CONTROL, found.control = id, found.direction = 2 * side - 1;
     for (int index = 0; index < at.n_pages; index++)
         if (holds(at.tabs[index], x, y))
             found.kind = HIT_TAB, found.index = index;

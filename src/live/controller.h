@@ -33,6 +33,7 @@ typedef struct {
     tuner *band;   /* made when sound comes */
     tuner_spec tuned;
     double aim_m[3], envelope;
+    int64_t n_muted; /* samples still to come */
 } listening;
 
 typedef struct {

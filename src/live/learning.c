@@ -24,7 +24,7 @@ static steady_sound *hear_past(controller *c, int64_t first, int64_t end, bc_err
     const steady_use use = imaging_describe_use(&c->job);
     player *place = c->job.place;
     if (player_feed(place))
-        return steady_learn(&use, player_feed(place), first, end, error);
+        return steady_learn(&use, player_feed(place), &(frame_span){first, end}, 1, error);
     steady_sound *steady = player_seek(place, first, error)
                                ? steady_hear(&use, place, end, c->job.session, error)
                                : NULL;

@@ -7,6 +7,8 @@
 enum { STRETCH = 1024 };
 /* Loud sounds turn the gain down at once, and it comes back over this time. */
 static const double recovery_s = 2, loudness = 0.3, least_envelope = 1e-7;
+/* A loud sound outside the band clicks where the filter starts, which would turn the gain down. */
+static const double muted_s = 0.03;
 /* A band whose middle lies higher is moved down. */
 static const double highest_heard_hz = 15000;
 
@@ -83,8 +85,9 @@ static bool play_levelled(void *context, const float *samples, int64_t count, bc
         const size_t length = count - at < STRETCH ? count - at : STRETCH;
         float out[STRETCH];
         for (size_t i = 0; i < length; i++) {
-            ear->envelope = fmax(fabsf(samples[at + i]), fading * ear->envelope);
-            out[i] = (float)(loudness * samples[at + i] / (ear->envelope + least_envelope));
+            const float value = ear->n_muted-- > 0 ? 0 : samples[at + i];
+            ear->envelope = fmax(fabsf(value), fading * ear->envelope);
+            out[i] = (float)(loudness * value / (ear->envelope + least_envelope));
         }
         play(c, out, length, &(bc_error){0});
     }
@@ -100,6 +103,7 @@ static void follow_band(controller *c)
     bc_error error;
     ear->tuned = (tuner_spec){
         c->job.map.config.rate_hz, {band_hz[0], band_hz[1]}, is_above_hearing(c), play_levelled, c};
+    ear->n_muted = llround(muted_s * find_rate_hz(c));
     tuner_destroy(ear->band);
     ear->band = tuner_create(&ear->tuned, &error);
     if (!ear->band)

@@ -79,12 +79,16 @@ static const char *const commands[] = {
     "spectrum " TAKE "--region 0:0.5,-0.2:0.2 -o out/plot.png",
     "video " TAKE "--bare --max 0 -o out/film.mp4",
     "listen take.wav --array ring:4:0.1 --at 0,0 -o out/point.wav",
+    "listen take.wav --array ring:4:0.1 --at 0,0 --band 2k:3k --shift -o out/shifted.wav",
+    "map " TAKE "--subtract take.wav --echoes --method capon -o out/new.png",
+    "report \"$RECORDINGS/../tests/released/watch-v1\" -o out/report.pdf",
     "simulate --array ring:4:0.1 --source 0,0,1 --duration 0.05 -o out/scene.wav",
     "array \"$RECORDINGS/../tests/fuzz/samples/array.csv\" -o out/array.png",
     "calibrate visits.wav -o out/cal.txt",
     /* These make no file, or a take, which is meant to outlive a failure. */
     "track " TAKE "--distance auto --fps 20 --average 0.01 --duration 0.05",
     "check take.wav --array ring:4:0.1 --backend cpu --threads 1 --invert 2",
+    "watch " TAKE,
     "view " TAKE "--duration 0.02",
     "record take.wav --array ring:4:0.1 -o copy.wav",
 };

@@ -180,11 +180,11 @@ static void try_hold(void)
     view_use("hold", 1);
     CHECK(has_peak_at(view_play(1)->map, 0, 0));
     double x, y;
-    find_hot_spot(view_draw(), MAP_RIGHT, &x, &y);
-    CHECK_NEAR(hypot(x - MAP_LEFT - TONE_COL, y - MAP_TOP - TONE_ROW), 0, 5);
+    find_hot_spot(view_draw(), SCREEN_RIGHT, &x, &y);
+    CHECK_NEAR(hypot(x - SCREEN_LEFT - TONE_COL, y - SCREEN_TOP - TONE_ROW), 0, 5);
     view_use("hold", 1);
-    find_hot_spot(view_draw(), MAP_RIGHT, &x, &y);
-    CHECK_NEAR(x - MAP_LEFT, 319.5, 12);
+    find_hot_spot(view_draw(), SCREEN_RIGHT, &x, &y);
+    CHECK_NEAR(x - SCREEN_LEFT, 319.5, 12);
 }
 
 static void try_colormap(void)
@@ -236,7 +236,14 @@ static void try_snapshot(void)
     open_view(TWO "--range 6", NULL);
     CHECK_HOLDS(view_use("snapshot", 1)->message, "Saved the picture as beamcam-");
     const char *path = run_well("printf %%s beamcam-*.png");
-    CHECK(look_alike(read_png(path), view_draw(), map_above_message()));
+    const image saved = read_png(path), shown = view_draw();
+    /* The peak's label may lie elsewhere, so a row above it is compared. */
+    for (int col = 0; col < 640; col++)
+        CHECK(((saved.pixels[(MAP_TOP + 100) * saved.width + MAP_LEFT + col] ^
+                shown.pixels[(SCREEN_TOP + 100) * shown.width + SCREEN_LEFT + col]) &
+               0xFFFFFF) == 0);
+    CHECK(count_colour(saved, (region){MAP_LEFT, MAP_TOP + 100, MAP_RIGHT, MAP_TOP + 101}, BLACK) <
+          600);
     CHECK_HOLDS(read_png_text(path, "Settings"), "--range 6\n");
     view_use("snapshot", 1);
     assert_string_equal(run_well("ls beamcam-*.png | wc -l; rm beamcam-*.png"), "2\n");
@@ -288,7 +295,7 @@ static void try_help(void)
     open_view(TWO, NULL);
     const int n_dark = count_in("map", BLACK);
     view_use("help", 1);
-    CHECK(count_in("map", BLACK) < n_dark / 2);
+    CHECK(count_in("map", BLACK) < n_dark && count_in("map", 0xFFB050) > 0); /* the keys */
     view_use("help", 1);
     assert_int_equal(count_in("map", BLACK), n_dark);
 }
@@ -340,7 +347,7 @@ static void try_new(void)
     assert_string_equal(get_setting("new"), "2");
     view_use("new", -1);
     CHECK(view_use("new", -1)->map->peaks[0]);
-    assert_string_equal(get_setting("new"), "none");
+    assert_string_equal(get_setting("new"), "");
 }
 
 static void try_learn(void)
@@ -383,7 +390,7 @@ static void try_note(void)
     view_use("note", 1);
     for (int i = 0; i < 400; i++)
         SUCCEEDS(bc_view_type(session, "€", &failure));
-    view_click("back", 0.5, 0.5);
+    view_point(BC_POINTER_PRESS, "back", 0.5, 0.5);
     CHECK_HOLDS(read_png_text(run_well("printf %%s beamcam-*.png"), "Finding"),
                 "\"note\":\"'Pum\"");
     run_well("rm beamcam-*.png");
@@ -435,7 +442,7 @@ static void try_hide_panels(void)
     const region before = view_locate("map", 1);
     view_use("hide-panels", 1);
     CHECK(!is_shown("spectrum") && view_locate("map", 1).bottom > before.bottom);
-    view_click("hide-panels", 0.5, 0.5);
+    view_point(BC_POINTER_PRESS, "hide-panels", 0.5, 0.5);
     CHECK(is_shown("spectrum"));
 }
 

@@ -59,6 +59,8 @@ static void record_keeps_the_camera_and_the_others_find_it(void **state)
 
     run_well("cp take.wav moved.wav");
     CHECK_HOLDS(map("moved.wav --size 64x48").codes, "video-missing");
+    write_text("moved.camera.mkv", "");
+    CHECK_HOLDS(map("moved.wav --size 64x48").codes, "video-missing");
     /* An old rig file starts no camera, and the video of an earlier take is not this one's. */
     run_well("beamcam record " CARD "@rig.txt --duration 0.2 -o take.wav");
     assert_int_equal(name_left_colour("beamcam map take.wav @rig.txt " BARE), '-');

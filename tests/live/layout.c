@@ -113,7 +113,7 @@ static void a_files_spectrogram_is_there_at_once(void **state)
     long halves[2] = {0};
     for (int y = area.top; y < area.bottom; y++)
         for (int x = area.left; x < area.right; x++)
-            halves[2 * x >= area.left + area.right] += shot.pixels[y * shot.width + x] >> 16;
+            halves[2 * x >= area.left + area.right] += shot.pixels[y * shot.width + x] >> 8 & 0xFF;
     CHECK(halves[1] > halves[0] + halves[0] / 10);
 }
 

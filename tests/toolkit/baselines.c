@@ -104,6 +104,12 @@ static void matrices_serve_as_the_baseline(void **state)
         "bad.npy --array uma16 --gain 1 --exclude 3 --size 80x60 --frequencies 4000:6937.5";
     CHECK_NEAR(map("%s --subtract good.npy", given).peaks[0].level_db, wanted_db, 0.002);
     CHECK_REFUSED(1, scratch_text("beamcam map %s --subtract good.wav", given), "--save-csm");
+    CHECK_HOLDS(run("beamcam map bad.wav %s --band 2k:5k --subtract good.npy", options).err,
+                "% of the baseline");
+    CHECK(!strstr(run("beamcam map again.wav %s --subtract good.npy", options).err,
+                  "% of the baseline"));
+    run_well("beamcam simulate " SCENE "--source -0.5,0,2,level=70.8 --duration 3 -o louder.wav");
+    CHECK_HOLDS(run("beamcam map faint.wav " RIG "--subtract louder.wav").err, "% of the baseline");
     CHECK_REFUSED(1, "beamcam map bad.wav " RIG "--band 4k:5k --subtract good.npy", "48 matrices",
                   "--band");
 }

@@ -289,7 +289,8 @@ static void a_view_keeps_its_size_and_its_pointer_on_any_plane(void **state)
     const image after = view_draw();
     CHECK(after.width == before.width && after.height == before.height);
     const region place = view_locate("map", 1);
-    CHECK(place.right - place.left == 800 && place.bottom - place.top == 267);
+    CHECK(place.right - place.left >= 800);
+    CHECK_NEAR(place.bottom - place.top, (place.right - place.left) / 3.0, 1.5);
     CHECK_HOLDS(view_point(BC_POINTER_MOVE, "map", 2 / 3.0, 0.25)->readout,
                 "x = 0.50 m, y = 0.25 m");
     set_setting("contours", "3");

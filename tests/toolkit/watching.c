@@ -86,6 +86,33 @@ static void each_click_is_found_with_its_place_and_its_sound(void **state)
     CHECK_HOLDS(read_png_text("night/summary.png", "Description"), "summary of a watch");
 }
 
+static void an_earlier_bang_is_not_taken_away(void **state)
+{
+    (void)state;
+    const sound_file sound = make_rattle(3, (const double[]){2.5}, 1);
+    field_write("alone.wav", sound);
+    mix_in(sound, simulate("--array uma16 --rate 16k --source 0.9,0.4,2,level=85 --duration 0.3"),
+           1.2);
+    field_write("after.wav", sound);
+    const json_t *events = read_events(
+        run_well("for f in alone after; do beamcam watch $f.wav " RATTLE_RIG "| tail -1; done"));
+    const json_t *alone = json_object_get(json_array_get(events, 0), "peak"),
+                 *after = json_object_get(json_array_get(events, 1), "peak");
+    CHECK_NEAR(get(after, "x_m"), get(alone, "x_m"), 0.03);
+    CHECK_NEAR(get(after, "level_db"), get(alone, "level_db"), 0.2);
+}
+
+static void an_edge_and_a_short_video_are_named(void **state)
+{
+    (void)state;
+    CHECK_HOLDS(run(WATCH "--fov 20").err, "on the edge");
+    require_program("ffmpeg");
+    run_well("ffmpeg -v error -f lavfi -i testsrc=s=64x48:d=1.5 short.mkv");
+    const outcome watched = run(WATCH "--background short.mkv -o short");
+    CHECK(watched.status == 0 && json_array_size(read_events(watched.out)) == N_CLICKS);
+    CHECK_HOLDS(watched.err, "drawn alone");
+}
+
 static void steady_sound_is_no_event_and_a_lasting_one_is_one(void **state)
 {
     (void)state;
@@ -109,7 +136,7 @@ static void a_restart_carries_on_and_only_its_own_oldest_takes_go(void **state)
     (void)state;
     const char *command = WATCH "--before 0.5 --after 0.5 --keep 5M -o kept";
     run_well("%s --duration 1.8; cd kept; echo mine >event-000003.png; echo mine >summary.png; "
-             "printf X | dd of=event-000001.wav bs=1 seek=5000 conv=notrunc; cp event-000001.wav "
+             "printf X | dd of=event-000001.wav bs=1 seek=500000 conv=notrunc; cp event-000001.wav "
              "../changed.wav; "
              "printf '{\"number\": 9, \"ti' >>events.jsonl",
              command);
@@ -123,6 +150,9 @@ static void a_restart_carries_on_and_only_its_own_oldest_takes_go(void **state)
     CHECK(!exists("kept/event-000002.wav") && exists("kept/event-000002.png") &&
           exists("kept/event-000008.wav"));
     CHECK(strtod(run_well("rm kept/event-000001.wav; cat kept/* | wc -c"), NULL) < 5e6);
+
+    CHECK_REFUSED(2, "beamcam watch rattle.wav --array uma16 -o kept", "dB SPL", "dB FS");
+    CHECK_REFUSED(2, WATCH "--reference-distance 1 -o kept", "--reference-distance");
 
     const outcome tight = run(WATCH "--keep 1M --duration 1.3 -o tight");
     CHECK_HOLDS(tight.out, "\"files\": []");
@@ -205,6 +235,8 @@ int test_watching(void)
 {
     const struct CMUnitTest tests[] = {
         ON_TUNED_BACKENDS(each_click_is_found_with_its_place_and_its_sound),
+        cmocka_unit_test(an_earlier_bang_is_not_taken_away),
+        cmocka_unit_test(an_edge_and_a_short_video_are_named),
         cmocka_unit_test(steady_sound_is_no_event_and_a_lasting_one_is_one),
         cmocka_unit_test(a_restart_carries_on_and_only_its_own_oldest_takes_go),
         cmocka_unit_test(what_was_printed_outlives_a_crash_and_a_full_disk),

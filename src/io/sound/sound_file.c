@@ -239,8 +239,10 @@ bool sound_is_file(const char *name)
     struct stat status;
     if (stat(name, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
-    SNDFILE *file = sf_open(name, SFM_READ, &(SF_INFO){0});
+    SF_INFO info = {0};
+    SNDFILE *file = sf_open(name, SFM_READ, &info);
     if (file)
         sf_close(file);
-    return file || datafile_is_named(name);
+    /* An Ogg file may hold a video too. */
+    return file ? (info.format & SF_FORMAT_TYPEMASK) != SF_FORMAT_OGG : datafile_is_named(name);
 }

@@ -6,7 +6,7 @@
 
 #include "src/common/error.h"
 
-/* An event is ended after the second, and its sound then counts as steady. */
+/* An event is ended after DETECTOR_LONGEST_S, and its sound then counts as steady. */
 enum { DETECTOR_MEMORY_S = 2, DETECTOR_LONGEST_S = 5 };
 
 typedef struct detector detector;

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { VERSION = 1, CHECKED_BYTES = 1 << 16, MAX_PLACE = 1 << 20, BLOCK_BYTES = 4096 };
+enum { VERSION = 1, MAX_PLACE = 1 << 20, BLOCK_BYTES = 4096 };
 static const char format_name[] = "beamcam watch";
 static const int64_t max_number = 1LL << 50;
 
@@ -31,22 +31,23 @@ const char *event_log_name_file(const event_log *log, int64_t number, event_file
     return event_log_name(log, name, path);
 }
 
-/* A regular file's size and the FNV-1a hash of its beginning. A link is nobody's event. */
+/* A regular file's size and its FNV-1a hash. A link is nobody's event. */
 static bool measure_file(const char *path, bool syncs, int64_t *size, uint32_t *checksum)
 {
-    unsigned char bytes[CHECKED_BYTES];
+    unsigned char bytes[16 * BLOCK_BYTES];
     struct stat status;
     const int descriptor = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0)
         return false;
     const bool is_regular = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
-    const ssize_t count = is_regular ? read(descriptor, bytes, sizeof bytes) : -1;
-    const bool is_read = count >= 0 && (!syncs || fsync(descriptor) == 0);
+    ssize_t count = -1;
+    *checksum = 2166136261U;
+    while (is_regular && (count = read(descriptor, bytes, sizeof bytes)) > 0)
+        for (ssize_t i = 0; i < count; i++)
+            *checksum = (*checksum ^ bytes[i]) * 16777619U;
+    const bool is_read = count == 0 && (!syncs || fsync(descriptor) == 0);
     close(descriptor);
     *size = is_read ? status.st_size : 0;
-    *checksum = 2166136261U;
-    for (ssize_t i = 0; i < count; i++)
-        *checksum = (*checksum ^ bytes[i]) * 16777619U;
     return is_read;
 }
 
@@ -89,6 +90,7 @@ static bool take_line(event_log *log, json_t *line, bc_error *error)
                     &at_m[1], "z_m", &at_m[2], "level_db", &event.level_db) != 0)
         event.place = 0;
     event.number = number;
+    event.is_on_edge = json_is_true(json_object_get(json_object_get(line, "peak"), "edge"));
     event.clock_s =
         calendar_parse(json_string_value(json_object_get(line, "clock")), &event.zone_s);
     if (log->count == log->room) {
@@ -102,6 +104,7 @@ static bool take_line(event_log *log, json_t *line, bc_error *error)
     log->events[log->count++] = event;
     log->last_number = number > log->last_number ? number : log->last_number;
     snprintf(log->unit, sizeof log->unit, "%s", unit);
+    log->reference_m = json_number_value(json_object_get(line, "reference_distance_m"));
     return true;
 }
 
@@ -250,6 +253,16 @@ bool event_log_make_room(event_log *log, double keep_bytes, double more_bytes)
     return room >= 0;
 }
 
+/* So that the files' names outlive a power cut. Not every file system can. */
+static void sync_folder(const event_log *log)
+{
+    const int descriptor = open(log->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    fsync(descriptor);
+    close(descriptor);
+}
+
 static bool store_files(const event_log *log, json_t *line, bool has_files, bc_error *error)
 {
     const int64_t number = json_integer_value(json_object_get(line, "number"));
@@ -266,6 +279,7 @@ static bool store_files(const event_log *log, json_t *line, bool has_files, bc_e
         json_add(&stored,
                  json_pack("{sI sI}", "bytes", (json_int_t)size, "checksum", (json_int_t)checksum));
     }
+    sync_folder(log);
     const bool has_names = json_object_set_new(line, "files", names) == 0;
     const bool is_whole = json_object_set_new(line, "stored", stored) == 0 && has_names;
     return is_stored && (is_whole || FAIL_MEMORY(error));

@@ -14,8 +14,9 @@ typedef enum { EVENT_TAKE, EVENT_PICTURE, N_EVENT_FILES } event_file;
 
 typedef struct {
     int64_t number;
-    double time_s, clock_s; /* the second is NaN for a file, and else as in calendar.h */
+    double time_s, clock_s; /* clock_s is NaN for a file, and else as in calendar.h */
     double zone_s, level_db, position_m[3];
+    bool is_on_edge;
     int place; /* from 1; 0 if it has no peak */
     /* Of each file as it was written. A size of 0 stands for one that is no longer there. */
     int64_t sizes[N_EVENT_FILES];
@@ -29,11 +30,12 @@ typedef struct {
     int64_t count, room, last_number;
     logged_event *events;
     char unit[16];
+    double reference_m; /* of its levels, or 0 */
     int64_t n_bytes[N_EVENT_FILES], oldest[N_EVENT_FILES];
 } event_log;
 
-/* The first only reads. The second makes the folder and the log if they are missing. Both borrow
- * the name. The third is called after a failure too. */
+/* Opening makes the folder and the log if they are missing, and reading changes nothing. The name
+ * is borrowed. It is closed after a failure too. */
 bool event_log_read(event_log *log, const char *folder, bc_error *error);
 bool event_log_open(event_log *log, const char *folder, bc_error *error);
 void event_log_close(event_log *log);

@@ -68,6 +68,13 @@ static void describe_place(read_finding *to, const double position_m[3], double 
            axis_format(numbers[2], position_m[2], 2, ""));
 }
 
+static void warn_of_edge(report_entry *entry)
+{
+    append(entry->place, sizeof entry->place, " or beyond");
+    append(entry->warnings, sizeof entry->warnings,
+           "The peak lies on the edge, so its source may be outside the view. ");
+}
+
 static void describe_peaks(read_finding *to, const json_t *peaks)
 {
     report_entry *entry = &to->entry;
@@ -82,8 +89,7 @@ static void describe_peaks(read_finding *to, const json_t *peaks)
         (const double[]){get_number(top, "x_m"), get_number(top, "y_m"), get_number(top, "z_m")},
         get_number(top, "level_db"));
     if (json_is_true(json_object_get(top, "edge")))
-        append(entry->warnings, sizeof entry->warnings,
-               "The peak lies on the edge, so its source may be outside the view. ");
+        warn_of_edge(entry);
     if (json_array_size(peaks) > 1)
         append(add_fact(entry, "Mark", ""), REPORT_FACT_SIZE, "%.0f in the picture",
                get_number(top, "number"));
@@ -205,7 +211,7 @@ bool findings_read_place(const event_log *log, const event_place *place, read_fi
     snprintf(entry->heading, sizeof entry->heading, "Place %d: %lld event%s", place->number,
              (long long)place->count, place->count == 1 ? "" : "s");
     snprintf(to->unit, sizeof to->unit, "%s", log->unit);
-    to->reference_m = get_number(found, "reference_distance_m");
+    to->reference_m = log->reference_m;
     name_event_time(entry->time, sizeof entry->time, &log->events[place->first]);
     add_fact(entry, place->count > 1 ? "First" : "Time", entry->time);
     if (!isnan(log->events[place->first].clock_s))
@@ -218,6 +224,8 @@ bool findings_read_place(const event_log *log, const event_place *place, read_fi
                         &log->events[place->loudest]);
     }
     describe_place(to, place->position_m, log->events[place->loudest].level_db);
+    if (place->n_on_edge > 0)
+        warn_of_edge(entry);
     if (found)
         describe_map(to, found);
     json_decref(found);

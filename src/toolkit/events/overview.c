@@ -55,9 +55,11 @@ void overview_say(bc_session *session, const place_list *places, const event_log
         const event_place *place = &places->items[i];
         double azimuth_deg, elevation_deg;
         places_find_angles(place, &azimuth_deg, &elevation_deg);
-        session_say(session, "place %d: %lld at azimuth %.1f° and elevation %.1f°, up to %.1f %s",
+        session_say(session, "place %d: %lld at azimuth %.1f° and elevation %.1f°, up to %.1f %s%s",
                     place->number, (long long)place->count, round_to(azimuth_deg, 10),
-                    round_to(elevation_deg, 10), log->events[place->loudest].level_db, log->unit);
+                    round_to(elevation_deg, 10), log->events[place->loudest].level_db, log->unit,
+                    place->n_on_edge > 0 ? "; on the edge, so its source may be outside the view"
+                                         : "");
     }
 }
 

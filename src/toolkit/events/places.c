@@ -13,11 +13,22 @@ static int find_index(const place_list *places, int number)
     return index;
 }
 
+/* A later run may have read an earlier part of a file. */
+static bool is_earlier(const logged_event *one, const logged_event *other)
+{
+    return isnan(one->clock_s) && isnan(other->clock_s) ? one->time_s < other->time_s
+                                                        : one->clock_s < other->clock_s;
+}
+
 static void take_event(event_place *place, const event_log *log, int64_t index)
 {
     const logged_event *event = &log->events[index];
     place->count++;
-    place->last = index;
+    place->n_on_edge += event->is_on_edge;
+    if (is_earlier(event, &log->events[place->first]))
+        place->first = index;
+    if (!is_earlier(event, &log->events[place->last]))
+        place->last = index;
     for (int i = 0; i < 3; i++)
         place->position_m[i] +=
             (event->position_m[i] - place->position_m[i]) / (double)place->count;
@@ -41,7 +52,7 @@ bool places_update(place_list *places, const event_log *log, bc_error *error)
                 return FAIL_MEMORY(error);
             places->items = grown;
             grown[places->count++] =
-                (event_place){number, .first = at, .loudest = at, .pictured = -1};
+                (event_place){number, .first = at, .last = at, .loudest = at, .pictured = -1};
             places->last_number = number > places->last_number ? number : places->last_number;
         }
         take_event(&places->items[index], log, at);

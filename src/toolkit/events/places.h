@@ -7,9 +7,9 @@
 
 typedef struct {
     int number;
-    int64_t count;
+    int64_t count, n_on_edge;
     double position_m[3]; /* the mean of its events' */
-    /* These count in the log. The last is the loudest that still has its picture, or -1. */
+    /* These count in the log. `pictured` is the loudest that still has its picture, or -1. */
     int64_t first, last, loudest, pictured;
 } event_place;
 

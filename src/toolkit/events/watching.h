@@ -11,7 +11,7 @@ enum { MAX_PENDING = 32 };
 
 typedef struct {
     detection found;
-    double time_s, clock_s; /* of its onset; the second is NaN for a file */
+    double time_s, clock_s; /* of its onset; clock_s is NaN for a file */
     footage_picture photo;  /* of a live camera, or zeros */
 } pending_event;
 
@@ -36,7 +36,7 @@ typedef struct {
     float samples[SOUND_CHUNK_SAMPLES];
 } watching;
 
-/* The job has been started. The second is called after a failure too. */
+/* The job has been started. It is ended after a failure too. */
 bool watching_start(watching *input, imaging *job, bc_error *error);
 void watching_end(watching *input);
 

@@ -107,7 +107,7 @@ static bool run(void *state, bc_session *session, bc_error *error)
         return false;
     if (set->csm_output && !save_matrices(job, error))
         return false;
-    if (set->camera) {
+    if (set->camera || !self->behind.over) {
         mapping_warn(&job->map, &self->behind.warning);
         session_tell(session, &self->behind.warning);
     }

@@ -4,6 +4,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -35,19 +36,23 @@ static read_finding *add_finding(reporter *r, bc_error *error)
     return added;
 }
 
-/* In a folder, the pictures of other programs are passed over. */
+/* In a folder, what is no picture of ours is passed over. */
 static bool read_picture(reporter *r, const char *path, bool is_named, bc_error *error)
 {
     png_file texts;
-    bool is_read = png_file_read(path, false, &texts, error);
-    if (is_read && png_file_is_ours(&texts)) {
+    bool is_read =
+        png_file_read(path, false, &texts, error) &&
+        (png_file_is_ours(&texts) ||
+         FAIL(error, BC_ERROR_INPUT,
+              "%s was not made by beamcam, or another program has saved it since; give a "
+              "snapshot as it was made",
+              path));
+    if (is_read) {
         read_finding *added = add_finding(r, error);
         is_read = added && findings_read_picture(path, &texts, added, error);
-    } else if (is_read && is_named) {
-        is_read = FAIL(error, BC_ERROR_INPUT,
-                       "%s was not made by beamcam, or another program has saved it since; give a "
-                       "snapshot as it was made",
-                       path);
+    } else if (!is_named && error->status == BC_ERROR_INPUT) {
+        session_say(r->session, "left out: %s", error->message);
+        is_read = true;
     }
     png_file_free(&texts);
     return is_read;
@@ -78,14 +83,21 @@ static int is_picture(const struct dirent *entry)
     return entry->d_name[0] != '.' && has_extension(entry->d_name, ".png");
 }
 
+static int is_snapshot(const struct dirent *entry)
+{
+    return is_picture(entry) && fnmatch("event-[0-9]*", entry->d_name, 0) != 0 &&
+           strcmp(entry->d_name, EVENT_SUMMARY_NAME) != 0;
+}
+
 static bool read_folder(reporter *r, const char *folder, bc_error *error)
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/" EVENT_LOG_NAME, folder);
-    if (access(path, F_OK) == 0)
-        return read_watch(r, folder, error);
+    const bool is_watch = access(path, F_OK) == 0;
+    if (is_watch && !read_watch(r, folder, error))
+        return false;
     struct dirent **names;
-    const int count = scandir(folder, &names, is_picture, versionsort);
+    const int count = scandir(folder, &names, is_watch ? is_snapshot : is_picture, versionsort);
     if (count < 0)
         return FAIL(error, BC_ERROR_INPUT, "cannot read %s: %s", folder, strerror(errno));
     bool is_read = true;

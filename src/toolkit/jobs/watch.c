@@ -13,6 +13,8 @@
 
 /* Later blocks would bring the room's echoes. */
 enum { MAPPED_BLOCKS = 3, MOST_COUNTED_BLOCKS = 24 };
+/* More than fit into the detector's memory. */
+enum { N_RECENT = 32 };
 /* Events come from one place if they lie within a share of the beam's width, or within this angle.
  */
 static const double beam_share = 0.35, least_apart_rad = 3 * M_PI / 180;
@@ -26,9 +28,10 @@ typedef struct {
     event_log log;
     place_list places;
     scenery behind;
-    bool shows_summary;
+    bool shows_summary, has_lost_photo;
     double summary_due_s; /* on the clock */
     int64_t n_summarised;
+    frame_span recent[N_RECENT]; /* of the last events, the oldest first */
 
     bc_event event;
     double clock_s, take_start_s;
@@ -50,7 +53,8 @@ static bool check_settings(const settings *set, bc_error *error)
     return true;
 }
 
-/* Lays the view at an event's time under the pictures that follow. */
+/* Lays the view at an event's time under the pictures that follow. Once the watch has begun, a
+ * missing one does not end it. */
 static bool fetch_photo(watcher *w, pending_event *event, bc_error *error)
 {
     imaging *job = &w->job;
@@ -61,7 +65,14 @@ static bool fetch_photo(watcher *w, pending_event *event, bc_error *error)
         const bool is_open =
             scenery_open(&w->behind, job, event->time_s - set->start_s, DEFAULT_FPS, error);
         scenery_stop(&w->behind);
-        return is_open;
+        if (!is_open && !w->input.job)
+            return false;
+        if (!is_open)
+            scenery_forgo(&w->behind, job, error);
+        if (!w->behind.over && !w->has_lost_photo)
+            session_tell(job->session, &w->behind.warning);
+        w->has_lost_photo = !w->behind.over;
+        return true;
     }
     return !w->input.cam || scenery_take(&w->behind, job, &event->photo, error);
 }
@@ -84,6 +95,24 @@ static bool save_summary(watcher *w, bc_error *error)
     return session_save(w->job.session, path, error);
 }
 
+/* A place is given one loudest level, over all runs. */
+static bool check_levels(const watcher *w, bc_error *error)
+{
+    const event_log *log = &w->log;
+    const char *unit = rig_unit(&w->job.microphones).name;
+    if (log->count > 0 && strcmp(log->unit, unit) != 0)
+        return FAIL(error, BC_ERROR_SETTING,
+                    "%s holds levels in %s, and these would be in %s; give the earlier --gain and "
+                    "--calibration, or name another folder",
+                    log->folder, log->unit, unit);
+    if (log->count > 0 && round_to(log->reference_m - w->job.map.config.reference_m, 1e6) != 0)
+        return FAIL(error, BC_ERROR_SETTING,
+                    "%s holds levels for another --reference-distance; give the earlier one, or "
+                    "name another folder",
+                    log->folder);
+    return true;
+}
+
 static bool run(void *state, bc_session *session, bc_error *error)
 {
     watcher *w = state;
@@ -100,8 +129,8 @@ static bool run(void *state, bc_session *session, bc_error *error)
     if (!imaging_start(job, error) || !mapping_read_outline(&job->map, set, error) ||
         (!set->camera && !fetch_photo(w, &(pending_event){.time_s = set->start_s}, error)))
         return false;
-    if (folder &&
-        !(event_log_open(&w->log, folder, error) && places_update(&w->places, &w->log, error)))
+    if (folder && !(event_log_open(&w->log, folder, error) && check_levels(w, error) &&
+                    places_update(&w->places, &w->log, error)))
         return false;
     rig_tell(&job->microphones, job->input, session);
     w->n_summarised = w->log.count;
@@ -135,16 +164,35 @@ static bool find_likeliest(imaging *job, bc_error *error)
     return is_mapped;
 }
 
+/* As in the detector, an earlier event is no steady sound, unless it lasted to the limit. */
+static steady_sound *learn_before(watcher *w, const detection *found, bc_error *error)
+{
+    const double rate_hz = w->input.format.rate_hz;
+    const int64_t end = found->first_frame;
+    frame_span quiet[N_RECENT + 1] = {{end - (int64_t)(DETECTOR_MEMORY_S * rate_hz), end}};
+    int last = 0;
+    for (const frame_span *loud = w->recent; loud < w->recent + N_RECENT; loud++) {
+        if (loud->end <= quiet[last].first || loud->end > end)
+            continue;
+        if (loud->first > quiet[last].first)
+            quiet[last++].end = loud->first;
+        quiet[last] = (frame_span){loud->end, end};
+    }
+    if ((double)(found->end_frame - end) < DETECTOR_LONGEST_S * rate_hz) {
+        memmove(w->recent, w->recent + 1, sizeof w->recent - sizeof *w->recent);
+        w->recent[N_RECENT - 1] = (frame_span){end, found->end_frame};
+    }
+    const steady_use use = imaging_describe_use(&w->job);
+    return steady_learn(&use, w->input.sounds, quiet, last + 1, error);
+}
+
 /* Its first blocks, less the sound before. */
 static bool map_event(watcher *w, const detection *found, bc_error *error)
 {
     imaging *job = &w->job;
     const bc_config *config = &job->map.config;
     const int64_t first = found->first_frame, hop = lround(config->block * (1 - config->overlap));
-    const steady_use use = imaging_describe_use(job);
-    steady_sound *steady =
-        steady_learn(&use, w->input.sounds, first - (int64_t)(DETECTOR_MEMORY_S * config->rate_hz),
-                     first, error);
+    steady_sound *steady = learn_before(w, found, error);
     if ((!steady && error->status != BC_ERROR_INPUT) ||
         !imaging_subtract(job, job->set, steady, error) || !bc_imager_reset(job->map.imager, error))
         return false;
@@ -203,6 +251,8 @@ static json_t *make_line(const watcher *w)
         round_to(event->duration_s, 1e4), "rise_db", round_to(event->rise_db, 100), "peak",
         map->peaks[0] ? report_peak(map->peaks[0], map->info) : json_null(), "place", event->place,
         "files", files, "number", (json_int_t)event->number, "unit", map->unit);
+    if (w->job.map.config.reference_m > 0)
+        json_put(&line, "reference_distance_m", json_real(w->job.map.config.reference_m));
     if (event->files[0])
         json_put(&line, "take_start_s", json_real(round_to(w->take_start_s, 1e4)));
     return line;

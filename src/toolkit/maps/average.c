@@ -9,7 +9,6 @@ enum { STRETCH_FRAMES = 1 << 14 };
 static const double shown_tail_share = 0.01, noticed_tail_share = 0.2;
 /* Of the sound's mean power. Blocks that overlap by half hold two thirds of any click, or more. */
 static const double least_heard_share = 1.0 / 3;
-static const double most_baseline_excess_db = 1;
 
 static void name_period(average *whole, double length_s)
 {
@@ -99,23 +98,11 @@ static bool check_span(average *whole, bc_error *error)
 
 static bool check_baseline(imaging *job, bc_error *error)
 {
-    const bc_info *info = &job->map.info;
-    if (!job->steady || job->map.config.weighting != BC_WEIGHTING_NONE)
-        return true;
-    double powers[BC_MAX_BINS], power = 0;
-    if (!bc_imager_mean_spectrum(job->map.imager, info->n_bins, powers, error))
+    notice other = {0};
+    if (job->steady &&
+        !steady_compare(job->steady, &job->map.config, job->map.imager, &other, error))
         return false;
-    for (int bin = 0; bin < info->n_bins; bin++)
-        power += powers[bin];
-    const double excess_db = 10 * log10(steady_find_power(job->steady, info) / power);
-    notice louder = {0};
-    if (excess_db > most_baseline_excess_db)
-        notice_set(
-            &louder, NOTICE_OTHER_BASELINE,
-            "the baseline is %.1f dB louder than the sound, so too much is taken away, and "
-            "sources may be hidden; record it with the same gain, and the same machines running",
-            fmin(excess_db, 99));
-    mapping_warn(&job->map, &louder);
+    mapping_warn(&job->map, &other);
     return true;
 }
 

@@ -85,8 +85,23 @@ bool scenery_open(scenery *behind, imaging *job, double time_s, double fps, bc_e
     behind->over = overlay_create(job->map.config.width, job->map.config.height, error);
     if (set->camera)
         return behind->over && take_live(behind, job, error);
-    return behind->over && start(behind, error) &&
-           (behind->n_shots > 0 || take_photo(behind, error));
+    if (behind->over && start(behind, error) && (behind->n_shots > 0 || take_photo(behind, error)))
+        return true;
+    /* Nobody asked for a take's own video. */
+    if (set->background != job->microphones.video_path)
+        return false;
+    scenery_forgo(behind, job, error);
+    return true;
+}
+
+void scenery_forgo(scenery *behind, imaging *job, bc_error *error)
+{
+    scenery_close(behind);
+    *behind = (scenery){0};
+    job->map.is_see_through = false;
+    notice_set(&behind->warning, NOTICE_VIDEO_MISSING,
+               "the map is drawn alone, as with --background none: %.400s", error->message);
+    *error = (bc_error){BC_OK, ""};
 }
 
 bool scenery_take(scenery *behind, imaging *job, footage_picture *shot, bc_error *error)

@@ -23,6 +23,8 @@ typedef struct {
 bool scenery_open(scenery *behind, imaging *job, double time_s, double fps, bc_error *error);
 /* Or takes a camera's picture over, and leaves zeros. One with no pixels shows as none. */
 bool scenery_take(scenery *behind, imaging *job, footage_picture *shot, bc_error *error);
+/* After a failure to open, makes a warning of the error and goes on with no background. */
+void scenery_forgo(scenery *behind, imaging *job, bc_error *error);
 void scenery_close(scenery *behind);
 /* Ends the decoder, and keeps the picture. */
 void scenery_stop(scenery *behind);

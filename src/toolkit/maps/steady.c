@@ -1,9 +1,15 @@
 #include "src/toolkit/maps/steady.h"
 
+#include <complex.h>
 #include <string.h>
 
 /* Of all the matrices. With more, a baseline reaches only an octave beyond the band. */
 static const double max_entries = 1 << 24;
+/* So much of a baseline may be missing beyond its scatter; and matrices that do not say have so
+ * many blocks. */
+static const double most_missing = 0.07, assumed_blocks = 30;
+/* A sound may be 1 dB fainter than its baseline. */
+static const double least_power_share = 0.794;
 
 static steady_sound *create(const double *gains, int n_mics, const double *frequencies_hz,
                             int n_bins, bc_error *error)
@@ -84,13 +90,17 @@ static steady_sound *finish(bc_imager *imager, const steady_use *use, bc_error *
     return NULL;
 }
 
-steady_sound *steady_learn(const steady_use *use, feed *sounds, int64_t first, int64_t end,
-                           bc_error *error)
+steady_sound *steady_learn(const steady_use *use, feed *sounds, const frame_span *spans,
+                           int n_spans, bc_error *error)
 {
     bc_imager *imager = begin(use, error);
     if (!imager)
         return NULL;
-    feed_replay(sounds, first, end, imager);
+    for (int i = 0; i < n_spans; i++) {
+        if (i > 0)
+            bc_imager_gap(imager, spans[i].first - spans[i - 1].end);
+        feed_replay(sounds, spans[i].first, spans[i].end, imager);
+    }
     return finish(imager, use, error);
 }
 
@@ -196,17 +206,73 @@ steady_sound *steady_read(const steady_use *use, const rig *r, bc_session *sessi
     return steady;
 }
 
-double steady_find_power(const steady_sound *steady, const bc_info *info)
+/* Blocks that overlap by more than half tell less. */
+static double count_looks(int64_t n_blocks, const bc_config *config)
+{
+    return n_blocks > 0 ? fmax((double)n_blocks * fmin(0.9, 1.8 * (1 - config->overlap)), 1)
+                        : assumed_blocks;
+}
+
+typedef struct {
+    double shared, own; /* the inner products of the baseline with the sound, and with itself less
+                           its scatter */
+    double of_baseline, of_sound; /* the traces */
+} likeness;
+
+static likeness compare_bin(const steady_sound *steady, int bin, const float complex *sound_matrix,
+                            const int *rows, size_t count, double looks)
 {
     const size_t n_mics = steady->given.n_mics;
-    const double low_hz = 0.999999 * info->frequencies_hz[0],
-                 high_hz = 1.000001 * info->frequencies_hz[info->n_bins - 1];
-    double sum = 0;
-    for (size_t bin = 0; bin < (size_t)steady->given.n_bins; bin++) {
-        if (steady->frequencies_hz[bin] < low_hz || steady->frequencies_hz[bin] > high_hz)
-            continue;
-        for (size_t m = 0; m < n_mics; m++)
-            sum += steady->matrices[2 * ((bin * n_mics + m) * n_mics + m)];
+    const float complex *matrix = (const float complex *)steady->matrices + bin * n_mics * n_mics;
+    likeness found = {0};
+    for (size_t m = 0; m < count; m++) {
+        found.of_baseline += crealf(matrix[rows[m] * (n_mics + 1)]);
+        found.of_sound += crealf(sound_matrix[m * (count + 1)]);
+        for (size_t n = 0; n < count; n++) {
+            const double complex entry = matrix[rows[m] * n_mics + rows[n]];
+            found.shared += creal(conj(entry) * sound_matrix[m * count + n]);
+            found.own += creal(conj(entry) * entry);
+        }
     }
-    return sum / (double)n_mics;
+    found.own -= found.of_baseline * found.of_baseline / looks;
+    return found;
+}
+
+/* The matrices C of a sound that holds a baseline B have <B, C> >= <B, B>, whatever is new. */
+bool steady_compare(const steady_sound *steady, const bc_config *config, bc_imager *imager,
+                    notice *warning, bc_error *error)
+{
+    bc_info info;
+    float complex *matrices = matrices_alloc_band(imager, &info, error);
+    const bool is_read = matrices && bc_imager_csm(imager, info.n_bins, (float *)matrices, error);
+    const double looks =
+        count_looks(steady->given.n_blocks > 0 ? steady->given.n_blocks : info.n_blocks, config);
+    int rows[BC_MAX_MICS];
+    size_t count = 0;
+    for (int row = 0; row < steady->given.n_mics; row++)
+        if (config->gains[steady->mics[row]] != 0)
+            rows[count++] = row;
+    double shared = 0, own = 0, squares = 0, of_baseline = 0, of_sound = 0;
+    for (int k = 0, bin = 0; is_read && k < steady->given.n_bins && bin < info.n_bins; k++) {
+        if (fabs(steady->frequencies_hz[k] / info.frequencies_hz[bin] - 1) > 1e-6)
+            continue;
+        const likeness found =
+            compare_bin(steady, k, matrices + bin++ * count * count, rows, count, looks);
+        shared += found.shared;
+        of_baseline += found.of_baseline;
+        of_sound += found.of_sound;
+        own += found.own;
+        squares += found.own * found.own;
+    }
+    free(matrices);
+    /* Neighbouring bins scatter together, which about doubles the variance. */
+    const double scatter = sqrt(2 * squares * (1 / looks + 1 / count_looks(info.n_blocks, config)));
+    if (own > 0 && (shared < own * (1 - most_missing) * exp(-3 * scatter / own) ||
+                    of_sound < of_baseline * least_power_share))
+        notice_set(warning, NOTICE_OTHER_BASELINE,
+                   "the sound holds only %.0f %% of the baseline, so too much is taken away, and "
+                   "sources may be hidden or false; make the baseline with the same array, gain "
+                   "and band, and the same machines running as loudly",
+                   100 * fmax(fmin(shared / own, of_sound / of_baseline), 0));
+    return is_read;
 }

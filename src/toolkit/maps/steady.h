@@ -13,6 +13,10 @@ typedef struct {
     float matrices[];
 } steady_sound;
 
+typedef struct {
+    int64_t first, end;
+} frame_span;
+
 /* What a baseline must serve. */
 typedef struct {
     const bc_config *config;
@@ -27,8 +31,8 @@ bc_config steady_make_config(const bc_config *from, const double *gains);
 
 /* From what a feed still holds of some frames; and from a player's place on. With no whole block,
  * each fails with BC_ERROR_INPUT. */
-steady_sound *steady_learn(const steady_use *use, feed *sounds, int64_t first, int64_t end,
-                           bc_error *error);
+steady_sound *steady_learn(const steady_use *use, feed *sounds, const frame_span *spans,
+                           int n_spans, bc_error *error);
 steady_sound *steady_hear(const steady_use *use, player *place, int64_t end, bc_session *session,
                           bc_error *error);
 
@@ -36,7 +40,8 @@ steady_sound *steady_hear(const steady_use *use, player *place, int64_t end, bc_
 steady_sound *steady_read(const steady_use *use, const rig *r, bc_session *session,
                           const char *path, bc_error *error);
 
-/* Its microphones' mean power in the band. */
-double steady_find_power(const steady_sound *steady, const bc_info *info);
+/* Warns if less of the baseline is found in an imager's sound than scatter explains. */
+bool steady_compare(const steady_sound *steady, const bc_config *config, bc_imager *imager,
+                    notice *warning, bc_error *error);
 
 #endif
