@@ -8,7 +8,8 @@ static const double clip_memory_s = 2, base_db = -200;
 /* The spectrum's scale spans at least the first, and reaches so far below the band's loudest row.
  * It shrinks only once it has been too wide by the third for so long. */
 static const double least_span_db = 50, below_band_db = 20, slack_db = 20, patience_s = 3;
-/* A column of a file's first spectrogram stands for at most so many blocks. */
+/* A column of a file's first spectrogram hears so many blocks' sound. After a gap, less may hold no
+ * whole block. */
 enum { SAMPLED_BLOCKS = 2 };
 
 void gauges_start(controller *c)
@@ -115,8 +116,7 @@ static bool sample_column(controller *c, bc_imager *imager, player *place, int c
 {
     const int64_t block = c->job.map.config.block, n_frames = player_look(place).end;
     const double pitch = (double)n_frames / (PANEL_COLUMNS - 1);
-    const int64_t length =
-        (int64_t)fmin(fmax(pitch, (double)block), (double)(block * SAMPLED_BLOCKS));
+    const int64_t length = block * SAMPLED_BLOCKS;
     const int64_t first = (int64_t)fmax(fmin(col * pitch, (double)(n_frames - length)), 0);
     if (!player_seek(place, first, error))
         return false;

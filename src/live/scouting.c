@@ -21,14 +21,14 @@ static void add_mark(void *context, const detection *event)
 }
 
 /* Another band has other events, so a file is searched again. */
-static void follow_band(controller *c)
+static bool follow_band(controller *c, bc_error *error)
 {
     scouting *scout = &c->scout;
     const mapping *map = &c->job.map;
     const double *band_hz = map->info.band_hz;
     if (band_hz[0] == scout->band_hz[0] && band_hz[1] == scout->band_hz[1] &&
         map->info.n_mics == scout->n_mics)
-        return;
+        return true;
     memcpy(scout->band_hz, band_hz, sizeof scout->band_hz);
     scout->n_mics = map->info.n_mics;
     const detector_spec spec = {&map->config,
@@ -38,20 +38,19 @@ static void follow_band(controller *c)
                                 DETECTOR_MICS,
                                 add_mark,
                                 scout};
-    bc_error error;
     detector_destroy(scout->ear);
     scout->count = scout->place ? 0 : scout->count;
-    scout->ear = !scout->place || player_seek(scout->place, 0, &error)
-                     ? detector_create(&spec, &error)
-                     : NULL;
+    scout->ear =
+        !scout->place || player_seek(scout->place, 0, error) ? detector_create(&spec, error) : NULL;
     if (!scout->ear)
-        controller_say(c, "Events are not marked: %s", error.message);
+        controller_say(c, "Events are not marked: %s", error->message);
+    return scout->ear || error->status != BC_ERROR_SYSTEM;
 }
 
 static void read_ahead(controller *c, int64_t n_samples)
 {
     scouting *scout = &c->scout;
-    follow_band(c);
+    follow_band(c, &(bc_error){0});
     while (scout->place && scout->ear && n_samples > 0 && !player_look(scout->place).has_ended) {
         player_piece piece;
         const bool is_read = player_take(scout->place, INT64_MAX, &piece, &(bc_error){0});
@@ -73,7 +72,7 @@ bool scouting_start(controller *c, bc_error *error)
         return true;
     scout->input = rig_open_sound(c->job.set, 0, error);
     scout->place = scout->input ? player_create(scout->input, error) : NULL;
-    if (!scout->place || !gauges_look_through(c, scout->place, error))
+    if (!scout->place || !gauges_look_through(c, scout->place, error) || !follow_band(c, error))
         return false;
     read_ahead(c, FIRST_SAMPLES);
     return true;

@@ -114,7 +114,8 @@ static void a_files_spectrogram_is_there_at_once(void **state)
     for (int y = area.top; y < area.bottom; y++)
         for (int x = area.left; x < area.right; x++)
             halves[2 * x >= area.left + area.right] += shot.pixels[y * shot.width + x] >> 8 & 0xFF;
-    CHECK(halves[1] > halves[0] + halves[0] / 10);
+    REQUIRE(halves[1] > halves[0] + halves[0] / 10, "the halves sum to %ld and %ld", halves[0],
+            halves[1]);
 }
 
 static void a_peak_keeps_its_number_when_a_louder_one_comes(void **state)

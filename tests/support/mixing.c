@@ -29,7 +29,7 @@ sound_file make_rattle(double duration_s, const double *times_s, int n_clicks)
     for (int i = 0; i < n_clicks; i++)
         mix_in(whole,
                simulate(
-                   "--array uma16 --rate 16k --source %g,%g,2,level=68 --duration 0.005 --seed %d",
+                   "--array uma16 --rate 16k --source %g,%g,2,level=74 --duration 0.005 --seed %d",
                    rattle_places_m[i % 2][0], rattle_places_m[i % 2][1], i + 2),
                times_s[i]);
     return whole;

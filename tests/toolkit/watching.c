@@ -86,6 +86,30 @@ static void each_click_is_found_with_its_place_and_its_sound(void **state)
     CHECK_HOLDS(read_png_text("night/summary.png", "Description"), "summary of a watch");
 }
 
+/* Of so few samples, a place now and then scatters by more. */
+static void of_clicks_below_the_fan_95_percent_lie_within_4_degrees(void **state)
+{
+    (void)state;
+    enum { N_WEAK = 60 };
+    const sound_file sound = make_rattle(1 + 0.25 * N_WEAK, NULL, 0);
+    for (int i = 0; i < N_WEAK; i++)
+        mix_in(
+            sound,
+            simulate(
+                "--array uma16 --rate 16k --source 0.3,-0.5,2,level=68 --duration 0.005 --seed %d",
+                i + 2),
+            1 + 0.25 * i);
+    field_write("weak.wav", sound);
+    const json_t *events = read_events(run_well("beamcam watch weak.wav " RATTLE_RIG));
+    assert_int_equal(json_array_size(events), N_WEAK);
+    int n_near = 0;
+    for (int i = 0; i < N_WEAK; i++) {
+        const json_t *top = json_object_get(json_array_get(events, i), "peak");
+        n_near += hypot(get(top, "x_m") - 0.3, get(top, "y_m") + 0.5) <= 0.14;
+    }
+    CHECK(n_near >= 0.95 * N_WEAK);
+}
+
 static void an_earlier_bang_is_not_taken_away(void **state)
 {
     (void)state;
@@ -235,6 +259,7 @@ int test_watching(void)
 {
     const struct CMUnitTest tests[] = {
         ON_TUNED_BACKENDS(each_click_is_found_with_its_place_and_its_sound),
+        cmocka_unit_test(of_clicks_below_the_fan_95_percent_lie_within_4_degrees),
         cmocka_unit_test(an_earlier_bang_is_not_taken_away),
         cmocka_unit_test(an_edge_and_a_short_video_are_named),
         cmocka_unit_test(steady_sound_is_no_event_and_a_lasting_one_is_one),
