@@ -42,5 +42,6 @@ def show_watch(beamcam: str) -> None:
         took_s = time.perf_counter() - start
         n_events = len(Path(folder, "lines").read_text().splitlines())
         kept_mb = sum(path.stat().st_size for path in Path(folder, "night").iterdir()) / 1e6
-    print(f"{3600 / took_s:.0f}x real time; {n_events} events of 720; {kept_mb:.0f} MB kept of 100")
+    print(f"{3600 / took_s:.0f}x real time; {kept_mb:.0f} MB kept of 100")
+    print(f"{n_events} events, of 720 clicks and 59 seams where the minute repeats")
     print("MB of memory after 5, 30 and 60 minutes:", *(f"{sizes_mb[i]:.0f}" for i in (4, 29, 59)))
