@@ -69,8 +69,9 @@ void timeline_draw(canvas *sheet, int x, int y, int width, const timeline *event
     const box area = {x + NAMES, y, width - NAMES, timeline_height(events) - AXIS_HEIGHT};
     const double pitch = (double)area.width / TIMELINE_COLUMNS;
     int most = 1;
-    for (int i = 0; i < events->n_rows * TIMELINE_COLUMNS; i++)
-        most = (int)fmax(most, events->counts[i / TIMELINE_COLUMNS][i % TIMELINE_COLUMNS]);
+    for (int row = 0; row < events->n_rows; row++)
+        for (int col = 0; col < TIMELINE_COLUMNS; col++)
+            most = (int)fmax(most, events->counts[row][col]);
     for (int row = 0; row < events->n_rows; row++) {
         const int bottom = y + (row + 1) * ROW;
         char name[NUMBER_SIZE];

@@ -170,10 +170,11 @@ bool subtraction_stands_out(subtraction *sub, focus_point point)
         fetch(sub, sub->negated, sub->of_negated, sub->has_copies || s->baseline);
     sub->has_copies = true;
 
-    double first[2 * BC_MAX_MICS], step[2 * BC_MAX_MICS], rest = 0, sum = 0, squares = 0;
+    float conjugate[2 * BC_MAX_MICS] = {0}, swapped[2 * BC_MAX_MICS] = {0};
+    double first[2 * BC_MAX_MICS] = {0}, step[2 * BC_MAX_MICS] = {0}, rest = 0, sum = 0,
+                     squares = 0;
     setup_transfer(s, point, s->band.bin_hz, step);
     for (size_t bin = 0; bin < (size_t)s->band.count; bin++) {
-        float conjugate[2 * BC_MAX_MICS], swapped[2 * BC_MAX_MICS];
         if (bin == 0 || s->band.is_given)
             setup_transfer(s, point, s->band.frequencies_hz[bin], first);
         for (size_t i = 0; i < 2 * n_mics; i += 2) {

@@ -97,6 +97,10 @@ static void what_is_no_finding_is_refused(void **state)
     CHECK_REFUSED(2, "beamcam report one.png -o r.png", ".pdf");
     CHECK_REFUSED(2, "beamcam report one.png", "-o FILE.pdf");
     CHECK(!exists("r.pdf"));
+    const outcome mixed = run("cp -r \"$RECORDINGS/../tests/released/watch-v1\" mixed; cp one.png "
+                              "text.png mixed; beamcam report mixed -o mixed.pdf");
+    CHECK_HOLDS(mixed.err, "left out: cannot read mixed/text.png");
+    CHECK_HOLDS(mixed.err, "wrote 2 findings");
 }
 
 int test_reports(void)

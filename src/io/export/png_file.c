@@ -119,9 +119,11 @@ bool png_file_read(const char *path, bool with_pixels, png_file *content, bc_err
     const bool is_read = header ? read_all(png, header, with_pixels, content) : FAIL_MEMORY(error);
     png_destroy_read_struct(&png, &header, NULL);
     fclose(file);
-    if (!is_read)
-        error_prefix(error, "cannot read %s as a PNG", path);
-    return is_read;
+    if (is_read)
+        return true;
+    error->status = BC_ERROR_INPUT;
+    error_prefix(error, "cannot read %s as a PNG", path);
+    return false;
 }
 
 void png_file_free(png_file *content)

@@ -59,7 +59,7 @@ int detector_choose_block(const bc_config *config, double aperture_m)
 static void choose_mics(detector *d)
 {
     const bc_config *config = d->spec.config;
-    int in_use[BC_MAX_MICS], count = 0;
+    int in_use[BC_MAX_MICS] = {0}, count = 0;
     for (int m = 0; m < config->n_mics; m++)
         if (config->gains[m] != 0)
             in_use[count++] = m;

@@ -363,13 +363,13 @@ void table_restrict(settings *set, command_id command)
 {
     settings blank;
     fill_blank(&blank);
-    for (const setting_row *row = setting_table; row < setting_table + n_setting_rows; row++)
-        if (!(row->commands & command))
-            reset_field(set, &blank, row);
-        else if (row->not_from_files & command && row->kind == &as_region)
+    for (const setting_row *row = setting_table; row < setting_table + n_setting_rows; row++) {
+        const bool is_used = row->commands & command, is_typed_only = row->not_from_files & command;
+        if (is_used && is_typed_only && row->kind == &as_region)
             remove_areas(&set->areas, false, true);
-        else if (row->not_from_files & command && set->is_from_file[row - setting_table])
+        else if (!is_used || (is_typed_only && set->is_from_file[row - setting_table]))
             reset_field(set, &blank, row);
+    }
     set->commands = command;
     text_choice(COMMAND_NAMES, __builtin_ctz(command), set->command_name);
 }
