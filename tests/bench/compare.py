@@ -57,7 +57,9 @@ def show_own(beamcam: str) -> None:
     """Every workload, stage and variant"""
     subprocess.run([beamcam, "bench"], check=True)
     if has_gpu(beamcam):
-        took_ms, error = output_of(f"{beamcam}-volume", *"64 1 128 128 128 cuda".split()).split()
+        took_ms, error = output_of(
+            f"{beamcam}-volume", "64", "1", "128", "128", "128", "cuda"
+        ).split()
         print(f"tunnel64, a volume of 128x128x128 on cuda: {took_ms} ms, error {error}")
 
 
@@ -77,7 +79,7 @@ def show_volume(beamcam: str) -> None:
     peer = [sys.executable, str(HERE / "peer_focus.py")]
     subprocess.run([*peer, "agree"], check=True)
     peer_ms = float(output_of(*peer, "volume").split()[-1])
-    own_ms = float(output_of(f"{beamcam}-volume", *"32 0.3 64 48 32 cpu".split()).split()[0])
+    own_ms = float(output_of(f"{beamcam}-volume", "32", "0.3", "64", "48", "32", "cpu").split()[0])
     print(f"spiral32, 64x48x32: Acoular {peer_ms:.0f} ms; beamcam {own_ms:.1f} ms", end="")
     print(f", {peer_ms / own_ms:.0f} times as fast")
 

@@ -33,12 +33,14 @@ def show_watch(beamcam: str) -> None:
         command = [beamcam, "watch", "-", "--raw", f"f32le:{CHANNELS}:{RATE}", "--array", "uma16"]
         command += ["--backend", "cpu", "--keep", "100M", "-o", f"{folder}/night"]
         start, sizes_mb = time.perf_counter(), []
-        with open(Path(folder, "lines"), "w") as lines:
-            with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=lines) as process:
-                assert process.stdin
-                for _ in range(60):
-                    process.stdin.write(minute.tobytes())
-                    sizes_mb.append(read_resident_mb(process.pid))
+        with (
+            open(Path(folder, "lines"), "w") as lines,
+            subprocess.Popen(command, stdin=subprocess.PIPE, stdout=lines) as process,
+        ):
+            assert process.stdin
+            for _ in range(60):
+                process.stdin.write(minute.tobytes())
+                sizes_mb.append(read_resident_mb(process.pid))
         took_s = time.perf_counter() - start
         n_events = len(Path(folder, "lines").read_text().splitlines())
         kept_mb = sum(path.stat().st_size for path in Path(folder, "night").iterdir()) / 1e6

@@ -14,9 +14,9 @@ from typing import Any
 import acoular  # before numpy, or it runs on one thread
 import numpy as np
 from numpy.typing import NDArray
-from peer_acoular import make_steering, time_steering
 
 import beamcam
+from peer_acoular import make_steering, time_steering
 
 SOURCES = [((-0.1, -0.1, 0.3), 1.0), ((0.15, 0.0, 0.17), 0.7), ((0.0, 0.1, 0.25), 0.5)]
 RATE_HZ = 51200
@@ -32,7 +32,8 @@ def report(name: str, error: float, limit: float) -> None:
 def time_volume() -> None:
     time_steering(make_steering(8, 6))
     steering = make_steering(8, 6)
-    z, y, x = np.mgrid[1:2:32j, 0.433:-0.433:48j, -0.577:0.577:64j].reshape(3, -1)
+    axes = np.linspace(1, 2, 32), np.linspace(0.433, -0.433, 48), np.linspace(-0.577, 0.577, 64)
+    z, y, x = (values.ravel() for values in np.meshgrid(*axes, indexing="ij"))
     steering.grid = acoular.ImportGrid(pos=np.stack([x, y, z]))
     print(time_steering(steering))
 

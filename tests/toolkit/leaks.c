@@ -118,7 +118,7 @@ static void the_window_shifts_by_itself_and_its_scale_holds_the_band(void **stat
     (void)state;
     enum { TRACE = 0x6FB7FF };
     run_well("beamcam simulate " SCENE "--source 0,0,2,tone=30k,level=40 --source "
-                                       "1,0,2,tone=1k,level=110 --duration 1 -o press.wav");
+             "1,0,2,tone=1k,level=110 --duration 1 -o press.wav");
     open_view("press.wav " ARRAY "--size 80x60 --band 28k:36k", keep_newest);
     view_play(0.2);
     CHECK_HOLDS(view_use("listen", 1)->message, "moved down");

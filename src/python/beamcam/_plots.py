@@ -63,7 +63,8 @@ def plot_points(m: Map, ax: Axes, keywords: dict[str, Any]) -> list[tuple[float,
     x, y, z = m.positions_m[order].T
     directions = np.degrees([np.arctan2(x, z), np.arctan2(y, np.hypot(x, z))])
     levels = np.maximum(m.level_db[order], keywords["vmin"])
-    dots = ax.scatter(*directions, c=levels, **{"cmap": "inferno", "s": 12, **keywords})
+    style: dict[str, Any] = {"cmap": "inferno", "s": 12, **keywords}
+    dots = ax.scatter(directions[0], directions[1], c=levels, **style)
     ax.figure.colorbar(dots, ax=ax, label=m.unit)
     ax.set_aspect("equal")
     ax.set_xlabel(name_axes(m)[0])

@@ -252,7 +252,7 @@ bool bc_session_finish(bc_session *session, bc_error *error)
     if (!self)
         return false;
     const bool is_kept = !self->has_map || (mapping_keep(&self->job->map, error) &&
- finding_measure(&self->spectrum, self->job, error));
+                                            finding_measure(&self->spectrum, self->job, error));
     self->has_map &= is_kept;
     imaging_release(self->job);
     session->has_job_ended = true;
