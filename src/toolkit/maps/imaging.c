@@ -97,14 +97,13 @@ bool imaging_open(imaging *job, bc_session *session, bc_error *error)
     job->session = session;
     job->set = &session->used;
     job->map.info.size = sizeof job->map.info;
-    if (!focusing_read_points(&job->tables, job->set, error) || !open_input(job, error) ||
-        !check_background(job->set, error))
+    if (!focusing_read_points(&job->tables, job->set, error) || !open_input(job, error))
         return false;
     snprintf(job->title, sizeof job->title, "%s",
              sound_is_card(job->name) ? job->name : basename(job->name));
     job->map.config = make_config(job, job->set);
     mapping *map = &job->map;
-    if (!focusing_check(job->set, &map->config, NULL, error))
+    if (!focusing_check(job->set, &map->config, NULL, error) || !check_background(job->set, error))
         return false;
     if (!bc_config_check(&map->config, &map->info, error))
         return blame_input(job, error);
