@@ -14,8 +14,8 @@ typedef struct {
     imaging *job;
     scenery behind;
     identities sources;
-    int64_t n_heard; /* frames */
-    bool has_map;    /* of the settings as they are now */
+    int64_t n_heard, n_mapped; /* frames; and those at the last update */
+    bool has_map;              /* of the settings as they are now */
     char period[64];
     finding_spectrum spectrum; /* it outlives the imager */
     float samples[SOUND_CHUNK_SAMPLES];
@@ -109,11 +109,18 @@ static bool draw(void *state, canvas *sheet, char description[DESCRIPTION_SIZE],
     return figure_draw(sheet, &content, error);
 }
 
+/* Once more sound has come, the map's spectrum can no longer be measured. */
+static bool measure_spectrum(pushed_job *self, bc_error *error)
+{
+    return !self->job->map.imager || self->n_heard != self->n_mapped ||
+           finding_measure(&self->spectrum, self->job, error);
+}
+
 static bool describe_finding(void *state, char **text, bc_error *error)
 {
     pushed_job *self = state;
     imaging *job = self->job;
-    if (job->map.imager && !finding_measure(&self->spectrum, job, error))
+    if (!measure_spectrum(self, error))
         return false;
     const picture content = mapping_describe(&job->map, job->set, job->title, self->period);
     const finding_facts facts = {&content, &self->spectrum, job->map.result.time_s, NAN, true};
@@ -242,6 +249,8 @@ const bc_map *bc_session_update(bc_session *session, bc_error *error)
     /* Until there is a block, the notices would only say so. */
     if (map->info.n_blocks > 0)
         session_tell_new(session, &map->notices);
+    self->n_mapped = self->n_heard;
+    self->spectrum.n_rows = 0;
     return &map->result;
 }
 
@@ -251,8 +260,8 @@ bool bc_session_finish(bc_session *session, bc_error *error)
     pushed_job *self = find_running(session, error);
     if (!self)
         return false;
-    const bool is_kept = !self->has_map || (mapping_keep(&self->job->map, error) &&
-                                            finding_measure(&self->spectrum, self->job, error));
+    const bool is_kept =
+        !self->has_map || (mapping_keep(&self->job->map, error) && measure_spectrum(self, error));
     self->has_map &= is_kept;
     imaging_release(self->job);
     session->has_job_ended = true;
