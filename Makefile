@@ -28,24 +28,26 @@ EXPORTS = --version-script=src/packaging/exports.map
 
 LIBRARIES = libsndfile1-dev libfftw3-dev libsdl2-dev libcairo2-dev liblapacke-dev libpng-dev \
 	libjansson-dev libexpat1-dev libconfig-dev libexif-dev libasound2-dev libcmocka-dev \
+	libmicrohttpd-dev libjpeg-dev zlib1g-dev \
 	$(if $(filter 1,$(HDF5)),libhdf5-dev) $(if $(filter 1,$(MATIO)),libmatio-dev)
 PACKAGES = build-essential pkg-config $(LIBRARIES) ffmpeg fonts-dejavu-core parallel xvfb xdotool \
 	x11-apps librsvg2-bin poppler-utils python3-venv locales
 MODULES = sndfile cairo-ft cairo-pdf cairo-svg libpng jansson expat libconfig libexif alsa \
 	$(if $(filter 1,$(HDF5)),hdf5) $(if $(filter 1,$(MATIO)),matio)
+PROGRAM_MODULES = sdl2 libmicrohttpd libjpeg zlib jansson
 
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wfloat-conversion -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 # pkg-config runs inside the recipes, after `deps` has had its turn.
 LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -DFONT_PATH='"$(FONT)"' -DHAS_HDF5=$(HDF5) \
 	-DHAS_MATIO=$(MATIO) \
-	$$(pkg-config --cflags $(MODULES) sdl2 | sed 's/-I/-isystem /g')
+	$$(pkg-config --cflags $(MODULES) $(PROGRAM_MODULES) | sed 's/-I/-isystem /g')
 # ISO C mode turns fused multiply-add off, and errno and traps keep loops from becoming vectors.
 CODE = -fopenmp-simd -pthread -fPIC -fvisibility=hidden -ffp-contract=fast -fno-math-errno -fno-trapping-math \
 	-fcx-limited-range
 LIBRARY_LIBS = -lfftw3f_threads -lfftw3_threads -lfftw3f -lfftw3 -llapacke -ldl -lm
 TOOLKIT_LIBS = $$(pkg-config --libs $(MODULES)) -lfftw3f_threads -lfftw3f -pthread -lm
-PROGRAM_LIBS = $$(pkg-config --libs sdl2) -lm
+PROGRAM_LIBS = $$(pkg-config --libs $(PROGRAM_MODULES)) -lm
 CUDA = -std=c++14 -I. -Xcompiler -fPIC,-fvisibility=hidden,-Wall,-Wextra,-Wno-missing-field-initializers \
 	$(if $(WERROR),-Werror all-warnings -Xcompiler -Werror) \
 	-Wno-deprecated-gpu-targets $$(sed 's/..*/-gencode=arch=compute_&,code=[sm_&,compute_&]/' $(BUILD)/cuda-arch)
@@ -63,7 +65,8 @@ KERNELS := $(VECTORS) $(filter-out %/vector.c.o, \
 LIBRARY := $(COMMON) $(KERNELS) $(call objects,src/imager/*.c src/imager/*/*.c kernels/trials/*.c)
 TOOLKIT := $(COMMON) $(call objects,src/io/*.c src/io/*/*.c src/toolkit/*.c src/toolkit/*/*.c \
 	src/live/*.c display/draw/*.c kernels/threads.c)
-PROGRAM := $(call objects,src/common/error.c src/cli/*.c display/window/*.c)
+PROGRAM := $(call objects,src/common/error.c src/io/text.c src/cli/*.c display/window/*.c \
+	display/web/*.c)
 PLUGIN := $(call objects,kernels/cuda/*.cu)
 
 .PHONY: all deps demo clean help FORCE
@@ -78,7 +81,7 @@ deps: ## install the packages that Debian and Ubuntu need (uses sudo)
 	root=$$([ "$$(id -u)" = 0 ] || echo sudo); set -x; $$root apt-get update -qq && \
 	$$root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $(PACKAGES)
 
-demo: all ## simulate a moving scene and show it; with no display, write a picture
+demo: all ## simulate a moving scene and show it; with no display, say how a browser can
 	$(BUILD)/beamcam simulate @recordings/moving.txt -o $(BUILD)/demo.wav
 	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY$$SDL_VIDEODRIVER" ]; then \
 		echo "Press H in the window for its keys, and Q to close it."; \
@@ -87,6 +90,9 @@ demo: all ## simulate a moving scene and show it; with no display, write a pictu
 		$(BUILD)/beamcam map $(BUILD)/demo.wav @recordings/moving.txt --duration 0.2 \
 			-o $(BUILD)/demo.png && \
 		echo "There is no display, so the scene's first moment is in $(BUILD)/demo.png"; \
+		echo "To see it move, run this, and open the address that it prints in a browser:"; \
+		echo "  $(BUILD)/beamcam serve $(BUILD)/demo.wav @recordings/moving.txt --loop"; \
+		echo "From another machine, first run: ssh -N -L 8620:127.0.0.1:8620 $$(id -un)@$$(uname -n)"; \
 	fi
 
 clean: ## remove all that was built
@@ -151,6 +157,8 @@ $(BUILD)/cuda-arch: $(call kept,NVCC NVCCFLAGS CUDA_ARCH) FORCE | $(BUILD)/gpu-a
 $(BUILD)/obj/%.c.o: %.c Makefile $(call kept,CFLAGS HDF5 MATIO FONT)
 	@mkdir -p $(@D) && echo "CC $<"
 	@$(CC) $(LANGUAGE) $(WARNINGS) $(CODE) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/display/web/page_files.c.o: $(wildcard display/web/page/*)
 
 $(VECTORS): $(BUILD)/obj/kernels/cpu/vector-%.o: kernels/cpu/vector.c Makefile $(call kept,CFLAGS)
 	@mkdir -p $(@D) && echo "CC $< for $*"

@@ -239,6 +239,9 @@ typedef struct {
      * 0. */
     const bc_baseline *baseline; /* [NULL] */
     double new_s;                /* [0] */
+
+    /* Refuses what may need more than this share of the back end's memory. [0: all of it] */
+    double memory_share;
 } bc_config;
 
 /* How a map becomes colours. Powers are mean squares, in the units of sample times gain. */

@@ -345,6 +345,42 @@ BC_CHECKED bool bc_view_locate(bc_session *session, const char *name, int direct
  * input or a take did. */
 BC_CHECKED bool bc_view_finish(bc_session *session, bc_error *error);
 
+/* ---- The instrument for viewers elsewhere, as serve uses it. docs/serve.md has its limits. ----
+ */
+
+/* Starts a view with serve's settings, which its client draws from layers. The bc_view functions
+ * work on it. Its ".json" is the state, and its ".png" a snapshot. Its "output" is the folder that
+ * it saves to, or none. */
+BC_CHECKED bool bc_session_serve(bc_session *session, bc_speaker *speaker, void *context,
+                                 bc_error *error);
+
+typedef struct {
+    size_t size;
+    int width, height;       /* of the next two */
+    const uint32_t *map;     /* places in the palette, as in bc_scale; NULL if nothing is shown */
+    const uint32_t *photo;   /* lined up with the map; or NULL */
+    int64_t photo_number;    /* rises whenever that changes */
+    const uint32_t *palette; /* [BC_N_COLOURS], 0xAARRGGBB */
+    int n_rows, n_columns;
+    const uint8_t *spectrogram;          /* row 0 is at 0 Hz, and the columns are a ring */
+    const uint32_t *spectrogram_palette; /* [256] */
+} bc_layers;
+
+BC_CHECKED const bc_layers *bc_serve_layers(bc_session *session, bc_error *error);
+
+/* Takes a JSON object of settings from a viewer: all apply, or none does. It refuses one that names
+ * a file, a device or an address, or with which a frame takes too long. A later step undoes it if
+ * that happens then. */
+BC_CHECKED bool bc_serve_change(bc_session *session, const char *json, size_t size,
+                                bc_error *error);
+
+/* The first goes to a share of the time bar. The second chooses the pixel to read and listen at. */
+BC_CHECKED bool bc_serve_seek(bc_session *session, double share, bc_error *error);
+BC_CHECKED bool bc_serve_aim(bc_session *session, int col, int row, bc_error *error);
+
+/* Opens one of the state's `files`, and no other. The caller closes the descriptor. */
+BC_CHECKED int bc_serve_open(bc_session *session, const char *name, bc_error *error);
+
 /* ---- This machine ---- */
 
 /* One row of docs/speed.md. */

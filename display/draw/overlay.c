@@ -86,7 +86,7 @@ static bool is_lined_up(const overlay *over, const bc_info *info, const lens *op
     return is_same;
 }
 
-void overlay_set_photo(overlay *over, const bc_info *info, const lens *optics, bool is_new,
+bool overlay_set_photo(overlay *over, const bc_info *info, const lens *optics, bool is_new,
                        const uint32_t *photo, int width, int height)
 {
     if (!is_lined_up(over, info, optics) || width != over->photo_width ||
@@ -97,10 +97,11 @@ void overlay_set_photo(overlay *over, const bc_info *info, const lens *optics, b
         over->focus = *info;
         find_sources(over, info, optics);
     } else if (!is_new) {
-        return;
+        return false;
     }
     for (int p = 0; p < over->n_pixels; p++)
         over->backdrop[p] = over->sources[p] == OUTSIDE ? unseen : photo[over->sources[p]];
+    return true;
 }
 
 const uint32_t *overlay_compose(overlay *over, const uint32_t *layer)

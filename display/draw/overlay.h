@@ -13,8 +13,8 @@ overlay *overlay_create(int width, int height, bc_error *error);
 void overlay_destroy(overlay *over);
 
 /* Call for each frame. It does work only if the photograph is new, or the lens or the focus has
- * changed. A photograph of no size shows as none. */
-void overlay_set_photo(overlay *over, const bc_info *info, const lens *optics, bool is_new,
+ * changed. A photograph of no size shows as none. Returns whether it did. */
+bool overlay_set_photo(overlay *over, const bc_info *info, const lens *optics, bool is_new,
                        const uint32_t *photo, int width, int height);
 
 /* Opaque pixels, valid until the next call. `layer` is 0xAARRGGBB, or NULL for none. */

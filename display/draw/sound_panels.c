@@ -67,6 +67,12 @@ WIDE_VECTORS static void choose_colours(const dashboard *board, uint32_t colours
     }
 }
 
+void sound_panels_choose_colours(const dashboard *board, uint32_t colours[UINT8_MAX + 1])
+{
+    memset(colours, 0, sizeof(uint32_t[UINT8_MAX + 1]));
+    choose_colours(board, colours);
+}
+
 /* Where columns or rows are joined, the loudest counts, so that no click and no tone is lost. */
 WIDE_VECTORS static void draw_spectrogram(canvas *sheet, box area, const dashboard *board)
 {

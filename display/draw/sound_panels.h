@@ -12,4 +12,7 @@
 /* Those that the layout shows. */
 void sound_panels_draw(canvas *sheet, const screen_layout *at, const dashboard *board);
 
+/* For each level of the spectrogram. */
+void sound_panels_choose_colours(const dashboard *board, uint32_t colours[UINT8_MAX + 1]);
+
 #endif

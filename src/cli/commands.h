@@ -9,6 +9,7 @@ typedef command_outcome command_function(bc_session *session, bc_error *error);
 
 /* maps.c, setups.c and machine.c */
 command_function command_map, command_spectrum, command_track, command_view, command_watch;
+command_function command_serve;
 command_function command_check, command_array, command_calibrate;
 command_function command_devices, command_bench, command_selftest;
 

@@ -1,9 +1,11 @@
-/* The commands that make maps: map, spectrum, track, watch and view. */
+/* The commands that make maps: map, spectrum, track, watch, view and serve. */
+#include "display/web/server.h"
 #include "display/window/window.h"
 #include "src/cli/commands.h"
 #include "src/cli/terminal.h"
 #include "src/common/level.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -148,4 +150,30 @@ command_outcome command_view(bc_session *session, bc_error *error)
         error->status != BC_ERROR_CANCELLED)
         return COMMAND_FAILED;
     return bc_view_finish(session, error) ? COMMAND_DONE : COMMAND_FAILED;
+}
+
+static bool run_server(server *web, bc_session *session, bc_error *error)
+{
+    terminal_clear();
+    puts(server_url(web));
+    fflush(stdout);
+    if (!server_is_local(web))
+        fputs("beamcam: warning: the link is not encrypted, so others on the network can read the "
+              "token, the pictures and the sound; an ssh tunnel or a TLS proxy prevents that\n",
+              stderr);
+    terminal_catch_interrupt();
+    if (!server_run(web, terminal_end_frame, error) && error->status != BC_ERROR_CANCELLED)
+        return false;
+    return bc_view_finish(session, error);
+}
+
+command_outcome command_serve(bc_session *session, bc_error *error)
+{
+    /* A viewer may leave in the middle of a download. */
+    signal(SIGPIPE, SIG_IGN);
+    server *web = server_create(session, error);
+    const bool has_run = web && run_server(web, session, error);
+    bc_session_stop(session);
+    server_destroy(web);
+    return has_run ? COMMAND_DONE : COMMAND_FAILED;
 }

@@ -18,6 +18,7 @@
 
 /* The settings. */
 #define NOTICE_UNUSED_OPTION "unused-option"
+#define NOTICE_CHANGE_UNDONE "change-undone"
 
 /* The array and its calibration. */
 #define NOTICE_ARRAY_UNIT "array-unit"

@@ -181,7 +181,8 @@ static bool resolve_all(setup *s, bc_error *error)
 }
 
 /* A later field must change the size, so the struct may not end in padding. */
-_Static_assert(sizeof(bc_config) == offsetof(bc_config, new_s) + sizeof(double), "no padding");
+_Static_assert(sizeof(bc_config) == offsetof(bc_config, memory_share) + sizeof(double),
+               "no padding");
 
 static setup *create(const bc_config *config, bool (*resolve)(setup *s, bc_error *error),
                      bc_error *error)

@@ -121,11 +121,12 @@ bool engine_check_memory(const engine *e, const setup *s, bc_error *error)
     const double needed_bytes =
         (per_bin * s->band.count + 8 * n_pixels + s->method->extra_values) * e->facts.value_bytes +
         of_tables * n_pixels * sizeof(double);
-    return needed_bytes <= e->facts.memory_bytes ||
+    const double share = s->config.memory_share > 0 ? fmin(s->config.memory_share, 1) : 1;
+    return needed_bytes <= share * e->facts.memory_bytes ||
            FAIL(error, BC_ERROR_SYSTEM,
                 "%d bins of %d microphones at %.0f points need up to %.1f GB, and the %s back end "
-                "has %.1f GB; narrow --band, shorten --block or %s",
+                "%s %.1f GB; narrow --band, shorten --block or %s",
                 s->band.count, s->mics.count, n_pixels, needed_bytes / 1e9, e->ops->name,
-                e->facts.memory_bytes / 1e9,
+                share < 1 ? "may use" : "has", share * e->facts.memory_bytes / 1e9,
                 s->points.kind->is_list ? "give fewer --points" : "lower --size");
 }

@@ -67,14 +67,15 @@ void backdrop_lay_under(controller *c, picture *content)
                                                 : fmax(0, c->job.set->background_start_s +
                                                               c->job.set->start_s + now.time_s));
     const lens optics = find_shown_lens(c);
-    overlay_set_photo(photo->over, content->info, &optics, shot.is_new, shot.pixels, shot.width,
-                      shot.height);
+    photo->n_changes += overlay_set_photo(photo->over, content->info, &optics, shot.is_new,
+                                          shot.pixels, shot.width, shot.height);
     if (c->board.is_on[CONTROL_LINE_UP]) {
         content->layer = NULL;
         content->power = NULL;
         content->model = NULL;
     }
-    content->layer = overlay_compose(photo->over, content->layer);
+    if (!c->remote)
+        content->layer = overlay_compose(photo->over, content->layer);
     warn_of_camera(c, &now, shot.is_new);
 }
 

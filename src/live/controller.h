@@ -9,11 +9,12 @@
 #include "src/io/capture/recorder.h"
 #include "src/io/video/camera.h"
 #include "src/io/video/take_video.h"
+#include "src/live/folder.h"
 #include "src/toolkit/events/detector.h"
 #include "src/toolkit/maps/imaging.h"
 #include "src/toolkit/tuner.h"
 
-enum { HISTORY_S = 30, MAX_PAIRS = 32, MAX_MARKS = 4096, FILE_NAME_SIZE = 64 };
+enum { HISTORY_S = 30, MAX_PAIRS = 32, MAX_MARKS = 4096 };
 
 typedef struct {
     bool has_started;
@@ -44,12 +45,14 @@ typedef struct {
     double fresh_s; /* on the clock: when the last new picture came */
     int n_pairs;
     lens_pair pairs[MAX_PAIRS];
+    int64_t n_changes; /* of the lined-up picture */
 } backdrop;
 
 typedef struct {
     recorder *rec;     /* or NULL */
     take_video *video; /* or NULL */
-    char path[FILE_NAME_SIZE];
+    double most_s;     /* that it may last */
+    char path[PATH_MAX];
 } saving;
 
 /* The events on the time bar. */
@@ -80,6 +83,20 @@ typedef struct {
     double spent_s, period_s, delay_s;
 } pace;
 
+/* What only a view for viewers elsewhere has. */
+typedef struct {
+    saved_folder folder;
+    bc_layers layers;
+    uint32_t spectrogram_palette[UINT8_MAX + 1];
+    uint32_t *coloured; /* the layer of a snapshot */
+    bool has_aim;
+    bc_spot aim;
+    /* To go back to: the owner's settings, and those before the last change. */
+    settings earlier[2];
+    int n_earlier, n_late_frames;
+    char title[MAX_TITLE_BYTES + 1], note[MAX_NOTE_BYTES + 1]; /* that viewers have given */
+} serving;
+
 typedef struct {
     imaging job;
     bc_frame frame;
@@ -100,10 +117,11 @@ typedef struct {
     listening ear;
     backdrop photo;
     saving recording, stretch;
-    char snapshot_path[FILE_NAME_SIZE]; /* whose note is being typed */
+    char snapshot_path[PATH_MAX]; /* whose note is being typed */
     scouting scout;
     identities sources;
     held_map held;
+    serving *remote; /* or NULL */
 } controller;
 
 /* A few words over the map, for a few seconds. */

@@ -64,6 +64,20 @@ static bool read_pointer(controller *c, bc_error *error)
     return true;
 }
 
+/* Listening begins at the loudest peak, unless a viewer has chosen a place. */
+static bool read_aim(controller *c, bc_error *error)
+{
+    serving *remote = c->remote;
+    if (!remote->has_aim && !c->ear.beam)
+        return true;
+    if (!remote->has_aim)
+        listening_choose_pixel(c, &remote->aim.col, &remote->aim.row);
+    remote->has_aim = true;
+    remote->aim.size = sizeof remote->aim;
+    listening_aim(c, remote->aim.col, remote->aim.row);
+    return bc_imager_spot(c->job.map.imager, remote->aim.col, remote->aim.row, &remote->aim, error);
+}
+
 void frame_fill_switches(controller *c)
 {
     dashboard *board = &c->board;
@@ -155,5 +169,5 @@ bool frame_make(controller *c, bc_error *error)
     c->frame.region = c->board.has_region ? c->board.region.level : "";
     c->frame.is_over = c->time.has_ended || c->must_quit;
     c->is_stale = false;
-    return read_pointer(c, error);
+    return c->remote ? read_aim(c, error) : read_pointer(c, error);
 }

@@ -31,6 +31,13 @@ static bool play(controller *c, const float *samples, size_t count, bc_error *er
     return c->ear.play(c->ear.context, samples, count, find_rate_hz(c), error);
 }
 
+void listening_choose_pixel(const controller *c, int *col, int *row)
+{
+    const bool has_peak = c->content.n_peaks > 0;
+    *col = has_peak ? c->content.peaks[0].col : c->job.map.info.width / 2;
+    *row = has_peak ? c->content.peaks[0].row : c->job.map.info.height / 2;
+}
+
 void listening_toggle(controller *c)
 {
     listening *ear = &c->ear;
@@ -47,10 +54,11 @@ void listening_toggle(controller *c)
         controller_say(c, "%s", error.message);
         return;
     }
-    const bool has_peak = c->content.n_peaks > 0;
-    listening_aim(c, has_peak ? c->content.peaks[0].col : c->job.map.info.width / 2,
-                  has_peak ? c->content.peaks[0].row : c->job.map.info.height / 2);
-    controller_say(c, "Listening where the cursor points in the map%s.",
+    int col, row;
+    listening_choose_pixel(c, &col, &row);
+    listening_aim(c, col, row);
+    controller_say(c, "Listening %s%s.",
+                   c->remote ? "at the cross" : "where the cursor points in the map",
                    is_above_hearing(c) ? "; the band is moved down into hearing" : "");
 }
 

@@ -4,6 +4,9 @@
 
 #include "src/live/controller.h"
 
+/* That of the loudest peak, or else the middle. */
+void listening_choose_pixel(const controller *c, int *col, int *row);
+
 void listening_toggle(controller *c);
 void listening_aim(controller *c, int col, int row);
 

@@ -1,5 +1,5 @@
-/* Snapshots, set-ups and recordings. They are named for the time, go into the working folder, and
- * replace no file. */
+/* Snapshots, set-ups and recordings. They are named for the time, go into the working folder or a
+ * server's own, and replace no file. */
 #ifndef BEAMCAM_SAVING_H
 #define BEAMCAM_SAVING_H
 

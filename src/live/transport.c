@@ -87,7 +87,8 @@ static bool play(controller *c, double step_s, bc_error *error)
         const player_state now = player_look(c->job.place);
         if (now.has_ended && (now.is_live || !c->job.set->loops)) {
             time->is_playing = false;
-            time->has_ended = !now.is_live;
+            /* Viewers come and go, so a served file stays at its end. */
+            time->has_ended = !now.is_live && !c->remote;
         } else if (now.has_ended) {
             bc_imager_gap(c->job.map.imager, 0);
             if (!player_seek(c->job.place, 0, error))

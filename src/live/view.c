@@ -1,7 +1,10 @@
 /* view: the public functions of the live instrument. */
+#include "src/live/view.h"
+
 #include "src/common/clock.h"
 #include "src/live/actions.h"
 #include "src/live/backdrop.h"
+#include "src/live/changes.h"
 #include "src/live/frame.h"
 #include "src/live/gauges.h"
 #include "src/live/listening.h"
@@ -12,7 +15,7 @@
 
 #include <string.h>
 
-static const double default_fps = 60;
+static const double window_fps = 60;
 /* A machine that needs longer than this for a frame plays a file slower than real time. */
 static const double max_step_s = 0.25;
 
@@ -22,17 +25,16 @@ static void hear(void *context, const player_piece *piece)
     scouting_hear(context, piece);
 }
 
-static bool run(void *state, bc_session *session, bc_error *error)
+bool view_start(controller *c, bc_session *session, bc_error *error)
 {
-    controller *c = state;
     imaging *job = &c->job;
-    if (!outputs_check_kinds(&session->used, PICTURE_FORMATS, error) ||
-        !imaging_open(job, session, error) || !imaging_start(job, error))
+    if (!imaging_open(job, session, error) || !imaging_start(job, error))
         return false;
     job->tap = hear;
     job->tap_context = c;
     c->frame.size = sizeof c->frame;
-    c->frame.period_s = c->run.period_s = 1 / (job->set->fps > 0 ? job->set->fps : default_fps);
+    const double usual_fps = c->remote ? DEFAULT_FPS : window_fps;
+    c->frame.period_s = c->run.period_s = 1 / (job->set->fps > 0 ? job->set->fps : usual_fps);
     job->frame_s = c->frame.period_s;
     gauges_start(c);
     const size_t n_pixels = (size_t)job->map.info.width * job->map.info.height;
@@ -47,8 +49,14 @@ static bool run(void *state, bc_session *session, bc_error *error)
     return frame_make(c, error);
 }
 
+static bool run(void *state, bc_session *session, bc_error *error)
+{
+    return outputs_check_kinds(&session->used, PICTURE_FORMATS, error) &&
+           view_start(state, session, error);
+}
+
 /* Recordings are closed whatever ends the view. */
-static void end(void *state)
+void view_end(void *state)
 {
     controller *c = state;
     saving_finish_takes(c, true);
@@ -73,19 +81,19 @@ static bool draw(void *state, canvas *sheet, char description[DESCRIPTION_SIZE],
 }
 
 /* Only the colours and the peaks of a held map are kept, so it has no spectrum. */
-static bool describe_finding(void *state, char **text, bc_error *error)
+bool view_describe_finding(void *state, char **text, bc_error *error)
 {
     const controller *c = state;
     finding_spectrum spectrum = {0};
     if (!c->board.is_on[CONTROL_HOLD] && !finding_measure(&spectrum, &c->job, error))
         return false;
     const finding_facts facts = {&c->content, &spectrum, c->frame.map->time_s,
-                                 finding_find_clock(&c->job), c->draws_snapshot};
+                                 finding_find_clock(&c->job), c->draws_snapshot || c->remote};
     *text = finding_write(&c->job, &facts, error);
     return *text != NULL;
 }
 
-static const float *find_power(void *state, bc_error *error)
+const float *view_find_power(void *state, bc_error *error)
 {
     controller *c = state;
     return !c->is_stale || frame_make(c, error) ? imaging_power(c, error) : NULL;
@@ -94,12 +102,12 @@ static const float *find_power(void *state, bc_error *error)
 static const job_kind kind = {VIEW,
                               sizeof(controller),
                               run,
-                              .end = end,
+                              .end = view_end,
                               .formats = PICTURE_FORMATS "|.txt",
                               .draw = draw,
-                              .describe = describe_finding,
+                              .describe = view_describe_finding,
                               .write = saving_write_setup,
-                              .power = find_power,
+                              .power = view_find_power,
                               .follow = actions_follow};
 
 bool bc_session_view(bc_session *session, bc_speaker *speaker, void *context, bc_error *error)
@@ -110,10 +118,16 @@ bool bc_session_view(bc_session *session, bc_speaker *speaker, void *context, bc
     return c != NULL;
 }
 
+static controller *find_view(const bc_session *session, bc_error *error)
+{
+    const bool is_served = session->kind && session->kind->command == SERVE;
+    return session_find_job(session, is_served ? session->kind : &kind, error);
+}
+
 /* A command works on what the user sees, so that is brought up to date first. */
 static controller *prepare_command(bc_session *session, bc_error *error)
 {
-    controller *c = session_find_job(session, &kind, error);
+    controller *c = find_view(session, error);
     if (!c || !transport_start(c, error) || (c->is_stale && !frame_make(c, error)))
         return NULL;
     return c;
@@ -134,24 +148,28 @@ static void count_frame(controller *c, double step_s)
     }
 }
 
+static bool advance(controller *c, double step_s, bc_error *error)
+{
+    /* Moving in time may free what the picture points to. */
+    c->is_stale = true;
+    if (c->time.has_started && !transport_advance(c, step_s, error))
+        return false;
+    saving_finish_takes(c, false);
+    return frame_make(c, error);
+}
+
 const bc_frame *bc_view_step(bc_session *session, double elapsed_s, bc_error *error)
 {
     SESSION_ENTER(session);
-    controller *c = session_find_job(session, &kind, error);
+    controller *c = find_view(session, error);
     if (!c)
         return NULL;
     const double step_s = fmax(elapsed_s, 0);
     const bool is_first = !c->has_stepped;
     c->has_stepped = true;
-    /* Moving in time may free what the picture points to. */
-    c->is_stale = true;
     if (!is_first && !transport_start(c, error))
         return NULL;
-    if (c->time.has_started &&
-        !transport_advance(c, fmin(step_s, max_step_s + c->frame.period_s), error))
-        return NULL;
-    saving_finish_takes(c, false);
-    if (!frame_make(c, error))
+    if (!changes_guard_step(c, advance, fmin(step_s, max_step_s + c->frame.period_s), error))
         return NULL;
     if (!is_first)
         count_frame(c, step_s);
@@ -187,7 +205,7 @@ bool bc_view_use(bc_session *session, const char *name, int direction, bc_error 
 
 bool bc_view_is_on(const bc_session *session, const char *name)
 {
-    controller *c = session_find_job(session, &kind, &(bc_error){0});
+    controller *c = find_view(session, &(bc_error){0});
     if (c)
         frame_fill_switches(c);
     const control_id id = find_control(name);
@@ -203,7 +221,7 @@ bool bc_view_point(bc_session *session, bc_pointer action, int x, int y, bc_erro
 
 bool bc_view_type(bc_session *session, const char *text, bc_error *error)
 {
-    controller *c = session_find_job(session, &kind, error);
+    controller *c = find_view(session, error);
     if (c && text)
         saving_type(c, text);
     return c != NULL;
@@ -211,7 +229,7 @@ bool bc_view_type(bc_session *session, const char *text, bc_error *error)
 
 bool bc_view_resize(bc_session *session, int width, int height, bc_error *error)
 {
-    controller *c = session_find_job(session, &kind, error);
+    controller *c = find_view(session, error);
     if (!c)
         return false;
     if (fmin(width, height) < BC_VIEW_SHORT_SIDE || fmax(width, height) < BC_VIEW_LONG_SIDE ||
@@ -229,7 +247,7 @@ bool bc_view_resize(bc_session *session, int width, int height, bc_error *error)
 bool bc_view_locate(bc_session *session, const char *name, int direction, int place[4],
                     bc_error *error)
 {
-    const controller *c = session_find_job(session, &kind, error);
+    const controller *c = find_view(session, error);
     if (!c)
         return false;
     const box found = layout_locate(&c->content, &c->board, name, direction);
@@ -266,7 +284,7 @@ static bool finish(controller *c, bc_error *error)
 bool bc_view_finish(bc_session *session, bc_error *error)
 {
     SESSION_ENTER(session);
-    controller *c = session_find_job(session, &kind, error);
+    controller *c = find_view(session, error);
     if (!c)
         return false;
     const bool is_done = finish(c, error);

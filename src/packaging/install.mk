@@ -5,6 +5,7 @@ LIBDIR ?= $(PREFIX)/lib
 
 DOCS = $(DESTDIR)$(PREFIX)/share/doc/beamcam
 LIBS = $(DESTDIR)$(LIBDIR)
+UNIT = $(DESTDIR)$(PREFIX)/lib/systemd/system/beamcam.service
 LIBRARY_NAMES = beamcam beamcam-toolkit
 HEADERS = src/beamcam.h src/beamcam_toolkit.h
 MANUAL = README.md LICENSE $(HEADERS) $(wildcard docs/* recordings/*.txt) recordings/two-sources.wav
@@ -30,6 +31,7 @@ install: check-folders all ## copy the program, the libraries and the manual to 
 		|| exit; done
 	rm -f "$(LIBS)/libbeamcam-cuda.so"
 	$(if $(NVCC),install -m 644 $(BUILD)/libbeamcam-cuda.so "$(LIBS)")
+	sed 's|@PREFIX@|$(PREFIX)|' src/packaging/beamcam.service.in | install -D -m 644 /dev/stdin "$(UNIT)"
 	@for file in $(MANUAL); do install -D -m 644 $$file "$(DOCS)/$$file" || exit; done
 	$(REFRESH_LOADER)
 	@[ "$(DESTDIR)" ] || "$(PREFIX)/bin/beamcam" --version >/dev/null || \
@@ -38,7 +40,7 @@ install: check-folders all ## copy the program, the libraries and the manual to 
 uninstall: check-folders ## remove them again, given the same folders
 	rm -f "$(DESTDIR)$(PREFIX)/bin/beamcam" $(HEADERS:src/%="$(DESTDIR)$(PREFIX)/include/%") \
 		"$(DESTDIR)$(PREFIX)/share/man/man1/beamcam.1" $(LIBRARY_NAMES:%="$(LIBS)/pkgconfig/%.pc") \
-		$(LIBRARY_NAMES:%="$(LIBS)"/lib%.so*) "$(LIBS)/libbeamcam-cuda.so"
+		$(LIBRARY_NAMES:%="$(LIBS)"/lib%.so*) "$(LIBS)/libbeamcam-cuda.so" "$(UNIT)"
 	rm -rf "$(DOCS)"
 	$(REFRESH_LOADER)
 

@@ -101,6 +101,8 @@ static bool report_progress(bc_session *session, const bc_progress *now)
 {
     IN_CALLER_LOCALE(session);
     session->progress = *now;
+    if (session->deadline_s > 0 && clock_now_s() > session->deadline_s)
+        return false;
     const bc_monitor *monitor = &session->monitor;
     if (monitor->interval_s > 0 && clock_now_s() - session->reported_s < monitor->interval_s)
         return true;

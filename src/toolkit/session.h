@@ -38,6 +38,7 @@ struct bc_session {
     bc_monitor monitor;
     bc_progress progress; /* the last that was reported */
     double reported_s;    /* on the clock */
+    double deadline_s;    /* unless 0, work that goes on past it is cancelled */
     locale_t caller_locale;
 
     const job_kind *kind; /* NULL while there is no job */

@@ -2,8 +2,8 @@
 
 usage: compare.py BEAMCAM [PART...]
 The parts are own, commands, large, acoular, volume, cmf, command, python, example, methods, long,
-watch, limits, torch, scaling, window and stall; and endurance, which takes ten minutes and runs
-only when named.
+watch, limits, torch, scaling, window, stall and serve; and endurance and viewers, which take ten
+minutes each and run only when named.
 """
 
 import importlib.util
@@ -24,6 +24,7 @@ from hunting import show_watch
 from limits import show_limits
 from live import show_endurance, show_stall, show_window
 from package import show_example, show_overhead
+from serve import show_serve, show_viewers
 
 HERE = Path(__file__).parent
 SPIRAL32 = ["--array", "spiral:32:0.3"]
@@ -216,13 +217,15 @@ PARTS: dict[str, Callable[[str], None]] = {
     "scaling": show_scaling,
     "window": show_window,
     "stall": show_stall,
+    "serve": show_serve,
     "endurance": show_endurance,
+    "viewers": show_viewers,
 }
 
 if __name__ == "__main__":
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= PARTS.keys():
         sys.exit(__doc__)
-    for name in sys.argv[2:] or list(PARTS)[:-1]:
+    for name in sys.argv[2:] or list(PARTS)[:-2]:
         print(f"\n{PARTS[name].__doc__}", flush=True)
         PARTS[name](sys.argv[1])
         sys.stdout.flush()

@@ -1,6 +1,5 @@
 """The real window under Xvfb, watched from outside: its rate, its delay and its memory."""
 
-import array
 import json
 import mmap
 import os
@@ -15,6 +14,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
+
+from serving import plug_in, simulate
 
 RATE_HZ, CHUNK_FRAMES = 48000, 240
 CHUNKS_PER_CLICK, N_CLICKS = 101, 24  # no multiple of the hop or of a frame, so all phases occur
@@ -35,11 +36,20 @@ def virtual_screen(folder: str) -> Iterator[dict[str, str]]:
             server.terminate()
 
 
-def simulate(beamcam: str, folder: str, n_mics: int, n_frames: int, *options: str) -> bytes:
-    path = Path(folder, "scene.wav")
+def simulate_frames(beamcam: str, folder: Path, n_mics: int, n_frames: int, *options: str) -> bytes:
     duration = ["--duration", str(n_frames / RATE_HZ)]
-    subprocess.run([beamcam, "simulate", *options, *duration, "-o", path], check=True)
-    return path.read_bytes()[-4 * n_mics * n_frames :]
+    return simulate(beamcam, folder, n_mics * n_frames, *options, *duration)
+
+
+def make_clicks(beamcam: str, folder: Path, name: str, n_mics: int) -> tuple[bytes, list[bytes]]:
+    """The quiet between two clicks, and a chunk that ends with a click from each source."""
+    rig = (beamcam, folder, n_mics)
+    quiet = simulate_frames(*rig, CHUNK_FRAMES * CHUNKS_PER_CLICK, "--array", name, "--noise", "40")
+    return quiet, [
+        bytes(4 * n_mics * (CHUNK_FRAMES - 96))
+        + simulate_frames(*rig, 96, "--array", name, "--source", f"{x},0,1,level=80")
+        for x in SOURCES_X_M
+    ]
 
 
 def feed_clicks(pipe: IO[bytes], quiet: bytes, clicks: list[bytes], sent: list[float]) -> None:
@@ -68,13 +78,7 @@ def find_probes(screen: mmap.mmap, environment: dict[str, str]) -> list[int]:
 
 def watch_clicks(beamcam: str, folder: str, name: str, n_mics: int) -> tuple[list[float], str]:
     rig = ["--array", name]
-    n_quiet = CHUNK_FRAMES * CHUNKS_PER_CLICK
-    quiet = simulate(beamcam, folder, n_mics, n_quiet, *rig, "--noise", "40")
-    clicks = [
-        bytes(4 * n_mics * (CHUNK_FRAMES - 96))
-        + simulate(beamcam, folder, n_mics, 96, *rig, "--source", f"{x},0,1,level=80")
-        for x in SOURCES_X_M
-    ]
+    quiet, clicks = make_clicks(beamcam, Path(folder), name, n_mics)
     command = [beamcam, "view", "-", "--raw", f"f32le:{n_mics}:{RATE_HZ}", *rig, *VIEW]
     with (
         virtual_screen(folder) as environment,
@@ -103,7 +107,7 @@ def watch_clicks(beamcam: str, folder: str, name: str, n_mics: int) -> tuple[lis
 def watch_stall(beamcam: str, folder: str) -> str:
     """Stops `track` for 2 s, and times its lines against the sound's own clock."""
     rig = ["--array", "uma16"]
-    chunk = simulate(beamcam, folder, 16, CHUNK_FRAMES, *rig, "--source", "0.3,0,1")
+    chunk = simulate_frames(beamcam, Path(folder), 16, CHUNK_FRAMES, *rig, "--source", "0.3,0,1")
     command = [beamcam, "track", "-", "--raw", f"f32le:16:{RATE_HZ}", *rig, *VIEW]
     pipe = subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as track:
@@ -142,14 +146,8 @@ def show_endurance(beamcam: str) -> None:
     """Ten minutes of uma16 from the stand-in sound card: memory at each minute"""
     with tempfile.TemporaryDirectory() as folder, virtual_screen(folder) as environment:
         scene = ["--array", "uma16", "--source", "0.3,0.1,1", "--noise", "50"]
-        samples = array.array("f", simulate(beamcam, folder, 16, RATE_HZ, *scene))
-        Path(folder, "card.raw").write_bytes(array.array("i", (int(x * 2**31) for x in samples)))
-        Path(folder, "alsa.conf").write_text(
-            f'pcm_type.paced {{ lib "{Path(beamcam).resolve().parent}/paced-card.so" }}\n'
-            f'pcm.test {{ type paced; file "{folder}/card.raw"; format S32_LE; channels 16; '
-            f"rate {RATE_HZ}; loops 1 }}\n"
-        )
-        environment["ALSA_CONFIG_PATH"] = f"{folder}/alsa.conf"
+        floats = simulate_frames(beamcam, Path(folder), 16, RATE_HZ, *scene)
+        environment = {**environment, **plug_in(beamcam, Path(folder), floats, RATE_HZ, loops=True)}
         command = [beamcam, "view", "alsa:test", "--array", "uma16", *VIEW, "--duration", "602"]
         with subprocess.Popen(command, env=environment) as view:
             for _ in range(10):

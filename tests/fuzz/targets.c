@@ -2,6 +2,7 @@
 
 #include "src/io/data/matrices.h"
 #include "src/io/focus_files.h"
+#include "src/io/json.h"
 #include "src/io/sound/take.h"
 #include "src/toolkit/settings/options.h"
 
@@ -129,14 +130,75 @@ static bool read_points(const char *path)
     return is_taken;
 }
 
+static bc_session *start_server(void)
+{
+    enum { N_FRAMES = 512, N_MICS = 4 };
+    static float samples[N_FRAMES][N_MICS];
+    for (int i = 0; i < N_FRAMES * N_MICS; i++)
+        samples[i / N_MICS][i % N_MICS] = (float)((i / N_MICS) * (i / N_MICS) % 31 + i % 7) - 18;
+    const bc_numbers numbers = {
+        sizeof numbers, samples, "<f4", 2, {N_FRAMES, N_MICS}, {sizeof *samples, sizeof(float)}};
+    const char *const pairs[] = {"array", "ring:4:0.1", "size", "12x9", "block", "32", "backend",
+                                 "cpu",   "threads",    "1",    "loop", "on",    NULL};
+    bc_error error;
+    bc_session *session = bc_session_create("serve", &error);
+    HOLD(session && bc_session_set_all(session, pairs, &error) &&
+         bc_session_set_samples(session, &numbers, 8000, &error) &&
+         bc_session_serve(session, NULL, NULL, &error));
+    return session;
+}
+
+static char *copy_settings(bc_session *session)
+{
+    size_t size;
+    const char *text = bc_session_bytes(session, ".json", &size, &(bc_error){0});
+    json_t *state = text ? json_loadb(text, size, 0, NULL) : NULL;
+    char *copy = json_dumps(json_object_get(state, "settings"), 0);
+    json_decref(state);
+    HOLD(copy);
+    return copy;
+}
+
+/* A viewer's settings, a request on each line. One that is refused changes nothing, and the frames
+ * go on either way. */
+static bool read_viewer(const char *path)
+{
+    enum { MOST_REQUESTS = 4 };
+    bc_error error = {BC_OK, ""};
+    /* Starting takes far longer than a request, so one server is put back after each input. */
+    static bc_session *session;
+    static char *first;
+    session = session ? session : start_server();
+    first = first ? first : copy_settings(session);
+    bool has_changed = false;
+    FILE *file = fopen(path, "rb");
+    char *line = NULL;
+    size_t room = 0;
+    bool is_taken = true;
+    ssize_t size;
+    HOLD(file);
+    for (int i = 0; i < MOST_REQUESTS && (size = getline(&line, &room, file)) > 0; i++) {
+        char *before = copy_settings(session);
+        const bool is_applied = judge(bc_serve_change(session, line, size, &error), &error);
+        char *after = copy_settings(session);
+        HOLD(is_applied || strcmp(before, after) == 0 || strstr(before, "auto"));
+        HOLD(bc_view_step(session, 0.01, &error));
+        has_changed |= is_applied;
+        is_taken &= is_applied;
+        free(before);
+        free(after);
+    }
+    free(line);
+    fclose(file);
+    HOLD(!has_changed || bc_serve_change(session, first, strlen(first), &error));
+    return is_taken;
+}
+
 const fuzz_target fuzz_targets[] = {
-    {"array", read_array},
-    {"calibration", read_calibration},
-    {"options", read_options},
-    {"matrices", read_matrices},
-    {"take", read_take},
-    {"points", read_points},
-    {NULL},
+    {"array", read_array},     {"calibration", read_calibration},
+    {"options", read_options}, {"matrices", read_matrices},
+    {"take", read_take},       {"points", read_points},
+    {"viewer", read_viewer},   {NULL},
 };
 
 bool fuzz_try(const fuzz_target *target, const void *bytes, size_t size)

@@ -10,7 +10,7 @@ struct recorder {
     feed *sounds;
     take_writer *take;
     recorder_tap tap;
-    int64_t first_frame, n_lost_before;
+    int64_t first_frame, latest_end, n_lost_before;
     pthread_t thread;
     bc_error failure;
     sample chunk[SOUND_CHUNK_SAMPLES];
@@ -25,7 +25,7 @@ static void *record(void *context)
     IN_C_LOCALE;
     recorder *rec = context;
     const double rate_hz = feed_describe(rec->sounds)->rate_hz;
-    int64_t position = rec->first_frame, end_frame = INT64_MAX;
+    int64_t position = rec->first_frame, end_frame = rec->latest_end;
     for (bool is_done = false; !is_done;) {
         const feed_state heard = feed_look(rec->sounds, position, true);
         const int64_t count = feed_copy(rec->sounds, position, end_frame - position, rec->chunk);
@@ -50,8 +50,8 @@ static void *record(void *context)
     return NULL;
 }
 
-recorder *recorder_start(feed *sounds, int64_t first_frame, const char *path, const take_rig *mics,
-                         recorder_tap tap, bc_error *error)
+recorder *recorder_start(feed *sounds, int64_t first_frame, int64_t end_frame, const char *path,
+                         const take_rig *mics, recorder_tap tap, bc_error *error)
 {
     recorder *rec = allocate(sizeof *rec, error);
     if (!rec)
@@ -59,7 +59,7 @@ recorder *recorder_start(feed *sounds, int64_t first_frame, const char *path, co
     rec->sounds = sounds;
     rec->tap = tap;
     rec->first_frame = first_frame;
-    rec->end_frame = INT64_MAX;
+    rec->end_frame = rec->latest_end = end_frame;
     rec->n_lost_before = feed_count_lost(sounds, first_frame, &(int64_t){0});
     rec->take = take_create(path, feed_describe(sounds), mics, error);
     pthread_mutex_init(&rec->lock, NULL);
@@ -87,7 +87,7 @@ bool recorder_finish(recorder *rec, recorder_state *last, bc_error *error)
 {
     const int64_t end_frame = feed_look(rec->sounds, 0, false).end;
     pthread_mutex_lock(&rec->lock);
-    rec->end_frame = end_frame;
+    rec->end_frame = end_frame < rec->latest_end ? end_frame : rec->latest_end;
     pthread_mutex_unlock(&rec->lock);
     pthread_join(rec->thread, NULL);
     const bool is_whole = take_close(rec->take, error) && rec->failure.status == BC_OK;

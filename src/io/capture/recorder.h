@@ -9,7 +9,7 @@ typedef struct recorder recorder;
 
 typedef struct {
     double recorded_s, lost_s; /* the card lost the latter, and the take goes on without it */
-    bool is_done;              /* the feed has ended, or writing has failed */
+    bool is_done;              /* it or the feed has ended, or writing has failed */
 } recorder_state;
 
 /* If there is one, it is shown what has been written, on the recorder's thread. */
@@ -18,9 +18,9 @@ typedef struct {
     void *context;
 } recorder_tap;
 
-/* Records from a frame on. Borrows the feed until finished. */
-recorder *recorder_start(feed *sounds, int64_t first_frame, const char *path, const take_rig *mics,
-                         recorder_tap tap, bc_error *error);
+/* Records from a frame on, and at most up to `end_frame`. Borrows the feed until finished. */
+recorder *recorder_start(feed *sounds, int64_t first_frame, int64_t end_frame, const char *path,
+                         const take_rig *mics, recorder_tap tap, bc_error *error);
 
 recorder_state recorder_look(recorder *rec);
 

@@ -112,7 +112,7 @@ static bool record_feed(record_job *self, const char *path, bc_error *error)
         if (!self->video)
             return false;
     }
-    recorder *rec = recorder_start(self->sounds, 0, path, &self->microphones.mics,
+    recorder *rec = recorder_start(self->sounds, 0, INT64_MAX, path, &self->microphones.mics,
                                    (recorder_tap){hear, self}, error);
     if (!rec)
         return false;

@@ -34,10 +34,7 @@ static bool write_frame(void *state, const char *format, FILE *file, bc_error *e
     if (has_extension(format, ".json")) {
         if (t->n_shown == 0)
             return true;
-        return report_write(json_pack("{sf so sf ss}", "time_s", round_to(map->time_s, 1e6),
-                                      "peaks", report_peaks(map), "dropped_s",
-                                      round_to(map->dropped_s, 1e6), "unit", map->unit),
-                            file, error);
+        return report_write(report_frame(map), file, error);
     }
     if (t->n_shown == 0)
         fputs("time_s,id,x_m,y_m,z_m,azimuth_deg,elevation_deg,level_db,col,row,edge,dropped_s\n",

@@ -5,6 +5,8 @@
 #include <string.h>
 
 static const double screening_memory_s = 0.25, max_fade_db = 10;
+/* A server must outlive whatever its viewers ask for. */
+static const double server_memory_share = 0.5;
 
 bool imaging_check_length(const imaging *job, int64_t n_frames, bc_error *error)
 {
@@ -31,7 +33,7 @@ static bool open_input(imaging *job, bc_error *error)
         job->given = rig_open_matrices(&job->microphones, set, error);
         return job->given != NULL;
     }
-    if (!(set->commands & (VIEW | TRACK | WATCH)) && !rig_check_end(set, error))
+    if (!(set->commands & (VIEWING | TRACK | WATCH)) && !rig_check_end(set, error))
         return false;
     job->input = rig_open(&job->microphones, set, error);
     if (job->input && set->commands == IMAGER) {
@@ -69,7 +71,7 @@ static const double maps_to_focus = 30, maps_of_region = 10;
 static void expect_work(const imaging *job, const settings *set, bc_config *config)
 {
     const sound_facts *facts = job->input ? sound_describe(job->input) : NULL;
-    if (set->commands & (VIEW | IMAGER) || (facts && facts->origin != SOUND_FILE))
+    if (set->commands & (VIEWING | IMAGER) || (facts && facts->origin != SOUND_FILE))
         return;
     double n_updates =
         1 + maps_to_focus * set->distance.is_auto + maps_of_region * set->areas.count;
@@ -88,6 +90,7 @@ static bc_config make_config(const imaging *job, const settings *set)
     config.baseline = job->steady ? &job->steady->given : NULL;
     config.keep_going = session_keep_going;
     config.keep_going_context = job->session;
+    config.memory_share = set->commands == SERVE ? server_memory_share : 0;
     expect_work(job, set, &config);
     return config;
 }
@@ -116,7 +119,7 @@ bool imaging_open(imaging *job, bc_session *session, bc_error *error)
 steady_use imaging_describe_use(const imaging *job)
 {
     return (steady_use){&job->map.config, &job->map.info, job->channels.gains,
-                        job->set->commands & (VIEW | TRACK | IMAGER)};
+                        job->set->commands & (VIEWING | TRACK | IMAGER)};
 }
 
 bool imaging_subtract(imaging *job, const settings *next, steady_sound *steady, bc_error *error)
@@ -159,7 +162,7 @@ bool imaging_start(imaging *job, bc_error *error)
             return false;
     }
     /* A view waits for the clock anyway, an imager for its caller, and a watch has its feed. */
-    if (!facts || !facts->reads_anywhere || job->set->commands & (VIEW | IMAGER | WATCH))
+    if (!facts || !facts->reads_anywhere || job->set->commands & (VIEWING | IMAGER | WATCH))
         return true;
     job->ahead = relay_create(job->input, job->channels.samples, map->config.n_threads, error);
     return job->ahead != NULL;

@@ -113,7 +113,10 @@ static bool update_in_unit(mapping *map, const settings *set, bc_error *error)
         colormap_fill(set->colormap, map->scale.palette);
     if (map->is_see_through)
         colormap_fade(map->scale.palette, set->opacity);
-    if (!bc_imager_update(map->imager, map->is_unseen ? NULL : &map->scale, error))
+    bc_scale of_layer = map->scale;
+    for (uint32_t i = 0; map->is_indexed && i < BC_N_COLOURS; i++)
+        of_layer.palette[i] = i;
+    if (!bc_imager_update(map->imager, map->is_unseen ? NULL : &of_layer, error))
         return false;
     map->info.size = sizeof map->info;
     bc_imager_info(map->imager, &map->info);

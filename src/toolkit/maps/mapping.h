@@ -14,6 +14,7 @@ typedef struct {
     bc_imager *imager;
     bool is_unseen;      /* so it needs no colours */
     bool is_see_through; /* the layer, where it is quiet */
+    bool is_indexed;     /* the layer holds places in the palette, and no colours */
     double part_power;   /* unless 0, the top of the colours where no setting gives one */
     point_table *model;  /* to draw over the map; or NULL */
 

@@ -34,6 +34,13 @@ json_t *report_peaks(const bc_map *map)
     return list;
 }
 
+json_t *report_frame(const bc_map *map)
+{
+    return json_pack("{sf so sf ss}", "time_s", round_to(map->time_s, 1e6), "peaks",
+                     report_peaks(map), "dropped_s", round_to(map->dropped_s, 1e6), "unit",
+                     map->unit);
+}
+
 json_t *report_channels(const int *channels, int count)
 {
     json_t *list = json_array();
@@ -98,7 +105,7 @@ static json_t *describe_solid(const bc_info *info)
     return grid;
 }
 
-static json_t *describe_grid(const bc_info *info)
+json_t *report_grid(const bc_info *info)
 {
     if (info->focus == BC_FOCUS_CORNERS)
         return describe_corners(info);
@@ -164,7 +171,7 @@ json_t *report_map(const mapping *map, bool with_frequencies)
     if (map->config.reference_m > 0 && !info->has_ratios)
         json_put(&whole, "reference_distance_m", json_real(map->config.reference_m));
     report_put_notices(&whole, map->notices.items);
-    json_put(&whole, "grid", describe_grid(info));
+    json_put(&whole, "grid", report_grid(info));
     json_put(&whole, "peaks", report_peaks(&map->result));
     put_regions(&whole, &map->result);
     if (with_frequencies) {

@@ -12,10 +12,14 @@ json_t *report_text(const char *text);
 
 json_t *report_peak(const bc_peak *peak, const bc_info *info);
 json_t *report_peaks(const bc_map *map);
+json_t *report_grid(const bc_info *info);
 json_t *report_channels(const int *channels, int count);
 
 /* Gives an object the fields `warnings` and `notices`. */
 void report_put_notices(json_t **object, const bc_notice *const *notices);
+
+/* One line of a track. */
+json_t *report_frame(const bc_map *map);
 
 /* A map that has been published, with its bands if it has any. */
 json_t *report_map(const mapping *map, bool with_frequencies);

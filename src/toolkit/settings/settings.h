@@ -31,7 +31,7 @@ enum {
 /* Each command has the bit of its place in this list. */
 #define COMMAND_NAMES                                                                              \
     "map|view|track|record|simulate|bench|devices|spectrum|calibrate|video|listen|check|array|"    \
-    "selftest|imager|watch|report"
+    "selftest|imager|watch|report|serve"
 typedef enum {
     MAP = 1,
     VIEW = 2,
@@ -49,15 +49,17 @@ typedef enum {
     SELFTEST = 8192,
     IMAGER = 16384, /* of the library alone: its caller pushes the samples */
     WATCH = 32768,
-    REPORT = 65536
+    REPORT = 65536,
+    SERVE = 131072
 } command_id;
 enum {
-    PICTURING = MAP | VIEW | VIDEO | IMAGER | WATCH,
+    VIEWING = VIEW | SERVE, /* the live instrument */
+    PICTURING = MAP | VIEWING | VIDEO | IMAGER | WATCH,
     DRAWING = PICTURING | SPECTRUM | ARRAY,
-    MOVING = VIEW | VIDEO | TRACK,
+    MOVING = VIEWING | VIDEO | TRACK,
     AVERAGING = MAP | SPECTRUM, /* over the whole input */
     IMAGING = PICTURING | TRACK | SPECTRUM,
-    SOLID = IMAGING & ~(VIEW | VIDEO | WATCH), /* they take a volume or a list */
+    SOLID = IMAGING & ~(VIEWING | VIDEO | WATCH), /* they take a volume or a list */
     FOCUSING = IMAGING | LISTEN,
     RIGGED = FOCUSING | RECORD | CHECK_SETUP, /* they join an array to an input */
     LISTENING = RIGGED | CALIBRATE,
@@ -171,6 +173,9 @@ typedef struct {
     double camera_fov_deg; /* 0: as the view's */
     double camera_offset_m[2], camera_turn_deg[3];
     bool is_camera_mirrored;
+
+    const char *bind, *origin, *token_file;
+    int port;
 
     struct {
         text_list texts;

@@ -116,8 +116,8 @@ void unused_check(const settings *set, const sound_facts *facts, notice_bunch *o
     complaints list = {set};
     const bool has_photo = set->camera || set->background;
     check_input(&list, facts);
-    /* The window can change its method. */
-    if (set->commands != VIEW)
+    /* The live instrument can change its method. */
+    if (!(set->commands & VIEWING))
         check_method(&list);
     check_focus(&list, has_photo);
     check_air(&list);
