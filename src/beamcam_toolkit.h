@@ -121,7 +121,8 @@ typedef struct {
     void (*notice)(void *context, const bc_notice *notice); /* each one once, when it arises */
     void (*message)(void *context, const char *text);       /* says what was saved or played */
     /* Gets the sound of listen and simulate, [n_frames][n_channels], piece by piece; they then need
-     * no "output". Returning false stops the job. */
+     * no "output". With "talkers", it gets the voices, a channel for each slot. Returning false
+     * stops the job. */
     bool (*sound)(void *context, const float *samples, int64_t n_frames, int n_channels,
                   double rate_hz);
     double interval_s; /* `progress` is called no more often than this */
@@ -136,6 +137,8 @@ BC_API const bc_notice *const *bc_session_notices(const bc_session *session);
 
 /* ---- Maps ---- */
 
+enum { BC_MAX_TALKERS = 4 };
+
 typedef struct {
     size_t size;
     double level_db, x_m, y_m, z_m, azimuth_deg, elevation_deg;
@@ -146,7 +149,10 @@ typedef struct {
     int ghost_of; /* the number, from 1, of the peak whose lobe it may be; else 0 */
     int slice;    /* of a volume. In a list, `col` is the point's index */
     int echo_of;  /* with the setting "echoes": the number of the peak whose echo it is; else 0 */
-    char reserved_too[4];
+    /* With the setting "talkers": the channel of the voice, from 0, and how sure it is, above 0 and
+     * up to 1. Else both are 0. */
+    int slot;
+    double confidence;
 } bc_peak;
 
 typedef struct {
@@ -327,6 +333,9 @@ BC_API bool bc_view_is_on(const bc_session *session, const char *name);
  * that control again stores it, and "back" drops it. */
 BC_CHECKED bool bc_view_type(bc_session *session, const char *text, bc_error *error);
 
+/* With the setting "talkers", chooses the one whom the control "listen" plays. */
+BC_CHECKED bool bc_view_choose_talker(bc_session *session, int id, bc_error *error);
+
 /* Lays the picture and its panels out for this size at scale 1. It may be upright. */
 enum { BC_VIEW_LONG_SIDE = 800, BC_VIEW_SHORT_SIDE = 480 }; /* the least */
 BC_CHECKED bool bc_view_resize(bc_session *session, int width, int height, bc_error *error);
@@ -374,7 +383,8 @@ BC_CHECKED const bc_layers *bc_serve_layers(bc_session *session, bc_error *error
 BC_CHECKED bool bc_serve_change(bc_session *session, const char *json, size_t size,
                                 bc_error *error);
 
-/* The first goes to a share of the time bar. The second chooses the pixel to read and listen at. */
+/* The first goes to a share of the time bar. The second chooses the pixel to read and listen at;
+ * -1, -1 is none. */
 BC_CHECKED bool bc_serve_seek(bc_session *session, double share, bc_error *error);
 BC_CHECKED bool bc_serve_aim(bc_session *session, int col, int row, bc_error *error);
 

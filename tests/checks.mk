@@ -14,19 +14,19 @@ TEST_PROGRAMS = $(addprefix $(BUILD)/,beamcam-tests beamcam-failing paced-card.s
 PYTEST = BEAMCAM_PROGRAM=$(abspath $(BUILD))/beamcam PYTHONPATH=$(abspath $(BUILD))/python \
 	MPLBACKEND=agg $(TOOLS)/bin/pytest -q
 
-.PHONY: test test-python test-web test-installs test-programs kernel-objects list-libraries fuzz bench profile portability lint
+.PHONY: test test-python test-commands test-installs test-programs kernel-objects list-libraries fuzz bench profile portability lint
 
 test-programs: $(BUILD)/beamcam $(TEST_PROGRAMS)
 
 test: all test-programs $(if $(ONLY),,python) ## run the tests; ONLY=group or ONLY=room runs some
 	$(BUILD)/beamcam-tests $(ONLY)
-	$(if $(ONLY),,$(PYTEST) tests/python tests/web)
+	$(if $(ONLY),,$(PYTEST))
 
 test-python: all python ## run only the Python package's tests; ONLY=word runs some
 	$(PYTEST) tests/python -k "$(ONLY)"
 
-test-web: all $(BUILD)/paced-card.so $(TOOLS)/ready ## run only the tests of serve and its page; ONLY=word runs some
-	$(PYTEST) tests/web -k "$(ONLY)"
+test-commands: all $(BUILD)/paced-card.so $(TOOLS)/ready ## run only the tests of serve and of talkers; ONLY=word runs some
+	$(PYTEST) tests/web tests/talkers -k "$(ONLY)"
 
 test-installs: wheel ## install the Python package in each way; ONLY=way runs some
 	tests/python/installs "$(WHEEL_FOLDER)"/beamcam-$(VERSION)-*.whl $(ONLY)
@@ -37,7 +37,7 @@ fuzz: ## run libFuzzer on each parser; ONLY=name runs some, SECONDS=600 each (ne
 	tests/fuzz/run $(BUILD)/fuzz $(or $(SECONDS),600) $(ONLY)
 
 bench: all python $(BUILD)/paced-card.so $(BUILD)/beamcam-volume $(BUILD)/venv/ready ## time beamcam beside its peers; ONLY=part runs some
-	PYTHONPATH=$(abspath $(BUILD))/python:tests/web $(BUILD)/venv/bin/python tests/bench/compare.py $(BUILD)/beamcam $(ONLY)
+	PYTHONPATH=$(abspath $(BUILD))/python:tests/web:tests/talkers $(BUILD)/venv/bin/python tests/bench/compare.py $(BUILD)/beamcam $(ONLY)
 
 profile: all $(BUILD)/gpu-arch ## print each CUDA kernel's time, occupancy and bank conflicts (needs ncu or nvprof)
 	PATH="$$PATH:$(dir $(NVCC))" tests/bench/profile $(BUILD)/beamcam
@@ -51,7 +51,8 @@ list-libraries:
 	@echo $(LIBRARIES)
 
 SOURCES = $(shell find src kernels display tests docs -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
-TYPED_PYTHON = src/python src/packaging tests/bench tests/portability tests/web/serving.py
+TYPED_PYTHON = src/python src/packaging tests/bench tests/portability tests/web/serving.py \
+	tests/talkers/rooms.py
 TIDIED_C = $(patsubst %,tidy/%,$(filter %.c,$(SOURCES)))
 TIDIED_CUDA = $(if $(NVCC),$(patsubst %,tidy/%,$(filter %.cu,$(SOURCES))))
 TIDIED = $(TIDIED_C) $(TIDIED_CUDA)
@@ -59,8 +60,8 @@ TIDIED = $(TIDIED_C) $(TIDIED_CUDA)
 
 lint: $(TIDIED) $(TOOLS)/ready ## check format, style and types (needs clang-format, clang-tidy, eslint, tsc)
 	@clang-format --dry-run --Werror $(SOURCES)
-	$(TOOLS)/bin/ruff check --no-cache $(TYPED_PYTHON) tests/python tests/web
-	$(TOOLS)/bin/ruff format --no-cache --check $(TYPED_PYTHON) tests/python tests/web
+	$(TOOLS)/bin/ruff check --no-cache $(TYPED_PYTHON) tests/python tests/web tests/talkers
+	$(TOOLS)/bin/ruff format --no-cache --check $(TYPED_PYTHON) tests/python tests/web tests/talkers
 	$(TOOLS)/bin/mypy --cache-dir $(BUILD)/mypy $(TYPED_PYTHON)
 	NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint --format unix --max-warnings 0 display/web/page
 	tsc -p display/web/page/jsconfig.json

@@ -77,6 +77,7 @@ static group groups[] = {
     {"kernels", "launches", test_launches},
     {"live", "pointer", test_pointer},
     {"live", "bounds", test_bounds},
+    {"toolkit", "hermitian", test_hermitian},
     {"toolkit", "levels", test_levels},
     {"toolkit", "notices", test_notices},
     {"toolkit", "offline", test_offline},

@@ -34,5 +34,6 @@ const control controls[N_CONTROLS] = {
     [CONTROL_WARNINGS] = {{sizeof(bc_control), "warnings", "I", ""}, "I", "", "read the warnings in full; or click on them"},
     [CONTROL_REGION] = {{sizeof(bc_control), "region", "", ""}, "Drag", "End region", "on the map: a region's level and spectrum"},
     [CONTROL_BACK] = {{sizeof(bc_control), "back", "Escape", ""}, "Esc", "Cancel", "leave the help, a note, lining up or full screen"},
+    [CONTROL_TALKER] = {{sizeof(bc_control), "talker", "U", ""}, "U", "Next talker", "choose the next talker to hear; or click on one"},
 };
 // clang-format on

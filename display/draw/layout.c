@@ -252,6 +252,8 @@ screen_layout layout_make(const picture *content, const dashboard *board)
     else if (board->has_region)
         put_button(&at, CONTROL_REGION,
                    (box){corner.x, at.map.y + at.map.height - GAP - TOUCH, corner.width, TOUCH});
+    if (content->talkers && at.buttons[CONTROL_BACK][0].width == 0)
+        put_button(&at, CONTROL_TALKER, corner);
     return at;
 }
 
@@ -286,6 +288,9 @@ hit layout_find(const picture *content, const dashboard *board, int x, int y)
                         fmin(fmax((rows.y + rows.height - y - 0.5) / fmax(rows.height, 1), 0), 1),
         .share_of_bar = fmin(fmax((x - bar.x) / (bar.width - 1.0), 0), 1),
         .direction = 1,
+        .azimuth_rad = content->talkers && content->talkers->is_all_round
+                           ? compass_find_azimuth(map, x, y)
+                           : NAN,
     };
     if (board->is_on[CONTROL_HELP] || board->is_on[CONTROL_WARNINGS])
         return (hit){HIT_CONTROL, .control = CONTROL_BACK, .direction = 1};

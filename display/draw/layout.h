@@ -29,6 +29,7 @@ typedef struct {
     /* These are valid anywhere, for a drag that leaves its panel. */
     int col, row; /* of the map */
     double frequency_hz, share_of_bar;
+    double azimuth_rad; /* on a compass; else NaN */
 } hit;
 
 hit layout_find(const picture *content, const dashboard *board, int x, int y);

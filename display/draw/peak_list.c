@@ -78,9 +78,10 @@ void peak_list_draw(canvas *sheet, box list, const picture *content, const theme
     }
     char more[NUMBER_SIZE];
     snprintf(more, sizeof more, "and %d more", content->n_peaks - n_rows);
-    const char *notes[] = {n_rows < content->n_peaks              ? more
-                           : n_rows == 0 && !content->hides_peaks ? "no peak"
-                                                                  : NULL,
+    const char *notes[] = {n_rows < content->n_peaks ? more
+                           : n_rows == 0 && !content->hides_peaks
+                               ? (content->talkers ? "nobody speaks" : "no peak")
+                               : NULL,
                            has_ghost ? "? may be another's ghost" : NULL,
                            has_echo ? "e is the echo of a louder one" : NULL,
                            has_edge ? "* may lie outside the view" : NULL};

@@ -185,6 +185,8 @@ void picture_draw_map(canvas *sheet, box map, const picture *content)
             sheet, map, content->layer, content->info->width, content->info->height);
     else
         canvas_fill(sheet, map, content->scale->palette[0] | 0xFF000000);
+    if (content->talkers && content->talkers->is_all_round && !content->is_bare)
+        compass_draw(sheet, map, content->talkers);
     marks_draw(sheet, map, content);
     if (!content->is_bare && content->badge && map.width >= LEAST_WIDTH / 2) {
         const box tag = {map.x, map.y,

@@ -2,6 +2,7 @@
 #ifndef BEAMCAM_PICTURE_H
 #define BEAMCAM_PICTURE_H
 
+#include "display/draw/compass.h"
 #include "display/draw/page.h"
 #include "src/common/level.h"
 #include "src/io/point_table.h"
@@ -20,6 +21,8 @@ typedef struct {
     int number;  /* that is drawn: its place in the list, or in a moving map one that stays with it
                   */
     int echo_of; /* the place in the list, from 1, of the peak whose echo it is; else 0 */
+    int slot;    /* these two are of a talker, as in bc_peak */
+    double confidence;
 } peak_tag;
 
 typedef struct {
@@ -40,6 +43,7 @@ typedef struct {
     const char *const *warnings; /* ends with NULL; NULL for none */
     const char *remark;          /* written across the map; or "" */
     const char *badge;           /* in its corner, such as "less the baseline"; or NULL */
+    const compass *talkers;      /* NULL unless the peaks are talkers */
     bool is_bare, hides_peaks;
     /* Of a projection: what its axes are, unless they are angles; and its peaks have x, y and z. */
     const char *axis_names[2];

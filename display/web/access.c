@@ -9,7 +9,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-enum { RANDOM_BYTES = 16, LEAST_TOKEN = 16 };
+enum { RANDOM_BYTES = 16, LEAST_TOKEN = 16, COOKIE_NAME_SIZE = 32 };
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 
 static bool draw_token(access_rules *rules, bc_error *error)
@@ -76,11 +76,10 @@ static bool read_origin(access_rules *rules, const char *url, bc_error *error)
     return true;
 }
 
-bool access_prepare(access_rules *rules, const char *token_file, const char *origin, int port,
+bool access_prepare(access_rules *rules, const char *token_file, const char *origin,
                     bc_error *error)
 {
     *rules = (access_rules){0};
-    snprintf(rules->cookie_name, sizeof rules->cookie_name, "beamcam-%d", port);
     if (*origin && !read_origin(rules, origin, error))
         return false;
     if (!*token_file)
@@ -103,8 +102,17 @@ static bool is_token(const access_rules *rules, const char *given)
     return difference == 0;
 }
 
+/* A browser sends a host's cookies to all its ports, so the name has the port that it uses, which
+ * may be a tunnel's. Returns `name`. */
+static const char *name_cookie(const http_request *request, char name[COOKIE_NAME_SIZE])
+{
+    const char *host = http_header(request, "Host"), *colon = host ? strrchr(host, ':') : NULL;
+    snprintf(name, COOKIE_NAME_SIZE, "beamcam-%ld", colon ? strtol(colon + 1, NULL, 10) : 0);
+    return name;
+}
+
 /* The first of the three that the request has counts. */
-static const char *find_token(const access_rules *rules, const http_request *request)
+static const char *find_token(const http_request *request)
 {
     static const char scheme[] = "Bearer ";
     const char *in_query = http_query(request, "token");
@@ -113,7 +121,7 @@ static const char *find_token(const access_rules *rules, const http_request *req
         return in_query;
     if (authorization && strncasecmp(authorization, scheme, strlen(scheme)) == 0)
         return authorization + strlen(scheme);
-    return http_cookie(request, rules->cookie_name);
+    return http_cookie(request, name_cookie(request, (char[COOKIE_NAME_SIZE]){0}));
 }
 
 static bool is_own_origin(const access_rules *rules, const http_request *request,
@@ -135,7 +143,7 @@ static bool is_embedded(const http_request *request)
 bool access_check(const access_rules *rules, http_request *request)
 {
     const char *origin = http_header(request, "Origin");
-    if (!is_token(rules, find_token(rules, request)))
+    if (!is_token(rules, find_token(request)))
         http_refuse(request, 401,
                     "the token is missing or wrong; open the whole URL that beamcam serve printed "
                     "when it started");
@@ -152,7 +160,8 @@ const char *access_write_cookie(const access_rules *rules, const http_request *r
                                 char cookie[COOKIE_SIZE])
 {
     const char *scheme = http_header(request, "X-Forwarded-Proto");
-    snprintf(cookie, COOKIE_SIZE, "%s=%s; Path=/; HttpOnly; SameSite=Strict%s", rules->cookie_name,
-             rules->token, scheme && strcmp(scheme, "https") == 0 ? "; Secure" : "");
+    snprintf(cookie, COOKIE_SIZE, "%s=%s; Path=/; HttpOnly; SameSite=Strict%s",
+             name_cookie(request, (char[COOKIE_NAME_SIZE]){0}), rules->token,
+             scheme && strcmp(scheme, "https") == 0 ? "; Secure" : "");
     return cookie;
 }

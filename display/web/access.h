@@ -9,12 +9,10 @@ enum { TOKEN_SIZE = 256, ORIGIN_SIZE = 256, COOKIE_SIZE = TOKEN_SIZE + 96 };
 typedef struct {
     char token[TOKEN_SIZE];   /* with zeros after it */
     char origin[ORIGIN_SIZE]; /* of a proxy, or "" */
-    /* A browser sends a host's cookies to all its ports, so the name has the port in it. */
-    char cookie_name[32];
 } access_rules;
 
 /* `token_file` and `origin` may be "". A token file that is missing is made. */
-bool access_prepare(access_rules *rules, const char *token_file, const char *origin, int port,
+bool access_prepare(access_rules *rules, const char *token_file, const char *origin,
                     bc_error *error);
 
 /* Refuses the request, and returns false, unless it may pass. */

@@ -34,7 +34,7 @@ static void choose_network(socket_address *at)
 static void describe(socket_address at, address *bound)
 {
     const bool is_v4 = at.any.sa_family == AF_INET;
-    bound->port = ntohs(is_v4 ? at.v4.sin_port : at.v6.sin6_port);
+    const int port = ntohs(is_v4 ? at.v4.sin_port : at.v6.sin6_port);
     bound->is_loopback = is_v4 ? ntohl(at.v4.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET
                                : IN6_IS_ADDR_LOOPBACK(&at.v6.sin6_addr);
     if (is_v4 ? at.v4.sin_addr.s_addr == INADDR_ANY : IN6_IS_ADDR_UNSPECIFIED(&at.v6.sin6_addr))
@@ -42,10 +42,10 @@ static void describe(socket_address at, address *bound)
     char host[INET6_ADDRSTRLEN] = "";
     if (at.any.sa_family == AF_INET)
         snprintf(bound->url, sizeof bound->url, "http://%s:%d",
-                 inet_ntop(AF_INET, &at.v4.sin_addr, host, sizeof host), bound->port);
+                 inet_ntop(AF_INET, &at.v4.sin_addr, host, sizeof host), port);
     else
         snprintf(bound->url, sizeof bound->url, "http://[%s]:%d",
-                 inet_ntop(AF_INET6, &at.v6.sin6_addr, host, sizeof host), bound->port);
+                 inet_ntop(AF_INET6, &at.v6.sin6_addr, host, sizeof host), port);
 }
 
 /* A server that restarts takes its port again at once. */

@@ -8,7 +8,6 @@ enum { ADDRESS_URL_SIZE = 128 };
 
 typedef struct {
     char url[ADDRESS_URL_SIZE]; /* such as "http://127.0.0.1:8620" */
-    int port;
     bool is_loopback;
 } address;
 

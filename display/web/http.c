@@ -26,7 +26,7 @@ static const char *const common_headers[][2] = {
     {"Content-Security-Policy", "default-src 'self'; img-src 'self' data:; base-uri 'none'; "
                                 "form-action 'none'; frame-ancestors 'none'"},
     {"Cross-Origin-Resource-Policy", "same-origin"},
-    {"Referrer-Policy", "same-origin"},
+    {"Referrer-Policy", "strict-origin"}, /* the page's URL holds the token */
     {"X-Content-Type-Options", "nosniff"},
     {"X-Accel-Buffering", "no"}, /* or nginx would hold a stream's lines back */
 };
@@ -292,7 +292,6 @@ void http_destroy(http *web)
         return;
     web->is_closing = true;
     http_wake(web);
-    MHD_run(web->daemon);
     MHD_stop_daemon(web->daemon);
     free(web);
 }
@@ -304,6 +303,8 @@ void http_wake(http *web)
             one->is_waiting = false;
             MHD_resume_connection(one->connection);
         }
+    /* The library would not count them as ready, and they would wait for other traffic. */
+    MHD_run(web->daemon);
 }
 
 int http_count_streams(const http *web)

@@ -5,8 +5,7 @@
 #define EMBED(symbol, name)                                                                        \
     __asm__(".pushsection .rodata\n" #symbol ": .incbin \"display/web/page/" name "\"\n"           \
             ".byte 0\n.popsection");                                                               \
-    extern __attribute__((visibility("hidden"))) const char symbol[] /* NOLINT(bugprone-macro-*)   \
-                                                                      */
+    extern __attribute__((visibility("hidden"))) const char(symbol)[]
 
 EMBED(index_html, "index.html");
 EMBED(style_css, "style.css");
@@ -18,6 +17,7 @@ EMBED(spectrogram_js, "spectrogram.js");
 EMBED(controls_js, "controls.js");
 EMBED(lists_js, "lists.js");
 EMBED(speaker_js, "speaker.js");
+EMBED(talkers_js, "talkers.js");
 EMBED(dom_js, "dom.js");
 
 #define SCRIPT "text/javascript; charset=utf-8"
@@ -32,6 +32,7 @@ static const page_file files[] = {
     {"/controls.js", SCRIPT, controls_js},
     {"/lists.js", SCRIPT, lists_js},
     {"/speaker.js", SCRIPT, speaker_js},
+    {"/talkers.js", SCRIPT, talkers_js},
     {"/dom.js", SCRIPT, dom_js},
 };
 

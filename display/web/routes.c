@@ -82,8 +82,7 @@ static int64_t read_number(const http_request *request, const char *name)
     return text ? strtoll(text, NULL, 10) : 0;
 }
 
-/* A page asks for the next frame when it has shown the last, so nothing queues up for a slow one.
- */
+/* A page asks when it has shown the last frame, so nothing queues up for a slow one. */
 static void get_frame(site *s, http_request *request)
 {
     const bool listens = read_number(request, "listen") != 0;
@@ -160,17 +159,26 @@ static bool seek(site *s, json_t *body, bc_error *error)
 
 static bool aim(site *s, json_t *body, bc_error *error)
 {
-    int col, row;
-    if (json_unpack(body, "{si si !}", "col", &col, "row", &row) != 0)
+    int col = -1, row = -1;
+    if (json_unpack(body, "{s?i s?i !}", "col", &col, "row", &row) != 0)
         return FAIL(error, BC_ERROR_SETTING, "give {\"col\": C, \"row\": R}, a pixel of the map");
     return bc_serve_aim(s->view, col, row, error);
 }
 
+static bool choose_talker(site *s, json_t *body, bc_error *error)
+{
+    int id;
+    if (json_unpack(body, "{si !}", "id", &id) != 0)
+        return FAIL(error, BC_ERROR_SETTING, "give {\"id\": N}, that of a talker");
+    return bc_view_choose_talker(s->view, id, error);
+}
+
 typedef struct {
     const char *method, *path; /* a path that ends in / stands for all below it */
-    bool works;
+    bool needs_turn;           /* see is_turn_taken */
     void (*answer)(site *s, http_request *request);
-    bool (*obey)(site *s, json_t *body, bc_error *error); /* in its place; the state is the reply */
+    bool (*command)(site *s, json_t *body,
+                    bc_error *error); /* in its place; the state is the reply */
 } route;
 
 static const route routes[] = {
@@ -180,9 +188,10 @@ static const route routes[] = {
     {"GET", API "map.npy", true, get_map},
     {"GET", API "peaks", false, get_peaks},
     {"GET", FILES, false, get_file},
-    {"POST", API "control", true, .obey = use_control},
-    {"POST", API "seek", true, .obey = seek},
-    {"POST", API "aim", true, .obey = aim},
+    {"POST", API "control", true, .command = use_control},
+    {"POST", API "seek", true, .command = seek},
+    {"POST", API "aim", true, .command = aim},
+    {"POST", API "talker", true, .command = choose_talker},
     {"GET", API "frame", false, get_frame},
     {"GET", API "photo.jpg", false, get_photo},
 };
@@ -197,11 +206,11 @@ static const route *find_route(const char *path)
     return NULL;
 }
 
-static void obey(site *s, http_request *request, const route *found)
+static void run_command(site *s, http_request *request, const route *found)
 {
     bc_error error;
     json_t *body = json_loadb(request->body, request->body_size, JSON_REJECT_DUPLICATES, NULL);
-    if (found->obey(s, body, &error))
+    if (found->command(s, body, &error))
         get_state(s, request);
     else
         refuse(request, &error);
@@ -233,10 +242,10 @@ void routes_answer(void *context, http_request *request)
         http_refuse(request, 405, "this route takes %s", method);
     } else if (file) {
         get_page_file(s, request, file);
-    } else if (!found->works || !s->has_worked) {
-        s->has_worked |= found->works;
-        if (found->obey)
-            obey(s, request, found);
+    } else if (!found->needs_turn || !s->is_turn_taken) {
+        s->is_turn_taken |= found->needs_turn;
+        if (found->command)
+            run_command(s, request, found);
         else
             found->answer(s, request);
     }

@@ -14,7 +14,7 @@ typedef struct {
     viewers pages;
     /* Between two frames only one request may make the instrument work, so that no flood of them
      * holds the sound up. The others wait. */
-    bool has_worked;
+    bool is_turn_taken;
 } site;
 
 /* The http_handlers of a site. */

@@ -33,8 +33,8 @@ static int listen_as_set(server *self, bc_session *session, bc_error *error)
         has_all &= values[i] || FAIL_MEMORY(error);
     }
     int listener = has_all ? address_listen(values[BIND], values[PORT], &self->bound, error) : -1;
-    if (listener >= 0 && !access_prepare(&self->all.rules, values[TOKEN_FILE], values[ORIGIN],
-                                         self->bound.port, error)) {
+    if (listener >= 0 &&
+        !access_prepare(&self->all.rules, values[TOKEN_FILE], values[ORIGIN], error)) {
         close(listener);
         listener = -1;
     }
@@ -86,7 +86,7 @@ bool server_is_local(const server *self)
 
 static bool follow_listeners(server *self, bc_error *error)
 {
-    const bool is_wanted = viewers_listen(&self->all.pages);
+    const bool is_wanted = viewers_has_listener(&self->all.pages);
     if (is_wanted == self->is_listening)
         return true;
     self->is_listening = is_wanted;
@@ -108,7 +108,7 @@ static bool publish(site *s, bc_error *error)
     if ((has_pages || http_count_streams(s->web) > 0) &&
         !broadcast_update(s->cast, s->view, has_pages, error))
         return false;
-    s->has_worked = false;
+    s->is_turn_taken = false;
     http_wake(s->web);
     return true;
 }
@@ -135,7 +135,7 @@ bool server_run(server *self, bool (*goes_on)(void), bc_error *error)
         http_serve(s->web, due_s, &(bool){false});
         /* A paused picture changes only by a command, or slowly, as when a message goes. */
         if (bc_view_is_on(s->view, "freeze") && !bc_view_is_on(s->view, "play")) {
-            http_serve(s->web, start_s + paused_period_s, &s->has_worked);
+            http_serve(s->web, start_s + paused_period_s, &s->is_turn_taken);
             due_s = clock_now_s();
             last_s = due_s - period_s;
         }

@@ -36,7 +36,7 @@ int viewers_count(const viewers *all)
     return count(all, false);
 }
 
-bool viewers_listen(const viewers *all)
+bool viewers_has_listener(const viewers *all)
 {
     return count(all, true) > 0;
 }

@@ -22,6 +22,6 @@ typedef struct {
 bool viewers_greet(viewers *all, int64_t id, bool listens, int most);
 
 int viewers_count(const viewers *all);
-bool viewers_listen(const viewers *all);
+bool viewers_has_listener(const viewers *all);
 
 #endif

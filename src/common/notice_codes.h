@@ -10,6 +10,7 @@
 #define NOTICE_OTHER_RATE "other-rate"
 #define NOTICE_DROPPED_SOUND "dropped-sound"
 #define NOTICE_INPUT_FAILED "input-failed"
+#define NOTICE_INPUT_STALLED "input-stalled"
 #define NOTICE_SMALL_BUFFER "small-buffer"
 #define NOTICE_CHANNEL_ORDER "channel-order"
 #define NOTICE_LESS_PRECISION "less-precision"
@@ -86,6 +87,12 @@
 #define NOTICE_UNFINISHED_FIT "unfinished-fit"
 #define NOTICE_GPU_UNUSED "gpu-unused"
 #define NOTICE_NO_HALF_PRECISION "no-half-precision"
+
+/* Talkers. */
+#define NOTICE_UPRIGHT_ARRAY "upright-array"
+#define NOTICE_TOO_FEW_MICROPHONES "too-few-microphones"
+#define NOTICE_STREAM_DROPPED "stream-dropped"
+#define NOTICE_OLDER_VOICES "older-voices"
 
 /* Pictures, and what the window saves. */
 #define NOTICE_BACKGROUND_ENDED "background-ended"

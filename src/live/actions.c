@@ -3,6 +3,7 @@
 #include "display/draw/colormap.h"
 #include "src/common/aperture.h"
 #include "src/live/backdrop.h"
+#include "src/live/choosing.h"
 #include "src/live/learning.h"
 #include "src/live/listening.h"
 #include "src/live/saving.h"
@@ -151,6 +152,7 @@ static bool use_control(controller *c, control_id id, int direction, bc_error *e
         [CONTROL_PLAY] = transport_toggle_play,     [CONTROL_BACK] = go_back,
         [CONTROL_LEARN] = learning_learn,           [CONTROL_FORGET] = learning_forget,
         [CONTROL_NOTE] = saving_toggle_note,        [CONTROL_REGION_SCALE] = selection_toggle_scale,
+        [CONTROL_TALKER] = choosing_choose_next,
     };
     const int sign = direction < 0 ? -1 : 1;
     if (id == CONTROL_FREEZE)
@@ -199,6 +201,10 @@ static bool press(controller *c, hit at, bc_error *error)
         c->pressed.kind = HIT_NOTHING;
         return backdrop_line_up(c, at.col, at.row, error);
     }
+    if (at.kind == HIT_MAP && isnan(at.azimuth_rad))
+        choosing_choose_at(c, at.col, at.row);
+    else if (at.kind == HIT_MAP)
+        choosing_choose_nearest(c, at.azimuth_rad);
     if (at.kind == HIT_SPECTRUM)
         c->board.band_hz[0] = c->board.band_hz[1] = at.frequency_hz;
     return at.kind != HIT_BAR || transport_seek(c, at.share_of_bar, error);

@@ -119,8 +119,10 @@ static bool try_settings(controller *c, const settings *next, following how, bc_
             return true;
     }
     c->is_stale = true;
-    if (is_followed && !actions_follow(c, &before, how, &(bc_error){0}))
-        *c->job.set = before;
+    if (is_followed && !actions_follow(c, &before, how, error))
+        error_prefix(error, "the settings were refused, but cannot be put back");
+    c->job.set->title = before.title;
+    c->job.set->note = before.note;
     return false;
 }
 
@@ -170,13 +172,14 @@ bool changes_apply(controller *c, const char *json, size_t size, bc_error *error
     return is_applied;
 }
 
-/* The baseline and the texts stay as they are. */
+/* The baseline stays, and so does what only draws. */
 static bool undo(controller *c, const bc_error *cause, bc_error *error)
 {
     serving *remote = c->remote;
     settings back = remote->earlier[--remote->n_earlier];
-    back.title = c->job.set->title;
-    back.note = c->job.set->note;
+    for (const setting_row *row = setting_table; row < setting_table + n_setting_rows; row++)
+        if (row->follows == FOLLOWS_BY_DRAWING)
+            table_copy(&back, c->job.set, row);
     back.subtract = c->job.set->subtract;
     if (c->job.steady)
         back.config.new_s = 0;

@@ -30,7 +30,8 @@ typedef struct {
 typedef struct {
     bc_speaker *play;
     void *context;
-    bc_beam *beam; /* NULL: not listening */
+    bool is_on;
+    bc_beam *beam; /* NULL unless it is on, and for talkers */
     tuner *band;   /* made when sound comes */
     tuner_spec tuned;
     double aim_m[3], envelope;

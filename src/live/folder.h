@@ -1,5 +1,6 @@
 /* The folder that a server saves to, and the list of the files there that are its own. It hands out
- * and removes only those. docs/serve.md has the list's format. */
+ * and removes only those. A watch's log cannot serve here, since it holds events, each with
+ * whole files. docs/serve.md has the list's format. */
 #ifndef BEAMCAM_FOLDER_H
 #define BEAMCAM_FOLDER_H
 

@@ -3,12 +3,15 @@
 #include "display/draw/axis.h"
 #include "src/common/clock.h"
 #include "src/live/backdrop.h"
+#include "src/live/choosing.h"
 #include "src/live/gauges.h"
 #include "src/live/listening.h"
 #include "src/live/scouting.h"
 #include "src/live/selection.h"
 
 #include <string.h>
+
+static const double most_stall_s = 3;
 
 static void hold_loudest(controller *c, picture *content)
 {
@@ -27,6 +30,8 @@ static void hold_loudest(controller *c, picture *content)
         held->content.caption = held->caption;
         snprintf(held->caption, sizeof held->caption, "%s, held", content->caption);
     }
+    /* The title may have been replaced since. */
+    held->content.title = content->title;
     if (held->power > 0)
         *content = held->content;
 }
@@ -85,7 +90,7 @@ void frame_fill_switches(controller *c)
     board->is_on[CONTROL_FREEZE] = now.is_live ? now.is_frozen : !c->time.is_playing;
     board->is_on[CONTROL_PLAY] = c->time.is_playing;
     board->is_on[CONTROL_FIXED_SCALE] = isfinite(c->job.set->max_db);
-    board->is_on[CONTROL_LISTEN] = c->ear.beam != NULL;
+    board->is_on[CONTROL_LISTEN] = c->ear.is_on;
     board->is_on[CONTROL_LEARN] = c->job.steady != NULL;
     board->is_on[CONTROL_NEW] = c->job.map.config.new_s > 0;
     board->is_on[CONTROL_RECORD] = c->recording.rec != NULL;
@@ -115,7 +120,9 @@ static void fill_controls(controller *c)
 
 static void fill_status(controller *c, const player_state *now)
 {
-    char live[96] = "", recording[48] = "";
+    char live[96] = "", recording[48] = "", hearing[48] = "";
+    if (c->ear.is_on && c->job.map.talkers.chosen_id > 0)
+        snprintf(hearing, sizeof hearing, "  ·  hearing talker %d", c->job.map.talkers.chosen_id);
     if (now->is_live)
         snprintf(live, sizeof live, "  ·  delay %.0f ms  ·  dropped %.2f s", 1e3 * c->run.delay_s,
                  now->dropped_s);
@@ -123,13 +130,24 @@ static void fill_status(controller *c, const player_state *now)
         snprintf(recording, sizeof recording, "  ·  ● recording %.0f s",
                  recorder_look(c->recording.rec).recorded_s);
     snprintf(c->board.status, sizeof c->board.status,
-             "%s%s%s  ·  %g kHz  ·  %s, %s  ·  %.0f frames a second",
+             "%s%s%s%s  ·  %g kHz  ·  %s, %s  ·  %.0f frames a second",
              c->time.is_playing ? "playing"
              : now->is_frozen   ? "frozen"
              : now->is_live     ? "live"
                                 : "paused",
-             recording, live, c->job.map.config.rate_hz / 1e3, c->job.map.info.backend,
+             recording, hearing, live, c->job.map.config.rate_hz / 1e3, c->job.map.info.backend,
              mapping_name_sampling(&c->job.map), 1 / c->run.period_s);
+}
+
+/* The last map of an input that has gone quiet would pass for a live one. */
+static void warn_of_stall(controller *c, const player_state *now)
+{
+    if (!now->is_live || now->is_frozen || now->has_ended || now->position == 0 ||
+        clock_now_s() < now->heard_s + most_stall_s)
+        return;
+    mapping_warn(&c->job.map, &(notice){NOTICE_INPUT_STALLED,
+                                        "the input gives no new sound, so the map is an old one"});
+    c->content.remark = "no sound is coming";
 }
 
 bool frame_make(controller *c, bc_error *error)
@@ -142,6 +160,7 @@ bool frame_make(controller *c, bc_error *error)
     c->is_stale = true;
     if (!selection_make_map(c, error) || !gauges_update(c, error))
         return false;
+    choosing_update(c);
     selection_update(c);
     scouting_update(c);
     if (map->info.distance_m != distance_m)
@@ -157,6 +176,7 @@ bool frame_make(controller *c, bc_error *error)
     if (c->board.is_on[CONTROL_HOLD] && !c->board.is_on[CONTROL_LINE_UP])
         hold_loudest(c, &c->content);
     mapping_warn(map, &c->time.failure);
+    warn_of_stall(c, &now);
     fill_controls(c);
     fill_status(c, &now);
 

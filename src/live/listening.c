@@ -15,7 +15,7 @@ static const double highest_heard_hz = 15000;
 static bool is_above_hearing(const controller *c)
 {
     const double *band_hz = c->job.map.info.band_hz;
-    return (band_hz[0] + band_hz[1]) / 2 > highest_heard_hz;
+    return !c->job.voices && (band_hz[0] + band_hz[1]) / 2 > highest_heard_hz;
 }
 
 static double find_rate_hz(const controller *c)
@@ -41,15 +41,21 @@ void listening_choose_pixel(const controller *c, int *col, int *row)
 void listening_toggle(controller *c)
 {
     listening *ear = &c->ear;
-    if (ear->beam) {
+    if (ear->is_on) {
         bc_beam_destroy(ear->beam);
         tuner_destroy(ear->band);
         *ear = (listening){ear->play, ear->context};
         return;
     }
     bc_error error;
-    if (play(c, NULL, 0, &error))
-        ear->beam = bc_beam_create(&c->job.map.config, &error);
+    const bool can_play = play(c, NULL, 0, &error);
+    if (can_play && c->job.voices) {
+        ear->is_on = true;
+        controller_say(c, "Listening to one talker. Point at another to hear that one.");
+        return;
+    }
+    ear->beam = can_play ? bc_beam_create(&c->job.map.config, &error) : NULL;
+    ear->is_on = ear->beam != NULL;
     if (!ear->beam) {
         controller_say(c, "%s", error.message);
         return;
@@ -83,23 +89,39 @@ void listening_aim(controller *c, int col, int row)
         memcpy(ear->aim_m, point_m, sizeof point_m);
 }
 
-static bool play_levelled(void *context, const float *samples, int64_t count, bc_error *error)
+/* Of samples that lie `stride` apart. Unless it `recovers`, the gain does not come back. */
+static void play_levelled(controller *c, const float *samples, int64_t count, int stride,
+                          bool recovers)
 {
-    (void)error;
-    controller *c = context;
     listening *ear = &c->ear;
-    const double fading = exp(-1 / (recovery_s * find_rate_hz(c)));
+    const double fading = recovers ? exp(-1 / (recovery_s * find_rate_hz(c))) : 1;
     for (int64_t at = 0; at < count; at += STRETCH) {
         const size_t length = count - at < STRETCH ? count - at : STRETCH;
         float out[STRETCH];
         for (size_t i = 0; i < length; i++) {
-            const float value = ear->n_muted-- > 0 ? 0 : samples[at + i];
+            const float value = ear->n_muted-- > 0 ? 0 : samples[(at + i) * stride];
             ear->envelope = fmax(fabsf(value), fading * ear->envelope);
             out[i] = (float)(loudness * value / (ear->envelope + least_envelope));
         }
         play(c, out, length, &(bc_error){0});
     }
+}
+
+static bool play_band(void *context, const float *samples, int64_t count, bc_error *error)
+{
+    (void)error;
+    play_levelled(context, samples, count, 1, true);
     return true;
+}
+
+/* In a talker's pauses, the gain would bring up what is left of the others. */
+void listening_hear_voices(void *context, const float *voices, int n_frames, const talker *slots)
+{
+    controller *c = context;
+    const int id = c->job.map.talkers.chosen_id;
+    for (int slot = 0; c->ear.is_on && !c->time.is_rehearing && slot < BC_MAX_TALKERS; slot++)
+        if (id > 0 && slots[slot].id == id && (slots[slot].is_speaking || c->ear.envelope > 0))
+            play_levelled(c, voices + slot, n_frames, BC_MAX_TALKERS, slots[slot].is_speaking);
 }
 
 static void follow_band(controller *c)
@@ -110,7 +132,7 @@ static void follow_band(controller *c)
         return;
     bc_error error;
     ear->tuned = (tuner_spec){
-        c->job.map.config.rate_hz, {band_hz[0], band_hz[1]}, is_above_hearing(c), play_levelled, c};
+        c->job.map.config.rate_hz, {band_hz[0], band_hz[1]}, is_above_hearing(c), play_band, c};
     ear->n_muted = llround(muted_s * find_rate_hz(c));
     tuner_destroy(ear->band);
     ear->band = tuner_create(&ear->tuned, &error);

@@ -16,4 +16,7 @@ void listening_renew(controller *c);
 /* Is shown what the imager hears. */
 void listening_hear(controller *c, const player_piece *piece);
 
+/* A talkers_sink, for a controller. */
+void listening_hear_voices(void *context, const float *voices, int n_frames, const talker *slots);
+
 #endif

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* A picture with its finding is smaller than this many bytes for each pixel, and so many more. */
-static const double picture_bytes[] = {1.5, 200e3};
+static const double pixel_bytes = 1.5, margin_bytes = 200e3;
 /* A recording may take this share of --keep. Room is made for so many seconds of it ahead. */
 static const double most_take_share = 0.5, room_ahead_s = 5, take_header_bytes = 200e3;
 
@@ -65,7 +65,7 @@ static void announce(controller *c, bool is_saved, const char *what, const char 
 static bool save(controller *c, const char *what, const char *extension, char path[PATH_MAX])
 {
     bc_error error;
-    const double n_bytes = picture_bytes[0] * c->job.map.info.n_pixels + picture_bytes[1];
+    const double n_bytes = pixel_bytes * c->job.map.info.n_pixels + margin_bytes;
     const bool is_saved = begin_file(c, path, extension, n_bytes, &error) &&
                           session_save(c->job.session, path, &error);
     end_file(c, path);
@@ -218,7 +218,8 @@ static void start_video(controller *c, saving *take, int64_t first_frame)
         announce(c, false, "", "", &error);
 }
 
-/* Of a frozen stretch that is too long for a server's folder, the end is saved. */
+/* Of a frozen stretch that is too long for a server's folder, the part round the cursor is saved.
+ */
 static bool start_take(controller *c, saving *take, const player_state *now, bc_error *error)
 {
     const double frame_bytes = count_frame_bytes(c);
@@ -226,10 +227,13 @@ static bool start_take(controller *c, saving *take, const player_state *now, bc_
         c->remote ? (int64_t)((most_take_share * c->job.set->keep_bytes - take_header_bytes) /
                               frame_bytes)
                   : INT64_MAX / 2;
-    const int64_t first = !now->is_frozen                ? now->position
-                          : now->end - now->first > most ? now->end - most
-                                                         : now->first;
-    const double known_bytes = now->is_frozen ? frame_bytes * (double)(now->end - first) : 0;
+    const int64_t length = now->end - now->first < most ? now->end - now->first : most;
+    const int64_t first =
+        !now->is_frozen
+            ? now->position
+            : (int64_t)fmin(fmax((double)now->position - 0.5 * (double)length, (double)now->first),
+                            (double)(now->end - length));
+    const double known_bytes = now->is_frozen ? frame_bytes * (double)length : 0;
     if (!begin_file(c, take->path, ".wav", take_header_bytes + known_bytes, error))
         return false;
     take->most_s = (double)most / c->job.map.config.rate_hz;

@@ -3,6 +3,7 @@
 #include "src/io/export/export.h"
 #include "src/live/actions.h"
 #include "src/live/changes.h"
+#include "src/live/choosing.h"
 #include "src/live/frame.h"
 #include "src/live/state.h"
 #include "src/live/transport.h"
@@ -137,11 +138,15 @@ bool bc_serve_aim(bc_session *session, int col, int row, bc_error *error)
     if (!c)
         return false;
     const bc_info *info = &c->job.map.info;
-    if (col < 0 || col >= info->width || row < 0 || row >= info->height)
+    const bool has_aim = col != -1 || row != -1;
+    if (has_aim && (col < 0 || col >= info->width || row < 0 || row >= info->height))
         return FAIL(error, BC_ERROR_SETTING, "column %d and row %d lie outside the map of %dx%d",
                     col, row, info->width, info->height);
     c->remote->aim = (bc_spot){sizeof(bc_spot), col, row};
-    c->remote->has_aim = c->is_stale = true;
+    c->remote->has_aim = has_aim;
+    if (has_aim)
+        choosing_choose_at(c, col, row);
+    c->is_stale = true;
     return true;
 }
 

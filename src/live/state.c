@@ -34,6 +34,20 @@ static json_t *describe_aim(const controller *c)
                      describe_level(c->job.map.unit, has_level ? aim->power : 0));
 }
 
+static json_t *describe_talkers(const mapping *map)
+{
+    if (!map->has_talkers)
+        return json_null();
+    const compass *all = &map->talkers;
+    json_t *known = json_array();
+    for (int i = 0; i < all->count; i++)
+        json_add(&known, json_pack("{si sf sb}", "id", all->talkers[i].id, "azimuth_deg",
+                                   round_to(to_degrees(all->talkers[i].azimuth_rad), 10),
+                                   "speaking", all->talkers[i].is_speaking));
+    return json_pack("{so si sb}", "known", known, "chosen", all->chosen_id, "all_round",
+                     all->is_all_round);
+}
+
 static json_t *describe_switches(const dashboard *board)
 {
     json_t *names = json_array();
@@ -90,6 +104,7 @@ json_t *state_describe(const controller *c)
     json_put(&state, "live", json_boolean(sound_describe(c->job.input)->origin != SOUND_FILE));
     json_put(&state, "message", report_text(board->message));
     json_put(&state, "status", report_text(board->status));
+    json_put(&state, "talkers", describe_talkers(&c->job.map));
     put_picture(&state, c);
     json_put(&state, "top_hz", json_real(board->top_hz));
     json_put(&state, "time_bar", describe_time(c));

@@ -23,6 +23,7 @@ static bool rehear(controller *c, int64_t n_frames, bc_error *error)
 {
     c->time.is_rehearing = true;
     health_forget(c->job.channels.samples);
+    imaging_gap(&c->job, 0);
     const bool is_heard =
         bc_imager_reset(c->job.map.imager, error) && imaging_listen(&c->job, n_frames, error) >= 0;
     c->time.is_rehearing = false;
@@ -90,7 +91,7 @@ static bool play(controller *c, double step_s, bc_error *error)
             /* Viewers come and go, so a served file stays at its end. */
             time->has_ended = !now.is_live && !c->remote;
         } else if (now.has_ended) {
-            bc_imager_gap(c->job.map.imager, 0);
+            imaging_gap(&c->job, 0);
             if (!player_seek(c->job.place, 0, error))
                 return false;
         }

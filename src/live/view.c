@@ -5,6 +5,7 @@
 #include "src/live/actions.h"
 #include "src/live/backdrop.h"
 #include "src/live/changes.h"
+#include "src/live/choosing.h"
 #include "src/live/frame.h"
 #include "src/live/gauges.h"
 #include "src/live/listening.h"
@@ -32,6 +33,8 @@ bool view_start(controller *c, bc_session *session, bc_error *error)
         return false;
     job->tap = hear;
     job->tap_context = c;
+    if (job->voices)
+        conversation_tap(job->voices, listening_hear_voices, c);
     c->frame.size = sizeof c->frame;
     const double usual_fps = c->remote ? DEFAULT_FPS : window_fps;
     c->frame.period_s = c->run.period_s = 1 / (job->set->fps > 0 ? job->set->fps : usual_fps);
@@ -217,6 +220,12 @@ bool bc_view_point(bc_session *session, bc_pointer action, int x, int y, bc_erro
     SESSION_ENTER(session);
     controller *c = prepare_command(session, error);
     return c && actions_point(c, action, x, y, error);
+}
+
+bool bc_view_choose_talker(bc_session *session, int id, bc_error *error)
+{
+    controller *c = find_view(session, error);
+    return c && choosing_choose(c, id, error);
 }
 
 bool bc_view_type(bc_session *session, const char *text, bc_error *error)

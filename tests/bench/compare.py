@@ -2,8 +2,8 @@
 
 usage: compare.py BEAMCAM [PART...]
 The parts are own, commands, large, acoular, volume, cmf, command, python, example, methods, long,
-watch, limits, torch, scaling, window, stall and serve; and endurance and viewers, which take ten
-minutes each and run only when named.
+watch, talkers, limits, torch, scaling, window, stall and serve; and endurance and viewers, which
+take ten minutes each and run only when named.
 """
 
 import importlib.util
@@ -25,6 +25,7 @@ from limits import show_limits
 from live import show_endurance, show_stall, show_window
 from package import show_example, show_overhead
 from serve import show_serve, show_viewers
+from talking import show_talkers
 
 HERE = Path(__file__).parent
 SPIRAL32 = ["--array", "spiral:32:0.3"]
@@ -212,6 +213,7 @@ PARTS: dict[str, Callable[[str], None]] = {
     "methods": show_methods,
     "long": show_long,
     "watch": show_watch,
+    "talkers": show_talkers,
     "limits": show_limits,
     "torch": show_torch,
     "scaling": show_scaling,

@@ -87,10 +87,12 @@ def measure_stream(browser: Any, server: Server) -> str:
     bits, cpu_s = count_loopback_bits() - bits, count_cpu_s(server.process.pid) - cpu_s
     rows = browser.execute_script("return window.shown")
     shown = [row for row in rows if start_s <= row[0] < start_s + SPAN_S]
+    gaps_ms = sorted(1e3 * (late[0] - early[0]) for early, late in zip(shown, shown[1:]))
     server.control("freeze")
     return (
         f"{len(shown) / SPAN_S:.1f} frames and {(len({row[1] for row in shown}) - 1) / SPAN_S:.1f} "
         f"photos a second in {bits / SPAN_S / 1e6:.2f} Mbit/s; {cpu_s / SPAN_S:.2f} of a core; "
+        f"95 % of the frames follow within {gaps_ms[len(gaps_ms) * 95 // 100]:.0f} ms; "
         f"the page's map is within {find_page_error_db(browser, server):.2f} dB"
     )
 

@@ -231,6 +231,59 @@ static void try_listen(void)
     CHECK_HOLDS(view_use("listen", 1)->message, "no speaker");
 }
 
+/* Two sources of hiss take turns in bursts, in front of a level ring. */
+static void write_talk(void)
+{
+    run_well("for x in 1 -1; do beamcam simulate --array ring:6:0.1 --tilt 90 --source $x,0.3,1 "
+             "--duration 2.4 --seed 1$(echo $x | wc -c) -o talk$x.wav || exit; done");
+    const sound_file talk = read_sound("talk1.wav"), other = read_sound("talk-1.wav");
+    for (int i = 0; i < talk.n_frames * talk.n_channels; i++) {
+        const double time_s = (double)i / talk.n_channels / talk.rate_hz;
+        const double burst = pow(fmax(0, sin(2 * M_PI * (time_s - 0.3) / 0.3)), 4) + 1e-3;
+        talk.samples[i] = (float)burst * (time_s < 0.9 || time_s > 1.8 ? talk : other).samples[i];
+        talk.samples[i] *= time_s < 0.3 && burst > 1e-3 ? (float)(1e-3 / burst) : 1;
+    }
+    write_sound("talk.wav", talk, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
+}
+
+static double measure_heard(double duration_s)
+{
+    double most = 0;
+    for (int step = 0; step < 20 * duration_s; step++) {
+        view_play(0.05);
+        for (int i = 0; i < N_HEARD; i++)
+            most = fmax(most, fabsf(heard[i]));
+    }
+    return most;
+}
+
+static void try_talker(void)
+{
+    enum { SPEAKING = 0xFFD24A };
+    open_view(TWO, NULL);
+    CHECK_HOLDS(view_use("talker", 1)->message, "needs --talkers");
+    write_talk();
+    open_view("talk.wav --array ring:6:0.1 --tilt 90 --size 160x80 --talkers", keep_newest);
+    view_use("listen", 1);
+    const bc_frame *frame = view_play(0.8);
+    CHECK(frame->map->peaks[0] && frame->map->peaks[0]->id == 1 && !frame->map->peaks[1]);
+    CHECK_NEAR(frame->map->peaks[0]->azimuth_deg, 45, 3);
+    CHECK_HOLDS(frame->status, "hearing talker 1");
+    const region map = view_locate("map", 1);
+    double x, y;
+    find_colour(view_draw(), (region){map.left, (map.top + map.bottom) / 2, map.right, map.bottom},
+                SPEAKING, &x, &y);
+    CHECK(x > (map.left + map.right) / 2.0 + 20 && y < 0.25 * map.top + 0.75 * map.bottom - 20);
+
+    view_play(0.6);
+    CHECK(measure_heard(0.35) < 0.03);
+    CHECK(measure_heard(0.3) > 0.1);
+    CHECK_HOLDS(view_use("talker", 1)->status, "hearing talker 2");
+    CHECK_HOLDS(view_click("map", 0.55, 0.65)->status, "hearing talker 1");
+    CHECK_HOLDS(view_click("map", 0.3, 0.3)->status, "hearing talker 2");
+    FAILS(bc_view_choose_talker(session, 3, &failure), BC_ERROR_SETTING, "no talker 3");
+}
+
 static void try_snapshot(void)
 {
     open_view(TWO "--range 6", NULL);
@@ -493,6 +546,7 @@ static const struct {
     {"page", try_page},
     {"hide-panels", try_hide_panels},
     {"warnings", try_warnings},
+    {"talker", try_talker},
 };
 
 static void try_control(void **state)

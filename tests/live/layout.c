@@ -62,7 +62,7 @@ static void check_size(int width, int height)
         view_use("page", 1);
     }
     for (int i = 0; name_target(i); i++)
-        REQUIRE(seen >> i & 1 || strstr("page region back", name_target(i)),
+        REQUIRE(seen >> i & 1 || strstr("page region back talker", name_target(i)),
                 "%s has no button at %dx%d", name_target(i), width, height);
 }
 

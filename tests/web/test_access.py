@@ -28,7 +28,11 @@ def test_every_route_needs_the_token_and_refuses_another_site(serve):
     routes = [*ROUTES, ("GET", f"{API}files/{saved}", None)]
     token, cookie = server.token, f"beamcam-{server.port}"
     before = server.state()["settings"]
-    for method, path, body in [*routes, ("GET", API + "photo.jpg", None), ("OPTIONS", "/x", None)]:
+    for method, path, body in [
+        *routes,
+        ("GET", API + "photo.jpg", None),
+        ("POST", API + "talker", {}),
+    ]:
         assert server.ask(method, path, body, {}).status == 401, path
         for wrong in "", token[:-1], token + "0", token[:-1] + "x", 300 * "a":
             for headers in {"Authorization": f"Bearer {wrong}"}, {"Cookie": f"{cookie}={wrong}"}:

@@ -10,7 +10,18 @@ import numpy as np
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
-from serving import LAPTOP, PHONE, find_page_error_db, has_browser, open_browser, show_page, until
+from rooms import Room, record, ring, speak, toward
+from serving import (
+    API,
+    LAPTOP,
+    PHONE,
+    Server,
+    find_page_error_db,
+    has_browser,
+    open_browser,
+    show_page,
+    until,
+)
 
 pytestmark = pytest.mark.skipif(not has_browser(), reason="chromium or chromedriver is missing")
 HALF_VIEW_M = 2 * np.tan(np.radians(30))
@@ -92,6 +103,10 @@ def test_a_hunt_from_the_hot_spot_to_a_recording(browser, serve, program, size, 
     assert np.allclose(server.state()["band_hz"], (4500, 6800), atol=100)
     assert abs(float(find(browser, "band-low").get_property("value")) - 4500) < 100
 
+    drag(browser, "spectrogram", [(0.5, 0.97)], size)
+    state = until(lambda: (now := server.state())["band_hz"][1] < 500 and now)
+    assert not state["on"]
+
     drag(browser, "view", [(0.25, 0.75)], size)
     aim = until(lambda: server.state()["aim"])
     assert abs(aim["col"] - 40) <= 1 and abs(aim["row"] - 90) <= 1
@@ -136,7 +151,7 @@ def test_the_keyboard_reaches_the_instrument(browser, serve):
     press(Keys.RIGHT)
     assert until(lambda: server.state()["aim"])["col"] == 84
     tab_to("time")
-    press(Keys.LEFT * 10)
+    press(Keys.LEFT * 3)
     until(lambda: server.state()["time_bar"]["position_s"] < -0.1)
     tab_to("distance")
     press("0", Keys.ENTER)
@@ -166,6 +181,32 @@ def test_the_map_lies_over_the_photo(browser, serve):
     find(browser, "snapshot").click()
     snapshot = matplotlib.image.imread(download(browser, ".png"))[..., :3]
     assert np.all(snapshot == (0, 1, 0), axis=2).mean() > 0.05
+
+
+def test_talkers_stand_on_the_compass_and_one_can_be_chosen(browser, program):
+    rng, room = np.random.default_rng(1), Room(ring(6, 0.0465))
+    turns = [(90, [(0.3, 1.4)]), (-135, [(1.6, 3)])]
+    voices = [room.hear(speak(rng, 16000, 3, spans), toward(deg, 10)) for deg, spans in turns]
+    np.save("talk.npy", record(rng, sum(voices)))
+    np.save("mics.npy", room.mics_m)
+    rig = "talk.npy --rate 16000 --array mics.npy --size 120x60 --talkers --loop"
+    server = Server(program, *rig.split())
+    show_page(browser, server.url, PHONE)
+    until(lambda: len(browser.find_elements("css selector", "#compass div")) == 2)
+    dial = find(browser, "compass").rect
+    for dot, (deg, _) in zip(browser.find_elements("css selector", "#compass div"), turns):
+        right = dot.rect["x"] + dot.rect["width"] / 2 - dial["x"] - dial["width"] / 2
+        ahead = dial["y"] + dial["height"] / 2 - dot.rect["y"] - dot.rect["height"] / 2
+        assert abs(np.degrees(np.arctan2(right, ahead)) - deg) < 8
+    browser.find_elements("css selector", "#talker-list button")[1].click()
+    find(browser, "listen").click()
+    until(lambda: "hearing talker 2" in find(browser, "status").text)
+    drag(browser, "view", [(0.75, 0.4)], PHONE)
+    until(lambda: "hearing talker 1" in find(browser, "status").text)
+    assert server.ask("POST", API + "talker", {"id": 3}).status == 400
+    assert browser.get_log("browser") == []
+    browser.get("about:blank")
+    assert server.stop() == 0
 
 
 def test_the_page_recovers_when_the_server_restarts(browser, serve):

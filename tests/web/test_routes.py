@@ -67,6 +67,25 @@ def test_settings_apply_together_or_not_at_all(serve):
     assert server.state()["settings"] == before
 
 
+def test_a_held_map_takes_a_new_title(serve):
+    server = serve()
+    server.control("freeze")
+    server.control("hold")
+    server.change({"title": "the pump room"})
+    assert server.change({"note": "x" * 13})["title"] == "the pump room"
+
+
+def test_a_stalled_input_does_not_pass_for_live(program, scene):
+    rig = "- --raw f32le:16:16000 --array uma16 --size 40x30"
+    server = Server(program, *rig.split(), stdin=subprocess.PIPE)
+    with server.process.stdin as pipe:
+        pipe.write(scene)
+        pipe.flush()
+        state = until(lambda: (now := server.state())["remark"] == "no sound is coming" and now)
+        assert "input-stalled" in [notice["code"] for notice in state["notices"]]
+    assert server.process.wait(60) == 0
+
+
 def test_a_slow_setting_is_refused_and_the_picture_goes_on(serve):
     server = serve("--size", "640x480", "--backend", "cpu", "--threads", "1")
     heavy = {"method": "damas", "iterations": 10000, "band": "100:7.9k", "fov": 150}
@@ -83,10 +102,12 @@ def test_a_setting_that_turns_out_slow_is_undone(program, scene):
     server = Server(program, *rig.split(), "--band", "2k:3k", stdin=subprocess.PIPE)
     with server.process.stdin as pipe:
         server.change({"method": "cmf", "band": "100:7.9k", "fov": 150})
+        server.change({"range": 20})
         pipe.write(scene)
         pipe.flush()
         state = until(lambda: "undone" in (now := server.state())["message"] and now)
         assert state["settings"]["method"] == "das" and state["settings"]["fov"] == 60
+        assert state["settings"]["range"] == 20
     assert server.process.wait(60) == 0
 
 

@@ -71,7 +71,13 @@ export class Controls {
     for (const name of ["freeze", "play", "record", "hold"]) {
       actions[name] = () => use({ name, on: !this.isOn(name) });
     }
-    for (const [id, action] of Object.entries(actions)) find(id).addEventListener("click", action);
+    for (const [id, action] of Object.entries(actions)) {
+      find(id).addEventListener("click", (event) => {
+        // After a click with the mouse, Space should freeze, and not press the button again.
+        if (event.detail > 0) find(id).blur();
+        action();
+      });
+    }
   }
 
   attachFields() {
@@ -80,7 +86,7 @@ export class Controls {
       this.attachField(name, () => this.send("settings", { [name]: value(name) }));
     }
     for (const id of ["band-low", "band-high"]) {
-      this.attachField(id, () => this.moveEdge(id, Number(value("band-low")), Number(value("band-high"))));
+      this.attachField(id, () => this.moveEdge(id, parseFloat(value("band-low")), parseFloat(value("band-high"))));
     }
     const method = findAs("method", HTMLSelectElement);
     this.attachField("method", () => this.send("settings", { method: method.value }));
@@ -93,6 +99,7 @@ export class Controls {
    * @param {number} high
    */
   moveEdge(id, low, high) {
+    if (Number.isNaN(low + high)) return Promise.resolve();
     if (low < high) return this.setBand(low, high);
     return id === "band-low" ? this.setBand(low, 2 * low) : this.setBand(high / 2, high);
   }
@@ -143,7 +150,7 @@ export class Controls {
     find("listen").setAttribute("aria-pressed", String(this.speaker.context !== null));
     const isFrozen = this.isOn("freeze");
     setText("freeze", state.live ? (isFrozen ? "Go live" : "Freeze") : (isFrozen ? "Resume" : "Pause"));
-    setText("record", this.isOn("record") ? "Stop" : isFrozen && state.live ? "Save 30 s" : "Record");
+    setText("record", this.isOn("record") ? "Stop" : isFrozen && state.live ? "Save past" : "Record");
     setText("learn", this.isOn("learn") ? "Forget baseline" : "Learn baseline");
     findAs("record", HTMLButtonElement).disabled = !state.live || !state.files;
     Object.assign(find("play"), { hidden: !state.live, disabled: !isFrozen });

@@ -2,15 +2,17 @@
 
 /**
  * @typedef {{number: number, level_db: number, azimuth_deg: number, elevation_deg: number,
- *   col: number, row: number, edge: boolean, ghost_of?: number, echo_of?: number}} Mark
+ *   x_m: number, y_m: number, col: number, row: number, edge: boolean, ghost_of?: number, echo_of?: number}} Mark
  * @typedef {{col: number, row: number, azimuth_deg: number, elevation_deg: number,
  *   level_db: ?number}} Aim
  * @typedef {{span_s: number[], position_s: number, first_column: number,
  *   event_columns: number[]}} TimeBar
+ * @typedef {{id: number, azimuth_deg: number, speaking: boolean}} Talker
  * @typedef {{title: string, unit: string, grid: {width: number, height: number}, marks: Mark[],
  *   top_db: ?number, remark: string, badge: string, aim: ?Aim, message: string, status: string,
  *   settings: Object<string, string|number|boolean|null>, notices: {text: string}[],
  *   files: ?{name: string, bytes: number}[], on: string[], live: boolean, band_hz: number[],
+ *   talkers: ?{known: Talker[], chosen: number, all_round: boolean},
  *   top_hz: number, time_bar: TimeBar, methods: {name: string, title: string}[]}} State
  * @typedef {{state: State, changed: Partial<State>, parts: Object<string, Uint8Array>,
  *   photo_frame: number, n_rows: number, n_columns: number, sound_rate_hz: number}} Frame
@@ -109,7 +111,12 @@ export async function follow(show, warn, listens) {
     }
     const frame = await fetchFrame(after, listens(), warn);
     after = frame ? frame.frame : 0;
-    if (frame) show({ ...frame, state: Object.assign(state, frame.changed) });
-    else await sleep(RETRY_MS);
+    try {
+      if (frame) show({ ...frame, state: Object.assign(state, frame.changed) });
+    } catch (fault) {
+      warn(`This browser cannot show the frame: ${fault}`);
+      after = 0;
+    }
+    if (after === 0) await sleep(RETRY_MS);
   }
 }

@@ -15,11 +15,17 @@ function describeDoubt(mark, marks) {
 }
 
 /** @param {State} state */
-function showPeaks({ marks, unit }) {
+function showPeaks({ marks, unit, settings, talkers }) {
+  const isInMetres = Boolean(settings.plane || settings.corners) && !settings.sphere;
+  const heading = marks.length > 4 ? `${marks.length} peaks` : "Peaks";
+  setText("peaks-heading", talkers ? "Speaking, with levels from 0.5 to 7 kHz" : heading);
   setText("unit", unit);
+  setText("across", isInMetres ? "x, m" : "Azimuth");
+  setText("up", isInMetres ? "y, m" : "Elevation");
   find("peaks").replaceChildren(...marks.map((mark) => {
-    const cells = [String(mark.number), tenths(mark.level_db), `${tenths(mark.azimuth_deg)}°`,
-      `${tenths(mark.elevation_deg)}°`, describeDoubt(mark, marks)];
+    const place = isInMetres ? [mark.x_m, mark.y_m].map((metres) => metres.toFixed(2).replace("-", "−"))
+      : [mark.azimuth_deg, mark.elevation_deg].map((degrees) => `${tenths(degrees)}°`);
+    const cells = [String(mark.number), tenths(mark.level_db), ...place, describeDoubt(mark, marks)];
     return make("tr", ...cells.map((text) => make("td", text)));
   }));
 }
@@ -33,15 +39,16 @@ function showNotices({ notices }) {
 }
 
 /** @param {State} state */
-function showFiles({ files }) {
+function showFiles({ files, live }) {
   find("files").replaceChildren(...(files || []).map(({ name, bytes }) => {
     const link = make("a", name, make("small", `${(bytes / 1e6).toFixed(1)} MB`));
     link.setAttribute("href", `api/v1/files/${encodeURIComponent(name)}`);
     link.setAttribute("download", name);
     return make("li", link);
   }));
-  const empty = files ? "Snapshots and recordings appear here, to download."
-    : "To record, start the server with -o FOLDER. A snapshot goes straight to this device.";
+  const saved = files ? "Snapshots appear here." : "A snapshot goes straight to this device.";
+  const recording = files ? "So do recordings." : "To record, start the server with -o FOLDER.";
+  const empty = `${saved} ${live ? recording : "Only a live input can be recorded."}`;
   showText("no-files", files && files.length ? "" : empty);
 }
 
@@ -62,7 +69,7 @@ export function showLists(state, changed) {
   if ("title" in changed) document.title = `${state.title} · beamcam`;
   setText("status", state.status);
   showMode(state);
-  if (changed.marks || changed.unit) showPeaks(state);
+  if (changed.marks || changed.unit || changed.settings) showPeaks(state);
   if (changed.notices) showNotices(state);
   if ("files" in changed) showFiles(state);
 }

@@ -7,10 +7,12 @@ import { showLists } from "./lists.js";
 import { MapView } from "./map.js";
 import { Speaker } from "./speaker.js";
 import { Spectrogram } from "./spectrogram.js";
+import { Talkers } from "./talkers.js";
 
 const speaker = new Speaker();
 const controls = new Controls(speaker);
 export const map = new MapView((col, row) => controls.send("aim", { col, row }));
+const talkers = new Talkers((id) => controls.send("talker", { id }));
 const spectrogram = new Spectrogram(
   (low, high) => controls.setBand(low, high),
   (share) => controls.send("seek", { share }));
@@ -20,6 +22,7 @@ function show(frame) {
   speaker.play(frame.parts.sound, frame.sound_rate_hz);
   map.show(frame);
   spectrogram.show(frame);
+  talkers.show(frame.state);
   controls.show(frame.state, frame.changed);
   showLists(frame.state, frame.changed);
 }

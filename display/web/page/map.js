@@ -43,6 +43,7 @@ export class MapView {
   /** @param {KeyboardEvent} event */
   move(event) {
     const arrow = ARROWS[event.key];
+    if (event.key === "Escape") this.aim(-1, -1);
     if (!arrow || !this.state) return;
     event.preventDefault();
     const { aim, grid } = this.state;
@@ -138,7 +139,7 @@ function showAim(state) {
   const { aim } = state;
   find("cross").hidden = !aim;
   if (!aim) {
-    setText("readout", "Tap the map to read a point, or to listen there.");
+    setText("readout", `Tap the map to read a point, or to ${state.talkers ? "choose a talker" : "listen there"}.`);
     return;
   }
   place(find("cross"), aim, state);

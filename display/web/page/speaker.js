@@ -1,6 +1,6 @@
 // Plays the sound that comes with the frames.
 
-// Sound comes a frame at a time, so playing starts a few frames late. More than the second is dropped.
+// Sound comes a frame at a time, so playing starts a few frames late. A longer queue loses sound.
 const START_S = 0.12, MOST_QUEUED_S = 0.6;
 
 export class Speaker {

@@ -6,7 +6,7 @@ import { find, findAs, locate, make, paint, percent, readPalette, setText, tenth
 
 // A press so near to an edge of the band moves that edge. A drag that is shorter is a tap.
 const GRIP_PX = 12, LEAST_DRAG_PX = 4;
-const THIRD_OCTAVE = 2 ** (1 / 6), TIME_STEPS = 1000;
+const THIRD_OCTAVE = 2 ** (1 / 6), TIME_STEPS = 300;
 
 export class Spectrogram {
   /**
@@ -27,6 +27,8 @@ export class Spectrogram {
     area.addEventListener("pointermove", (event) => this.move(event));
     area.addEventListener("pointerup", (event) => this.release(event));
     area.addEventListener("pointercancel", () => { this.drag = null; });
+    // A phone moves a touch onto the nearest element that takes clicks, which would be the time bar.
+    area.addEventListener("click", (event) => event.preventDefault());
     time.addEventListener("input", () => {
       this.nSeeks++;
       seek(time.valueAsNumber / TIME_STEPS).then(() => this.nSeeks--);

@@ -1,5 +1,6 @@
 #include "src/io/video/ffmpeg.h"
 
+#include "src/io/broken_pipe.h"
 #include "src/io/text.h"
 
 #include <assert.h>
@@ -91,14 +92,9 @@ bool ffmpeg_start(ffmpeg *run, const ffmpeg_command *command, bc_error *error)
 
 bool ffmpeg_feed(ffmpeg *run, const void *bytes, size_t count)
 {
-    sigset_t broken_pipe, before;
-    sigemptyset(&broken_pipe);
-    sigaddset(&broken_pipe, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+    const pipe_guard guard = broken_pipe_hold();
     const bool is_fed = fwrite(bytes, 1, count, run->pipe) == count;
-    if (!is_fed)
-        sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    broken_pipe_release(&guard, !is_fed);
     return is_fed;
 }
 

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from beamcam._figures import PICTURES, Files
 from beamcam._library import SettingError, copy_array, lib, to_text
-from beamcam._maps import Map, read_map
+from beamcam._maps import Map, add_voices, read_map
 from beamcam._monitor import Progress
 from beamcam._notices import read_notices
 from beamcam._results import Check, Sound, Spectrum, make_sound
@@ -88,10 +88,17 @@ def check(sound: Input, /, *, progress: Progress = None, **keywords: Any) -> Che
 def track(
     sound: Input, /, *, progress: Progress = None, **keywords: Any
 ) -> Generator[Map, None, None]:
-    """A Map for each frame of a running average. The sound may be live, such as "alsa:auto"."""
+    """A Map for each frame of a running average. The sound may be live, such as "alsa:auto".
+
+    With talkers=True, its peaks are those who speak, and it has their `voices` in place of a map.
+    """
     session = start("track", sound, None, progress, keywords)
     session.call(lib.bc_session_track)
-    return follow(session, lib.bc_track_next, lambda frame, _: Map(frame, Files(session), None))
+
+    def read(frame: Any, _: Session) -> Map:
+        return add_voices(Map(frame, Files(session), None), session.take_sound())
+
+    return follow(session, lib.bc_track_next, read)
 
 
 def follow(
@@ -117,7 +124,8 @@ def follow(
 
 def gather_sound(session: Session, function: Any) -> tuple[NDArray[np.float32], float]:
     call = session.watch(function)[1]
-    return np.frombuffer(call.sound, np.float32).reshape(-1, call.n_channels), call.rate_hz
+    samples = np.frombuffer(session.take_sound(), np.float32)
+    return samples.reshape(-1, call.n_channels), call.rate_hz
 
 
 def listen(sound: Input, /, *, progress: Progress = None, **keywords: Any) -> Sound:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from beamcam._figures import PICTURES, Files
 from beamcam._library import Error, SettingError, lib
-from beamcam._maps import Map, read_map
+from beamcam._maps import Map, add_voices, read_map
 from beamcam._monitor import Progress
 from beamcam._numbers import check_rate, describe, to_samples
 from beamcam._session import Session
@@ -50,7 +50,8 @@ class Imager:
             session.frame += 1
             result = session.call(lib.bc_session_update)
             files = Files(session, FORMATS)
-            return read_map(result, files) if keep else Map(result, files, None)
+            frame = read_map(result, files) if keep else Map(result, files, None)
+            return add_voices(frame, session.take_sound())
 
     def set(self, **keywords: Any) -> None:
         """Changes settings such as `band` or `distance`: all, or none. None gives the default."""

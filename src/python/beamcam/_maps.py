@@ -20,6 +20,7 @@ class Peak(NamedTuple):
     """`id` stays with a moving source. `ghost_of` and `echo_of` count from 1. 0 is none.
 
     `slice` is that of a volume. Among `points`, `index` is the point's own.
+    With `talkers`, `slot` is the column of the frame's `voices`, and `confidence` is above 0.
     """
 
     level_db: float
@@ -35,6 +36,8 @@ class Peak(NamedTuple):
     ghost_of: int
     slice: int
     echo_of: int
+    slot: int
+    confidence: float
 
     @property
     def index(self) -> int:  # type: ignore[override]
@@ -48,7 +51,9 @@ class Region(NamedTuple):
 
 def read_peak(p: Any) -> Peak:
     place = p.x_m, p.y_m, p.z_m, p.azimuth_deg, p.elevation_deg, p.col, p.row
-    return Peak(p.level_db, *place, p.edge, p.id, p.ghost_of, p.slice, p.echo_of)
+    return Peak(
+        p.level_db, *place, p.edge, p.id, p.ghost_of, p.slice, p.echo_of, p.slot, p.confidence
+    )
 
 
 def find_shape(info: Any) -> tuple[int, ...]:
@@ -72,6 +77,8 @@ class Map(Figure):
     regions, bands    from the keywords `region` and `bands`; each band is a Map, with its
                       `frequency_hz`
     time_s, dropped_s of a frame
+    voices            with `talkers`, the samples that are new in this frame: (frames, 4), a column
+                      for each slot. Joined, they are in step with the input
     """
 
     __module__ = "beamcam"
@@ -88,6 +95,7 @@ class Map(Figure):
         self._info = bytes(ffi.buffer(info))
         self.peaks = [read_peak(peak) for peak in walk(result.peaks)]
         self.notices = read_notices(result.notices)
+        self.voices: NDArray[np.float32] = np.zeros((0, lib.BC_MAX_TALKERS), np.float32)
         self.regions = [Region(to_text(r.name), r.level_db) for r in walk(result.regions)]
         self.unit, self.summary = to_text(result.unit), to_text(result.summary)
         self.backend = to_text(info.backend)
@@ -182,6 +190,11 @@ class Map(Figure):
             p = self.peaks[0]
             top = f"peak {p.level_db:.1f} {self.unit} at {p.x_m:.3f}, {p.y_m:.3f}, {p.z_m:.3f} m"
         return f"<beamcam.Map: {self.summary}; {top}>"
+
+
+def add_voices(frame: Map, sound: bytearray) -> Map:
+    frame.voices = np.frombuffer(sound, np.float32).reshape(-1, lib.BC_MAX_TALKERS)
+    return frame
 
 
 def read_map(result: Any, files: Files) -> Map:

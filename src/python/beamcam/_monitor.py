@@ -58,11 +58,11 @@ class Display:
 class Call:
     """What one call into the library has been told."""
 
-    def __init__(self, display: Display) -> None:
+    def __init__(self, display: Display, sound: bytearray) -> None:
         self.display = display
         self.failure: BaseException | None = None
         self.notices: list[Notice] = []
-        self.sound = bytearray()
+        self.sound = sound
         self.n_channels, self.rate_hz = 1, 0.0
         if not display.spans_calls:
             display.started_s = time.monotonic()

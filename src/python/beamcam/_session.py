@@ -35,6 +35,7 @@ class Session:
         self.lock = threading.RLock()
         self.is_busy = False
         self.borrowed: object = None  # the input, which the library reads where it lies
+        self.sound = bytearray()  # that the library has given, and nobody has taken yet
         self.frame = 0  # counts the results, of which the library keeps only the last
         self.call(lib.bc_session_monitor, MONITOR)
 
@@ -53,7 +54,7 @@ class Session:
 
     def watch(self, function: Any, *arguments: Any) -> tuple[Any, Call]:
         """Calls a function that takes the session first and an error last, without the GIL."""
-        error, call, outer = ffi.new("bc_error *"), Call(self.display), current.call
+        error, call, outer = ffi.new("bc_error *"), Call(self.display, self.sound), current.call
         with self.lock:
             if not self.pointer:
                 raise Error("this object has been collected as garbage; make a new one")
@@ -75,6 +76,10 @@ class Session:
         if error.status != lib.BC_OK and (not result or result == -1):
             raise make_error(error)
         return result, call
+
+    def take_sound(self) -> bytearray:
+        sound, self.sound = self.sound, bytearray()
+        return sound
 
     def set(self, keywords: Mapping[str, Any]) -> None:
         """All apply, or none does."""

@@ -3,6 +3,7 @@
 #include "src/common/sample.h"
 #include "src/common/sort.h"
 #include "src/common/wide.h"
+#include "src/toolkit/hermitian.h"
 
 #include <complex.h>
 #include <fftw3.h>
@@ -13,20 +14,20 @@
 enum { N_PARTS = 8, MAX_MICS = 32 };
 static const double shortest_block_s = 0.005, transits_a_block = 4;
 /* Of the mean power; and an absolute one, for digital silence. */
-static const double loading = 0.01, least_power = 1e-20;
+static const float loading = 0.01F, least_power = 1e-20F;
 /* The default trigger is so many standard deviations of the blocks' levels, and at least so high.
  */
 static const double trigger_deviations = 7, least_trigger_db = 2;
 /* An event goes on until it has stayed below a share of the trigger for a time. */
 static const double release_share = 0.75, hold_s = 0.1;
 
-/* Bins come last in every array, so that the loops over them are vectors. A complex row is all its
- * real parts and then all its imaginary ones. Pairs are the lower triangle, row by row. */
+/* Spectra and matrices are laid out as in hermitian.h. */
 struct detector {
     detector_spec spec;
     double rate_hz;
     int n_channels, n_mics, channels[MAX_MICS];
     float gains[MAX_MICS];
+    hermitian_shape shape;
     size_t first_bin, n_bins, n_values; /* the last are those of one set of pairs */
 
     int n_filled;
@@ -77,7 +78,8 @@ static void choose_sizes(detector *d)
     const double first = fmin(fmax(ceil(d->spec.band_hz[0] / bin_hz), 1), top - 1);
     d->first_bin = (size_t)first;
     d->n_bins = (size_t)fmax(fmin(ceil(d->spec.band_hz[1] / bin_hz), top) - first, 1);
-    d->n_values = d->n_bins * d->n_mics * (d->n_mics + 1);
+    d->shape = (hermitian_shape){d->n_mics, d->n_bins};
+    d->n_values = hermitian_count_values(d->shape);
     d->blocks_a_part = (int)fmax(round(2.0 * DETECTOR_MEMORY_S * bin_hz / N_PARTS), 4);
 }
 
@@ -144,64 +146,15 @@ WIDE_VECTORS static bool transform(detector *d)
     return size <= MAX_SAMPLE;
 }
 
-/* x^H C^-1 x, summed over the bins, by forward substitution. */
-WIDE_VECTORS static double whiten(detector *d)
+/* x^H C^-1 x, summed over the bins. */
+static double whiten(detector *d)
 {
-    const size_t n_bins = d->n_bins;
-    const float *pair = d->factor;
     double sum = 0;
-    memcpy(d->whitened, d->spectra, 2 * n_bins * d->n_mics * sizeof *d->spectra);
-    for (size_t m = 0; m < (size_t)d->n_mics; m++, pair += 2 * n_bins) {
-        float *restrict y = d->whitened + 2 * m * n_bins;
-        for (const float *z = d->whitened; z < y; z += 2 * n_bins, pair += 2 * n_bins) {
-#pragma omp simd
-            for (size_t k = 0; k < n_bins; k++) {
-                y[k] -= pair[k] * z[k] - pair[n_bins + k] * z[n_bins + k];
-                y[n_bins + k] -= pair[k] * z[n_bins + k] + pair[n_bins + k] * z[k];
-            }
-        }
-#pragma omp simd reduction(+ : sum)
-        for (size_t k = 0; k < n_bins; k++) {
-            y[k] *= pair[k];
-            y[n_bins + k] *= pair[k];
-            sum += (double)y[k] * y[k] + (double)y[n_bins + k] * y[n_bins + k];
-        }
-    }
+    memcpy(d->whitened, d->spectra, 2 * d->n_bins * d->n_mics * sizeof *d->spectra);
+    hermitian_whiten(d->shape, d->factor, d->whitened, d->work);
+    for (size_t k = 0; k < d->n_bins; k++)
+        sum += d->work[k];
     return sum;
-}
-
-WIDE_VECTORS static void accumulate(const detector *d, float *restrict pair)
-{
-    const size_t n_bins = d->n_bins;
-    for (const float *x = d->spectra; x < d->spectra + 2 * n_bins * d->n_mics; x += 2 * n_bins)
-        for (const float *y = d->spectra; y <= x; y += 2 * n_bins, pair += 2 * n_bins) {
-#pragma omp simd
-            for (size_t k = 0; k < n_bins; k++) {
-                pair[k] += x[k] * y[k] + x[n_bins + k] * y[n_bins + k];
-                pair[n_bins + k] += x[n_bins + k] * y[k] - x[k] * y[n_bins + k];
-            }
-        }
-}
-
-/* `values` is one bin of the pairs: their mean, and afterwards its factor. */
-static void factorise(float *values, size_t n_bins, int n_mics)
-{
-    double real[MAX_MICS][MAX_MICS], imaginary[MAX_MICS][MAX_MICS], trace = 0;
-    for (size_t m = 0; m < (size_t)n_mics; m++)
-        trace += values[m * (m + 3) * n_bins];
-    const double load = loading * trace / n_mics + least_power;
-    for (int m = 0; m < n_mics; m++)
-        for (int n = 0; n <= m; n++, values += 2 * n_bins) {
-            double x = values[0], y = values[n_bins];
-            for (int i = 0; i < n; i++) {
-                x -= real[m][i] * real[n][i] + imaginary[m][i] * imaginary[n][i];
-                y -= imaginary[m][i] * real[n][i] - real[m][i] * imaginary[n][i];
-            }
-            real[m][n] = n < m ? x * real[n][n] : 1 / sqrt(fmax(x, 0) + load);
-            imaginary[m][n] = n < m ? y * real[n][n] : 0;
-            values[0] = (float)real[m][n];
-            values[n_bins] = (float)imaginary[m][n];
-        }
 }
 
 static void renew_whitening(detector *d)
@@ -211,8 +164,7 @@ static void renew_whitening(detector *d)
     for (size_t part = 0; part < N_PARTS; part++)
         for (size_t i = 0; i < d->n_values; i++)
             d->factor[i] += share * d->parts[part * d->n_values + i];
-    for (size_t k = 0; k < d->n_bins; k++)
-        factorise(d->factor + k, d->n_bins, d->n_mics);
+    hermitian_factorise(d->shape, d->factor, loading, least_power);
 }
 
 /* The deviation is taken below the median, where sounds too faint for an event do not widen it. */
@@ -236,7 +188,7 @@ static void learn(detector *d, double level_db)
     float *part = d->parts + d->n_learnt % n_kept / d->blocks_a_part * d->n_values;
     if (d->n_learnt % d->blocks_a_part == 0)
         memset(part, 0, d->n_values * sizeof *part);
-    accumulate(d, part);
+    hermitian_add(d->shape, part, d->spectra, NULL);
     if (d->n_learnt >= d->blocks_a_part)
         d->levels_db[d->n_levels++ % n_kept] = level_db;
     if (++d->n_learnt % d->blocks_a_part == 0) {

@@ -36,29 +36,41 @@ static bool write_frame(void *state, const char *format, FILE *file, bc_error *e
             return true;
         return report_write(report_frame(map), file, error);
     }
+    const bool has_talkers = t->job.set->follows_talkers;
     if (t->n_shown == 0)
-        fputs("time_s,id,x_m,y_m,z_m,azimuth_deg,elevation_deg,level_db,col,row,edge,dropped_s\n",
-              file);
+        fprintf(
+            file,
+            "time_s,id,x_m,y_m,z_m,azimuth_deg,elevation_deg,level_db,col,row,edge,dropped_s%s\n",
+            has_talkers ? ",confidence,slot" : "");
     for (int i = 0; t->n_shown > 0 && map->peaks[i]; i++) {
         const bc_peak *peak = map->peaks[i];
-        fprintf(file, "%.6f,%d,%.6f,%.6f,%.6f,%.3f,%.3f,%.3f,%d,%d,%d,%.6f\n", map->time_s,
-                peak->id, peak->x_m, peak->y_m, peak->z_m, peak->azimuth_deg, peak->elevation_deg,
+        fprintf(file, "%.6f,%d,%.6f,%.6f,%.6f,%.3f,%.3f,%.3f,%d,%d,%d,%.6f", map->time_s, peak->id,
+                peak->x_m, peak->y_m, peak->z_m, peak->azimuth_deg, peak->elevation_deg,
                 peak->level_db, peak->col, peak->row, peak->edge, map->dropped_s);
+        if (has_talkers)
+            fprintf(file, ",%.3f,%d", peak->confidence, peak->slot);
+        fputc('\n', file);
     }
     return true;
 }
 
 static const float *find_power(void *state, bc_error *error)
 {
-    if (((tracker *)state)->has_map)
+    const tracker *t = state;
+    if (t->has_map && !t->job.voices)
         return imaging_power(state, error);
     error_set(error, BC_ERROR_SETTING,
-              "there is no frame with these settings yet; call bc_track_next first");
+              t->job.voices
+                  ? "a track of talkers makes no map; an imager gives both"
+                  : "there is no frame with these settings yet; call bc_track_next first");
     return NULL;
 }
 
 static bool follow(void *state, const settings *next, following how, bc_error *error)
 {
+    if (next->follows_talkers && how == FOLLOWS_BY_MAPPING)
+        return FAIL(error, BC_ERROR_SETTING,
+                    "a track of talkers keeps its settings; start a new one");
     if (!imaging_follow(state, next, how, error))
         return false;
     ((tracker *)state)->has_map &= how != FOLLOWS_BY_MAPPING;
@@ -106,6 +118,10 @@ static const bc_map *make_frame(tracker *t, bc_error *error)
     mapping *map = &job->map;
     if (!imaging_update(job, error))
         return NULL;
+    /* The last frame brings the rest of the voices. */
+    if (job->voices && player_look(job->place).has_ended &&
+        !conversation_finish(job->voices, error))
+        return NULL;
     t->n_shown = t->n_heard;
     t->has_map = true;
     const player_state now = player_look(job->place);
@@ -129,7 +145,8 @@ static const bc_map *next_frame(tracker *t, bc_error *error)
             return make_frame(t, error);
     }
     job->session->has_job_ended = true;
-    if (player_check_input(job->place, error) && imaging_check_length(job, t->n_heard, error))
+    if ((!job->voices || conversation_finish(job->voices, error)) &&
+        player_check_input(job->place, error) && imaging_check_length(job, t->n_heard, error))
         *error = (bc_error){BC_OK, ""};
     return NULL;
 }

@@ -110,6 +110,11 @@ bool imaging_open(imaging *job, bc_session *session, bc_error *error)
         return false;
     if (!bc_config_check(&map->config, &map->info, error))
         return blame_input(job, error);
+    if (!conversation_prepare(job->set, &map->config, error))
+        return false;
+    map->config = make_config(job, job->set);
+    if (job->set->follows_talkers && !bc_config_check(&map->config, &map->info, error))
+        return false;
     if (!focusing_read_times(&job->tables, job->set, &map->info, map->config.n_mics, error))
         return false;
     focusing_lend(&job->tables, &map->config);
@@ -145,11 +150,18 @@ bool imaging_start(imaging *job, bc_error *error)
     mapping *map = &job->map;
     map->unit = rig_unit(&job->microphones);
     map->config = make_config(job, job->set);
-    map->imager = bc_imager_create(&map->config, error);
-    if (!map->imager)
-        return blame_input(job, error);
-    bc_imager_info(map->imager, &map->info);
+    if (!job->set->follows_talkers || job->set->commands != TRACK) {
+        map->imager = bc_imager_create(&map->config, error);
+        if (!map->imager)
+            return blame_input(job, error);
+        bc_imager_info(map->imager, &map->info);
+    }
     const sound_facts *facts = job->input ? sound_describe(job->input) : NULL;
+    if (job->set->follows_talkers) {
+        job->voices = conversation_create(job->session, &map->config, facts, error);
+        if (!job->voices)
+            return false;
+    }
     const bool is_moving = map->config.average_s > 0 || job->set->commands == WATCH;
     if (!screening_start(&job->channels, &job->microphones, job->set, facts,
                          is_moving ? screening_memory_s : 0, error))
@@ -173,6 +185,7 @@ void imaging_release(imaging *job)
     bc_imager_destroy(job->map.imager);
     relay_destroy(job->ahead);
     echoes_destroy(job->echo_search);
+    conversation_destroy(job->voices);
     free(job->steady);
     player_destroy(job->place);
     screening_end(&job->channels);
@@ -181,6 +194,7 @@ void imaging_release(imaging *job)
     job->map.imager = NULL;
     job->ahead = NULL;
     job->echo_search = NULL;
+    job->voices = NULL;
     job->steady = NULL;
     job->place = NULL;
     job->input = NULL;
@@ -202,14 +216,16 @@ bool imaging_reconfigure(imaging *job, const settings *next, bc_error *error)
         memcpy(config.band_hz, job->fixed_band_hz, sizeof config.band_hz);
     }
     if (!focusing_check(next, &config, &job->map.config, error) ||
-        !bc_imager_configure(job->map.imager, &config, error))
+        !(job->map.imager ? bc_imager_configure(job->map.imager, &config, error)
+                          : bc_config_check(&config, &job->map.info, error)))
         return false;
     if (next->distance.m != job->set->distance.m)
         job->of_depth = (notice){0};
     *job->set = *next;
     job->map.config = config;
-    bc_imager_info(job->map.imager, &job->map.info);
-    return true;
+    if (job->map.imager)
+        bc_imager_info(job->map.imager, &job->map.info);
+    return !job->voices || conversation_configure(job->voices, &config, error);
 }
 
 bool imaging_follow(void *job, const settings *next, following how, bc_error *error)
@@ -246,9 +262,20 @@ static bool take_screened(imaging *job, int64_t max_frames, player_piece *piece,
 
 void imaging_push(imaging *job, const float *samples, int64_t n_frames)
 {
-    bc_imager_push(job->map.imager, samples, n_frames);
+    if (job->map.imager)
+        bc_imager_push(job->map.imager, samples, n_frames);
+    if (job->voices)
+        conversation_hear(job->voices, samples, n_frames);
     if (job->echo_search)
         echoes_hear(job->echo_search, samples, n_frames);
+}
+
+void imaging_gap(imaging *job, int64_t n_lost)
+{
+    if (job->map.imager)
+        bc_imager_gap(job->map.imager, n_lost);
+    if (job->voices)
+        conversation_break(job->voices, n_lost);
 }
 
 int64_t imaging_listen(imaging *job, int64_t max_frames, bc_error *error)
@@ -259,7 +286,7 @@ int64_t imaging_listen(imaging *job, int64_t max_frames, bc_error *error)
         if (!take_screened(job, max_frames - total, &piece, error))
             return -1;
         if (piece.n_lost > 0)
-            bc_imager_gap(job->map.imager, piece.n_lost);
+            imaging_gap(job, piece.n_lost);
         imaging_push(job, piece.samples, piece.n_frames);
         if (job->tap)
             job->tap(job->tap_context, &piece);
@@ -325,8 +352,10 @@ void imaging_add_notices(const imaging *job, mapping *map)
                                               FINDING_DEAD, FINDING_SHIFTED};
     for (size_t i = 0; i < sizeof last_first / sizeof *last_first; i++)
         notices_insert(&map->notices, 0, screening_notice(&job->channels, last_first[i]));
-    check_pace(job, map);
-    focusing_advise(job->set, &map->info, &map->notices);
+    if (map->imager || !job->voices) {
+        check_pace(job, map);
+        focusing_advise(job->set, &map->info, &map->notices);
+    }
     notices_insert_bunch(&map->notices, 0, &job->microphones.mics.array.warnings);
     notices_insert_bunch(&map->notices, 0, &job->microphones.warnings);
     mapping_warn(map, &job->of_depth);
@@ -334,22 +363,32 @@ void imaging_add_notices(const imaging *job, mapping *map)
         notices_insert_bunch(&map->notices, 0, &sound_describe(job->input)->warnings);
 }
 
-bool imaging_update(imaging *job, bc_error *error)
+static bool update_map(imaging *job, bc_error *error)
 {
     mapping *map = &job->map;
     const bc_config *config = &map->config;
     const double heard_s =
         (double)map->info.n_blocks * config->block * (1 - config->overlap) / config->rate_hz;
     const bool can_focus = map->peak_power > 0 && heard_s >= fmin(config->average_s, 0.25);
-    if (!imaging_screen(job, error) || (can_focus && !imaging_focus(job, error)) ||
+    if ((can_focus && !imaging_focus(job, error)) ||
         !mapping_update(map, job->set, rig_unit(&job->microphones), error))
         return false;
-    if (job->echo_search && !echoes_mark(job->echo_search, map, error))
+    return !job->echo_search || echoes_mark(job->echo_search, map, error);
+}
+
+bool imaging_update(imaging *job, bc_error *error)
+{
+    mapping *map = &job->map;
+    if (!map->imager)
+        notices_clear(&map->notices);
+    if (!imaging_screen(job, error) || (map->imager && !update_map(job, error)))
         return false;
     const bc_spot *top = &map->peaks[0];
     screening_judge_copies(&job->channels, map->peak_power > 0
                                                ? (const double[]){top->x_m, top->y_m, top->z_m}
                                                : NULL);
+    if (job->voices && !conversation_update(job->voices, map, error))
+        return false;
     imaging_add_notices(job, map);
     return true;
 }

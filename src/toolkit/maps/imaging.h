@@ -11,6 +11,7 @@
 #include "src/toolkit/maps/steady.h"
 #include "src/toolkit/rig/screening.h"
 #include "src/toolkit/session.h"
+#include "src/toolkit/talkers/conversation.h"
 
 /* Of a track and a video. */
 #define DEFAULT_FPS 30.0
@@ -31,9 +32,10 @@ typedef struct {
     focus_tables tables;
     steady_sound *steady; /* or NULL */
     echoes *echo_search;  /* or NULL */
-    mapping map;
-    notice of_depth; /* from --distance auto */
-    double frame_s;  /* of sound, from one frame to the next; 0 for a single map */
+    conversation *voices; /* or NULL */
+    mapping map;          /* a track of talkers has no imager */
+    notice of_depth;      /* from --distance auto */
+    double frame_s;       /* of sound, from one frame to the next; 0 for a single map */
     /* If set, it is shown all the sound that goes to the imager. */
     void (*tap)(void *context, const player_piece *piece);
     void *tap_context;
@@ -61,6 +63,9 @@ const float *imaging_power(void *job, bc_error *error);
 
 /* Gives the imager samples that have been screened. */
 void imaging_push(imaging *job, const float *samples, int64_t n_frames);
+
+/* Says that the next samples do not follow the last. */
+void imaging_gap(imaging *job, int64_t n_lost);
 
 /* Pushes up to max_frames of the input. Returns how many, or -1 on failure. They are fewer at its
  * end, and where a pipe or a card has no more yet. */

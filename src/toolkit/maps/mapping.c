@@ -290,6 +290,7 @@ picture mapping_describe(mapping *map, const settings *set, const char *title, c
         .title = settings_title(set, title),
         .caption = mapping_caption(map, period, true),
         .warnings = mapping_list_drawn(map, set),
+        .talkers = map->has_talkers ? &map->talkers : NULL,
         .is_bare = set->is_bare,
         .hides_peaks = set->max_peaks == 0,
     };
@@ -299,6 +300,11 @@ static void summarise(mapping *map, const char *period)
 {
     const bc_info *info = &map->info;
     const bool has_sound = info->bin_hz > 0;
+    if (map->has_talkers && !map->imager) {
+        snprintf(map->summary, sizeof map->summary, "talkers in %.0f to %.0f Hz, %d microphones",
+                 info->band_hz[0], info->band_hz[1], info->n_mics);
+        return;
+    }
     char from[TEXT_SIZE] = "", blocks[TEXT_SIZE] = "", method[TEXT_SIZE], focus[TEXT_SIZE],
          air[AIR_SIZE];
     snprintf(focus, sizeof focus, "%g m", info->distance_m);
@@ -332,7 +338,9 @@ bc_peak mapping_convert_peak(const bc_spot *at, level_unit unit, const peak_tag 
                      .edge = at->edge,
                      .ghost_of = at->ghost_of,
                      .slice = at->slice,
-                     .echo_of = tag->echo_of};
+                     .echo_of = tag->echo_of,
+                     .slot = tag->slot,
+                     .confidence = tag->confidence};
 }
 
 bc_map *mapping_publish(mapping *map, const char *period)
@@ -360,6 +368,9 @@ bc_map *mapping_publish(mapping *map, const char *period)
 void mapping_identify(mapping *map, identities *sources, double time_s)
 {
     int numbers[MAX_PEAKS];
+    if (map->has_talkers)
+        return;
+    identities_prepare(sources, &map->config, map->info.band_hz[1]);
     identities_assign(sources, map->peaks, map->n_peaks, time_s, map->ids, numbers);
     for (int i = 0; i < map->n_peaks; i++)
         map->tags[i].number = numbers[i];

@@ -27,6 +27,8 @@ typedef struct {
     bc_spot peaks[MAX_PEAKS];
     peak_tag tags[MAX_PEAKS];
     int ids[MAX_PEAKS];
+    bool has_talkers; /* the peaks are those of these who speak */
+    compass talkers;
     const float *power; /* the map, where the picture needs more than its colours; else NULL */
     double top_power;   /* of the colours, where they follow the map */
     int n_regions;

@@ -19,6 +19,10 @@ json_t *report_peak(const bc_peak *peak, const bc_info *info)
         json_put(&item, "index", json_integer(peak->col));
     if (peak->id > 0)
         json_put(&item, "id", json_integer(peak->id));
+    if (peak->confidence > 0) {
+        json_put(&item, "confidence", json_real(round_to(peak->confidence, 1e3)));
+        json_put(&item, "slot", json_integer(peak->slot));
+    }
     if (peak->ghost_of > 0)
         json_put(&item, "ghost_of", json_integer(peak->ghost_of));
     if (peak->echo_of > 0)

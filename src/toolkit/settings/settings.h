@@ -156,6 +156,9 @@ typedef struct {
     double before_s, after_s, keep_bytes;
     const char *note; /* or NULL */
 
+    bool follows_talkers;
+    const char *sounds, *stream;
+
     area_list areas;
     int integration; /* a bc_integration */
     bool adds_microphones;

@@ -144,6 +144,14 @@ const setting_row setting_table[] = {
      MAP | VIEWING | IMAGER, &as_line, AT(note), FOLLOWS_BY_DRAWING, .most = MAX_NOTE_BYTES, .is_unstored = true,
      .expected = "one line of at most 500 bytes"},
 
+    {ABOUT(NULL, NULL, NULL, "Talkers")},
+    {ABOUT("talkers", NULL, NULL, "in place of the map's peaks, follow up to four people who speak; a level array needs --tilt 90"),
+     TRACK | VIEWING | IMAGER, &as_switch, AT(follows_talkers)},
+    {ABOUT("sounds", "FOLDER", NULL, "write each talker's voice alone, as ID.wav"),
+     TRACK, &as_text, AT(sounds), .is_path = true, .is_unstored = true},
+    {ABOUT("stream", "PATH", NULL, "write the voices as they come to a file or a named pipe: four channels of f32le, one for each slot"),
+     TRACK, &as_text, AT(stream), .is_path = true, .is_unstored = true},
+
     {ABOUT(NULL, NULL, NULL, "Focus")},
     {ABOUT("size", "WxH[xD]", "640x480", "of the map, in pixels; a volume has 64x48x32 unless told"),
      IMAGING | BENCH | SELFTEST, &as_size, AT(size), .expected = "WIDTHxHEIGHT, such as 640x480, or WIDTHxHEIGHTxDEPTH for a volume"},
@@ -367,6 +375,12 @@ void table_reset(settings *set, const setting_row *row)
     settings defaults;
     table_fill_defaults(&defaults);
     reset_field(set, &defaults, row);
+}
+
+void table_copy(settings *to, const settings *from, const setting_row *row)
+{
+    reset_field(to, from, row);
+    to->is_given[row - setting_table] = from->is_given[row - setting_table];
 }
 
 void table_restrict(settings *set, command_id command)

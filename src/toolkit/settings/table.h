@@ -13,6 +13,7 @@ const setting_row *table_find(const char *name, size_t length);
 /* Gives every setting its default. */
 void table_fill_defaults(settings *set);
 void table_reset(settings *set, const setting_row *row);
+void table_copy(settings *to, const settings *from, const setting_row *row);
 
 /* Keeps only the settings that one command has. */
 void table_restrict(settings *set, command_id command);

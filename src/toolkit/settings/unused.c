@@ -111,16 +111,31 @@ static void check_input(complaints *list, const sound_facts *facts)
         complain(list, "raw", "on a card");
 }
 
+/* A track of talkers makes no map. */
+static void check_talkers(complaints *list)
+{
+    complain(list,
+             "band|block|window|overlap|average|weighting|reference-distance|subtract|new|echoes|"
+             "fov|plane|corners|volume|points|flow|shear-layer|travel-times|humidity|method|"
+             "steering|diagonal|clip|loading|gamma|sources|music-weights|damping|iterations|"
+             "peaks|range|floor|backend|exact|precision",
+             "with --talkers");
+}
+
 void unused_check(const settings *set, const sound_facts *facts, notice_bunch *out)
 {
     complaints list = {set};
     const bool has_photo = set->camera || set->background;
     check_input(&list, facts);
-    /* The live instrument can change its method. */
-    if (!(set->commands & VIEWING))
-        check_method(&list);
-    check_focus(&list, has_photo);
-    check_air(&list);
+    if (set->follows_talkers && set->commands == TRACK) {
+        check_talkers(&list);
+    } else {
+        /* The live instrument can change its method. */
+        if (!(set->commands & VIEWING))
+            check_method(&list);
+        check_focus(&list, has_photo);
+        check_air(&list);
+    }
     if (set->is_bare)
         complain(&list, "title|contours|outline", "with --bare");
     if (!has_photo)
