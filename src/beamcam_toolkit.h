@@ -121,8 +121,8 @@ typedef struct {
     void (*notice)(void *context, const bc_notice *notice); /* each one once, when it arises */
     void (*message)(void *context, const char *text);       /* says what was saved or played */
     /* Gets the sound of listen and simulate, [n_frames][n_channels], piece by piece; they then need
-     * no "output". With "talkers", it gets the voices, a channel for each slot. Returning false
-     * stops the job. */
+     * no "output". With "talkers", it gets the voices, a channel for each slot, if it is set before
+     * the job starts. Returning false stops the job. */
     bool (*sound)(void *context, const float *samples, int64_t n_frames, int n_channels,
                   double rate_hz);
     double interval_s; /* `progress` is called no more often than this */
@@ -137,7 +137,7 @@ BC_API const bc_notice *const *bc_session_notices(const bc_session *session);
 
 /* ---- Maps ---- */
 
-enum { BC_MAX_TALKERS = 4 };
+enum { BC_MAX_TALKERS = 4 }; /* a later release may have more: go by the sound's n_channels */
 
 typedef struct {
     size_t size;
@@ -370,11 +370,15 @@ typedef struct {
     const uint32_t *photo;   /* lined up with the map; or NULL */
     int64_t photo_number;    /* rises whenever that changes */
     const uint32_t *palette; /* [BC_N_COLOURS], 0xAARRGGBB */
-    int n_rows, n_columns;
-    const uint8_t *spectrogram;          /* row 0 is at 0 Hz, and the columns are a ring */
-    const uint32_t *spectrogram_palette; /* [256] */
+    /* Levels in whole dB, [n_rows][n_columns], where 0 is none. The rows run evenly from 0 Hz to
+     * the state's `top_hz`. The columns are a ring, whose oldest is first_column. */
+    const uint8_t *spectrogram;
+    const uint32_t *spectrogram_palette; /* for each of the 256 levels */
+    int n_rows, n_columns, first_column;
+    char reserved[4];
 } bc_layers;
 
+/* They are valid until the next call that takes the session. */
 BC_CHECKED const bc_layers *bc_serve_layers(bc_session *session, bc_error *error);
 
 /* Takes a JSON object of settings from a viewer: all apply, or none does. It refuses one that names
@@ -384,7 +388,7 @@ BC_CHECKED bool bc_serve_change(bc_session *session, const char *json, size_t si
                                 bc_error *error);
 
 /* The first goes to a share of the time bar. The second chooses the pixel to read and listen at;
- * -1, -1 is none. */
+ * -1, -1 is none. Among talkers, it chooses the nearest too. */
 BC_CHECKED bool bc_serve_seek(bc_session *session, double share, bc_error *error);
 BC_CHECKED bool bc_serve_aim(bc_session *session, int col, int row, bc_error *error);
 

@@ -91,6 +91,8 @@
 /* Talkers. */
 #define NOTICE_UPRIGHT_ARRAY "upright-array"
 #define NOTICE_TOO_FEW_MICROPHONES "too-few-microphones"
+#define NOTICE_WIDE_ARRAY "wide-array"
+#define NOTICE_NO_DIRECTION "no-direction"
 #define NOTICE_STREAM_DROPPED "stream-dropped"
 #define NOTICE_OLDER_VOICES "older-voices"
 

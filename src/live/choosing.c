@@ -24,7 +24,7 @@ bool choosing_choose(controller *c, int id, bc_error *error)
     const int index = find_talker(&c->job.map.talkers, id);
     if (index < 0)
         return FAIL(error, BC_ERROR_SETTING, "there is no talker %d%s", id,
-                    c->job.voices ? " now" : "; start with --talkers");
+                    c->job.talk ? " now" : "; start with --talkers");
     choose(c, index);
     return true;
 }
@@ -35,7 +35,7 @@ void choosing_choose_next(controller *c)
     if (known->count > 0)
         choose(c, (find_talker(known, known->chosen_id) + 1) % known->count);
     else
-        controller_say(c, c->job.voices ? "Nobody has spoken yet." : "This needs --talkers.");
+        controller_say(c, c->job.talk ? "Nobody has spoken yet." : "This needs --talkers.");
 }
 
 void choosing_choose_nearest(controller *c, double azimuth_rad)

@@ -15,7 +15,7 @@ static const double highest_heard_hz = 15000;
 static bool is_above_hearing(const controller *c)
 {
     const double *band_hz = c->job.map.info.band_hz;
-    return !c->job.voices && (band_hz[0] + band_hz[1]) / 2 > highest_heard_hz;
+    return !c->job.talk && (band_hz[0] + band_hz[1]) / 2 > highest_heard_hz;
 }
 
 static double find_rate_hz(const controller *c)
@@ -49,7 +49,7 @@ void listening_toggle(controller *c)
     }
     bc_error error;
     const bool can_play = play(c, NULL, 0, &error);
-    if (can_play && c->job.voices) {
+    if (can_play && c->job.talk) {
         ear->is_on = true;
         controller_say(c, "Listening to one talker. Point at another to hear that one.");
         return;

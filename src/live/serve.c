@@ -105,10 +105,11 @@ const bc_layers *bc_serve_layers(bc_session *session, bc_error *error)
                                  c->photo.cam ? overlay_compose(c->photo.over, NULL) : NULL,
                                  c->photo.n_changes,
                                  c->content.scale->palette,
+                                 c->board.spectrogram[0],
+                                 remote->spectrogram_palette,
                                  PANEL_ROWS,
                                  PANEL_COLUMNS,
-                                 c->board.spectrogram[0],
-                                 remote->spectrogram_palette};
+                                 c->board.first_column};
     return &remote->layers;
 }
 

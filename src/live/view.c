@@ -33,8 +33,8 @@ bool view_start(controller *c, bc_session *session, bc_error *error)
         return false;
     job->tap = hear;
     job->tap_context = c;
-    if (job->voices)
-        conversation_tap(job->voices, listening_hear_voices, c);
+    if (job->talk)
+        conversation_tap(job->talk, listening_hear_voices, c);
     c->frame.size = sizeof c->frame;
     const double usual_fps = c->remote ? DEFAULT_FPS : window_fps;
     c->frame.period_s = c->run.period_s = 1 / (job->set->fps > 0 ? job->set->fps : usual_fps);

@@ -138,6 +138,24 @@ def test_three_in_turn_get_three_ids_beside_a_fan(mics, places_deg):
     assert [follow(lines, *spans[0], deg) for deg, spans in turns] == list_ids(lines) == [1, 2, 3]
 
 
+def test_a_walker_passes_a_silent_talker_and_both_keep_their_ids():
+    rng, room = np.random.default_rng(9), Room(RING6)
+    (still,) = converse(rng, room, 14, [(0, [(0.3, 4.5), (12.3, 14)])])
+    dry = speak(rng, RATE, 7, [(0.3, 6.6)])
+    still[5 * RATE : 12 * RATE] += room.hear_walk(dry, lambda s: 1.5 * toward(15 * s - 50, 10))
+    lines = track(record(rng, still), RING6)
+    assert list_ids([line for line in lines if 5.5 < line["time_s"] < 12]) == [2]
+    assert follow(lines, 0.3, 4.5, 0) == follow(lines, 12.3, 14, 0) == 1
+
+
+@pytest.mark.parametrize("elevation_deg", [50, 70])
+def test_somebody_who_stands_over_a_floor_robot_has_no_twin(elevation_deg):
+    rng, room = np.random.default_rng(10), Room(RING4, middle_m=(2.7, 0.3, 2.3))
+    heard = room.hear(speak(rng, RATE, 4, [(0.4, 4)]), 1.4 * toward(40, elevation_deg))
+    lines = track(record(rng, heard), RING4)
+    assert [follow(lines, 0.4, 4, 40, within_deg=12)] == list_ids(lines)
+
+
 def test_a_fan_and_silence_give_nobody():
     rng, room = np.random.default_rng(5), Room(RING4)
     hum = np.sin(2 * np.pi * 700 / RATE * np.arange(21 * RATE))
@@ -188,6 +206,7 @@ LINE = np.outer([-0.1, -0.03, 0.02, 0.1], [1, 0, 0])
         (square(8, 0.05), 16000, 30),
         (CUBE, 22050, -150),
         (LINE, 16000, -35),
+        (ring(4, 0.12), 16000, 40),
         (ring(8, 0.4), 48000, 95),
     ],
 )
@@ -208,6 +227,9 @@ def test_dead_channels_and_bad_samples_are_left_out(pair):
     assert (follow(lines, 4.5, 8, -130), follow(lines, 4.5, 8, 40)) == (1, 2) and "dead" in warnings
     voice = read_voice("voices/2.wav")
     assert len(voice) == len(mix) and np.isfinite(voice).all() and voice[-RATE:].std() > 0.005
+
+    track(mix, RING6, "--sounds", "voices", "--fps", "1")
+    assert read_voice("voices/1.wav")[:RATE].std() > 0.002
 
     mix[3 * RATE :, 4:] = 0
     lines, warnings = run(*store(mix, RING6), "--stream", "all.raw")
@@ -270,14 +292,16 @@ def test_live_voices_come_at_once_and_outlive_the_program(pair, ending):
 
 
 def test_mistakes_are_named(pair):
+    assert "fit no direction" in run(*store(pair[0], RING6), "--invert", "2")[1]
+    run(*store(pair[0], RING6), "--sounds", "old")
+    assert "few for their span" in run(*store(pair[0][:RATE, :4], ring(4, 0.3)))[1]
     words = store(pair[0][: 2 * RATE], RING6)
-    Path("old").mkdir()
-    Path("old/2.wav").write_text("earlier")
+    Path("takes").mkdir()
     assert "2.wav in old" in run(*words, "--sounds", "old")[1]
     assert "--band has no effect with --talkers" in run(*words, "--band", "1k:2k")[1]
     upright = [*words[:3], "--array", "ring:6:0.093"]
     assert "--tilt 90" in run(*upright)[1] and not run(*upright, "--tilt", "0")[1]
-    shutil.copy(Path(__file__).parents[2] / "recordings/two-sources.wav", "old/1.wav")
+    shutil.copy(Path(__file__).parents[2] / "recordings/two-sources.wav", "takes/7.wav")
     np.savetxt("pole.csv", np.outer(np.arange(6), [0, 0.03, 0]), delimiter=",")
     for line, words_said in [
         (command(*words, "--sounds", "v")[:-1], "add --talkers"),
@@ -290,11 +314,12 @@ def test_mistakes_are_named(pair):
         (command(*words, "--exclude", "1-4"), "at least 3"),
         (command(*words, "--rate", "2000"), "hold no speech"),
         (command(*words, "--array", "pole.csv"), "--rotate 90"),
-        (command("old/1.wav", "--array", "uma16", "--sounds", "old"), "could replace the input"),
+        (command("takes/7.wav", "--array", "uma16", "--sounds", "takes"), "replace the input"),
+        (command(*words, "--sounds", "takes"), "takes/7.wav is no voice"),
     ]:
         done = subprocess.run(line, capture_output=True, text=True)
         assert done.returncode in (1, 2) and words_said in done.stderr, line
-    assert Path("old/2.wav").read_text() == "earlier" and len(np.load("mix.npy")) == 2 * RATE
+    assert os.path.getsize("takes/7.wav") > 1e5 and len(np.load("mix.npy")) == 2 * RATE
 
 
 def test_the_table_has_two_more_columns(pair):

@@ -18,7 +18,7 @@ function describeDoubt(mark, marks) {
 function showPeaks({ marks, unit, settings, talkers }) {
   const isInMetres = Boolean(settings.plane || settings.corners) && !settings.sphere;
   const heading = marks.length > 4 ? `${marks.length} peaks` : "Peaks";
-  setText("peaks-heading", talkers ? "Speaking, with levels from 0.5 to 7 kHz" : heading);
+  setText("peaks-heading", talkers ? "Speaking, with levels in the voices’ own band" : heading);
   setText("unit", unit);
   setText("across", isInMetres ? "x, m" : "Azimuth");
   setText("up", isInMetres ? "y, m" : "Elevation");

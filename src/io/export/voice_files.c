@@ -2,6 +2,7 @@
 
 #include "src/io/export/wav_output.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <math.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 
 /* With more talkers than this, the file that was used longest ago ends there. */
 enum { MAX_OPEN = 256 };
+static const char software[] = "beamcam talkers";
 
 typedef struct {
     int id; /* 0: the place is free */
@@ -20,7 +22,7 @@ typedef struct {
 
 struct voice_files {
     const char *folder;
-    int rate_hz, last_id;
+    int rate_hz, last_id, last_older;
     int64_t max_frames;
     voice_file open[MAX_OPEN];
 };
@@ -30,6 +32,40 @@ static const char *name_file(const char *folder, int id, char path[PATH_MAX])
     snprintf(path, PATH_MAX, "%s%s%d.wav", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
              id);
     return path;
+}
+
+static bool is_voice(const char *path)
+{
+    struct stat status;
+    SNDFILE *sound = stat(path, &status) == 0 && S_ISREG(status.st_mode)
+                         ? sf_open(path, SFM_READ, &(SF_INFO){0})
+                         : NULL;
+    const char *maker = sound ? sf_get_string(sound, SF_STR_SOFTWARE) : NULL;
+    const bool is_ours = maker && strncmp(maker, software, strlen(software)) == 0;
+    if (sound)
+        sf_close(sound);
+    return is_ours;
+}
+
+static bool check_older(voice_files *files, bc_error *error)
+{
+    DIR *folder = opendir(files->folder);
+    bool is_free = true;
+    for (const struct dirent *entry; folder && is_free && (entry = readdir(folder));) {
+        char *end, path[PATH_MAX];
+        const long id = strtol(entry->d_name, &end, 10);
+        if (entry->d_name[0] < '1' || id < 1 || id > INT_MAX || strcmp(end, ".wav") != 0)
+            continue;
+        is_free = is_voice(name_file(files->folder, (int)id, path)) ||
+                  FAIL(error, BC_ERROR_SETTING,
+                       "%s is no voice of an earlier run, and a talker's file could replace it; "
+                       "give --sounds another folder",
+                       path);
+        files->last_older = id > files->last_older ? (int)id : files->last_older;
+    }
+    if (folder)
+        closedir(folder);
+    return is_free;
 }
 
 voice_files *voice_files_create(const char *folder, double rate_hz, int64_t max_frames,
@@ -43,9 +79,13 @@ voice_files *voice_files_create(const char *folder, double rate_hz, int64_t max_
         return NULL;
     }
     voice_files *files = allocate(sizeof *files, error);
-    if (files)
-        *files = (voice_files){folder, (int)lround(rate_hz), .max_frames = max_frames};
-    return files;
+    if (!files)
+        return NULL;
+    *files = (voice_files){folder, (int)lround(rate_hz), .max_frames = max_frames};
+    if (check_older(files, error))
+        return files;
+    free(files);
+    return NULL;
 }
 
 bool voice_files_may_replace(const char *folder, const char *path)
@@ -98,6 +138,8 @@ static bool open_file(voice_files *files, voice_file *one, int id, bc_error *err
     if (!output_check(name_file(files->folder, id, path), NULL, 0, error) ||
         !wav_output_open(&wav, &out, path, 1, files->rate_hz, files->max_frames, error))
         return false;
+    sf_set_string(wav.file, SF_STR_SOFTWARE, software);
+    sf_command(wav.file, SFC_UPDATE_HEADER_NOW, NULL, 0);
     if (!output_publish(&out, error))
         return wav_output_close(&wav, false, &(bc_error){0});
     *one = (voice_file){id, out.file, wav.file};
@@ -119,11 +161,9 @@ bool voice_files_write(voice_files *files, int id, int64_t first_frame, const fl
            write_at(files, oldest, first_frame, samples, n_frames, error);
 }
 
-bool voice_files_has_older(const voice_files *files, int *id)
+int voice_files_find_older(const voice_files *files)
 {
-    char path[PATH_MAX];
-    *id = files->last_id + 1;
-    return access(name_file(files->folder, *id, path), F_OK) == 0;
+    return files->last_older > files->last_id ? files->last_older : 0;
 }
 
 bool voice_files_close(voice_files *files, int64_t n_frames, bc_error *error)

@@ -8,7 +8,8 @@
 
 typedef struct voice_files voice_files;
 
-/* Makes the folder if it is missing, and borrows its name. */
+/* Makes the folder if it is missing, and borrows its name. It refuses a folder with a numbered WAV
+ * that is no voice of an earlier run. */
 voice_files *voice_files_create(const char *folder, double rate_hz, int64_t max_frames,
                                 bc_error *error);
 
@@ -19,8 +20,8 @@ bool voice_files_may_replace(const char *folder, const char *path);
 bool voice_files_write(voice_files *files, int id, int64_t first_frame, const float *samples,
                        int n_frames, bc_error *error);
 
-/* Whether the folder has the file that would be next, from an earlier run. */
-bool voice_files_has_older(const voice_files *files, int *id);
+/* The highest number of an earlier run's files, if it is above all ids so far; else 0. */
+int voice_files_find_older(const voice_files *files);
 
 /* Pads them to a length, and frees all, whatever it returns. Accepts NULL. */
 bool voice_files_close(voice_files *files, int64_t n_frames, bc_error *error);

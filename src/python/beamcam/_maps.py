@@ -78,7 +78,8 @@ class Map(Figure):
                       `frequency_hz`
     time_s, dropped_s of a frame
     voices            with `talkers`, the samples that are new in this frame: (frames, 4), a column
-                      for each slot. Joined, they are in step with the input
+                      for each slot. Joined, they are in step with the input. An Imager holds the
+                      newest 64 ms back: push so much silence to get them
     """
 
     __module__ = "beamcam"

@@ -203,7 +203,7 @@ static bool fit(pushed_job *self, const number_view *view, const sound_facts *fa
 static bool hear(pushed_job *self, const sound *block, bc_error *error)
 {
     const sound_facts *facts = sound_describe(block);
-    const int64_t most = SOUND_CHUNK_SAMPLES / facts->n_channels;
+    const int64_t most = imaging_limit_piece(self->job, SOUND_CHUNK_SAMPLES / facts->n_channels);
     for (int64_t first = 0; first < facts->n_frames; first += most) {
         const int64_t count = facts->n_frames - first < most ? facts->n_frames - first : most;
         if (!session_proceed(self->session, "reading", (double)first / (double)facts->n_frames,
@@ -213,6 +213,10 @@ static bool hear(pushed_job *self, const sound *block, bc_error *error)
         health_hear(self->job->channels.samples, self->n_heard, self->samples, count);
         imaging_push(self->job, self->samples, count);
         self->n_heard += count;
+        /* Screening may replace the imager's map. */
+        self->has_map &= !self->job->talk;
+        if (self->job->talk && !imaging_screen(self->job, error))
+            return false;
     }
     return true;
 }

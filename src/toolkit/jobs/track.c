@@ -57,12 +57,11 @@ static bool write_frame(void *state, const char *format, FILE *file, bc_error *e
 static const float *find_power(void *state, bc_error *error)
 {
     const tracker *t = state;
-    if (t->has_map && !t->job.voices)
+    if (t->has_map && !t->job.talk)
         return imaging_power(state, error);
     error_set(error, BC_ERROR_SETTING,
-              t->job.voices
-                  ? "a track of talkers makes no map; an imager gives both"
-                  : "there is no frame with these settings yet; call bc_track_next first");
+              t->job.talk ? "a track of talkers makes no map; an imager gives both"
+                          : "there is no frame with these settings yet; call bc_track_next first");
     return NULL;
 }
 
@@ -103,8 +102,9 @@ static bool hear_step(tracker *t, bc_error *error)
         if (!session_proceed(job->session, "tracking", now.is_live ? NAN : now.share, now.time_s,
                              error))
             return false;
-        const int64_t count = imaging_listen(job, due - t->n_heard, error);
-        if (count < 0)
+        const int64_t count =
+            imaging_listen(job, imaging_limit_piece(job, due - t->n_heard), error);
+        if (count < 0 || (job->talk && !imaging_screen(job, error)))
             return false;
         t->n_heard += count;
     }
@@ -119,8 +119,7 @@ static const bc_map *make_frame(tracker *t, bc_error *error)
     if (!imaging_update(job, error))
         return NULL;
     /* The last frame brings the rest of the voices. */
-    if (job->voices && player_look(job->place).has_ended &&
-        !conversation_finish(job->voices, error))
+    if (job->talk && player_look(job->place).has_ended && !conversation_finish(job->talk, error))
         return NULL;
     t->n_shown = t->n_heard;
     t->has_map = true;
@@ -145,7 +144,7 @@ static const bc_map *next_frame(tracker *t, bc_error *error)
             return make_frame(t, error);
     }
     job->session->has_job_ended = true;
-    if ((!job->voices || conversation_finish(job->voices, error)) &&
+    if ((!job->talk || conversation_finish(job->talk, error)) &&
         player_check_input(job->place, error) && imaging_check_length(job, t->n_heard, error))
         *error = (bc_error){BC_OK, ""};
     return NULL;

@@ -158,8 +158,8 @@ bool imaging_start(imaging *job, bc_error *error)
     }
     const sound_facts *facts = job->input ? sound_describe(job->input) : NULL;
     if (job->set->follows_talkers) {
-        job->voices = conversation_create(job->session, &map->config, facts, error);
-        if (!job->voices)
+        job->talk = conversation_create(job->session, &map->config, facts, error);
+        if (!job->talk)
             return false;
     }
     const bool is_moving = map->config.average_s > 0 || job->set->commands == WATCH;
@@ -185,7 +185,7 @@ void imaging_release(imaging *job)
     bc_imager_destroy(job->map.imager);
     relay_destroy(job->ahead);
     echoes_destroy(job->echo_search);
-    conversation_destroy(job->voices);
+    conversation_destroy(job->talk);
     free(job->steady);
     player_destroy(job->place);
     screening_end(&job->channels);
@@ -194,7 +194,7 @@ void imaging_release(imaging *job)
     job->map.imager = NULL;
     job->ahead = NULL;
     job->echo_search = NULL;
-    job->voices = NULL;
+    job->talk = NULL;
     job->steady = NULL;
     job->place = NULL;
     job->input = NULL;
@@ -225,7 +225,7 @@ bool imaging_reconfigure(imaging *job, const settings *next, bc_error *error)
     job->map.config = config;
     if (job->map.imager)
         bc_imager_info(job->map.imager, &job->map.info);
-    return !job->voices || conversation_configure(job->voices, &config, error);
+    return !job->talk || conversation_configure(job->talk, &config, error);
 }
 
 bool imaging_follow(void *job, const settings *next, following how, bc_error *error)
@@ -264,8 +264,8 @@ void imaging_push(imaging *job, const float *samples, int64_t n_frames)
 {
     if (job->map.imager)
         bc_imager_push(job->map.imager, samples, n_frames);
-    if (job->voices)
-        conversation_hear(job->voices, samples, n_frames);
+    if (job->talk)
+        conversation_hear(job->talk, samples, n_frames);
     if (job->echo_search)
         echoes_hear(job->echo_search, samples, n_frames);
 }
@@ -274,8 +274,8 @@ void imaging_gap(imaging *job, int64_t n_lost)
 {
     if (job->map.imager)
         bc_imager_gap(job->map.imager, n_lost);
-    if (job->voices)
-        conversation_break(job->voices, n_lost);
+    if (job->talk)
+        conversation_break(job->talk, n_lost);
 }
 
 int64_t imaging_listen(imaging *job, int64_t max_frames, bc_error *error)
@@ -306,6 +306,12 @@ bool imaging_screen(imaging *job, bc_error *error)
         return false;
     job->channels.has_changed = false;
     return true;
+}
+
+int64_t imaging_limit_piece(const imaging *job, int64_t n_frames)
+{
+    const int64_t most = (int64_t)ceil(job->map.config.rate_hz / DEFAULT_FPS);
+    return job->talk && n_frames > most ? most : n_frames;
 }
 
 /* The distance that is found takes the place of the setting, so that it is saved too. */
@@ -352,7 +358,7 @@ void imaging_add_notices(const imaging *job, mapping *map)
                                               FINDING_DEAD, FINDING_SHIFTED};
     for (size_t i = 0; i < sizeof last_first / sizeof *last_first; i++)
         notices_insert(&map->notices, 0, screening_notice(&job->channels, last_first[i]));
-    if (map->imager || !job->voices) {
+    if (map->imager || !job->talk) {
         check_pace(job, map);
         focusing_advise(job->set, &map->info, &map->notices);
     }
@@ -387,7 +393,7 @@ bool imaging_update(imaging *job, bc_error *error)
     screening_judge_copies(&job->channels, map->peak_power > 0
                                                ? (const double[]){top->x_m, top->y_m, top->z_m}
                                                : NULL);
-    if (job->voices && !conversation_update(job->voices, map, error))
+    if (job->talk && !conversation_update(job->talk, map, error))
         return false;
     imaging_add_notices(job, map);
     return true;

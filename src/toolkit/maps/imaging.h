@@ -32,7 +32,7 @@ typedef struct {
     focus_tables tables;
     steady_sound *steady; /* or NULL */
     echoes *echo_search;  /* or NULL */
-    conversation *voices; /* or NULL */
+    conversation *talk;   /* or NULL */
     mapping map;          /* a track of talkers has no imager */
     notice of_depth;      /* from --distance auto */
     double frame_s;       /* of sound, from one frame to the next; 0 for a single map */
@@ -76,6 +76,10 @@ bool imaging_check_length(const imaging *job, int64_t n_frames, bc_error *error)
 
 /* Leaves out the channels that have turned out dead or noisy. An update does it too. */
 bool imaging_screen(imaging *job, bc_error *error);
+
+/* Talkers cannot wait for an update to be rid of a dead channel. So they are given at most so many
+ * frames at a time, and imaging_screen follows each piece. Else it returns `n_frames`. */
+int64_t imaging_limit_piece(const imaging *job, int64_t n_frames);
 
 /* Settles --distance auto, if that is still to do. An update does it too, once an earlier one has
  * found a source in enough sound. */

@@ -244,6 +244,8 @@ const char *mapping_caption(mapping *map, const char *period, bool with_peak)
 
 static const char *find_remark(const mapping *map)
 {
+    if (map->has_talkers)
+        return "";
     if (map->peak_power == 0)
         return name_baseline(map) ? "nothing new stands out" : "no source stands out";
     if (map->peak_power < map->scale.floor_power)

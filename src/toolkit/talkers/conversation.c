@@ -10,14 +10,16 @@ enum { STRETCH = 1024 };
 /* A file can wait for the stream's reader, which a live input cannot. */
 static const double file_patience_s = 2;
 static const double wide_fov_deg = 120;
-/* A smaller array is more often laid on a table than stood up. */
-static const double table_array_m = 0.12;
+/* An array of so few microphones is more often laid on a table than stood up. */
+enum { TABLE_ARRAY_MICS = 8 };
+/* An array that tells directions only below this has few bins to vote. */
+static const double least_top_hz = 1500;
 
 struct conversation {
     bc_session *session;
     talkers *people;
     double rate_hz;
-    notice deafness;
+    notice too_few_mics;
     bool has_finished;
 
     voice_files *files;
@@ -28,7 +30,7 @@ struct conversation {
     bc_error failure;
 };
 
-static bool hears_all_round(const ears *set)
+static bool hears_all_round(const subarray *set)
 {
     return set->is_level || set->form.kind == SYMMETRY_NONE;
 }
@@ -39,8 +41,8 @@ bool conversation_prepare(settings *set, const bc_config *config, bc_error *erro
         return (!set->sounds && !set->stream) ||
                FAIL(error, BC_ERROR_SETTING, "--%s takes the voices of talkers; add --talkers",
                     set->sounds ? "sounds" : "stream");
-    ears chosen;
-    if (!ears_choose(&chosen, config, error))
+    subarray chosen;
+    if (!subarray_choose(&chosen, config, error))
         return false;
     if (set->commands == TRACK) {
         set->is_sphere = true;
@@ -145,12 +147,12 @@ bool conversation_finish(conversation *c, bc_error *error)
     c->has_finished = true;
     talkers_break(c->people, 0);
     stream_output_close(&c->stream);
-    int id;
-    if (c->files && voice_files_has_older(c->files, &id)) {
+    const int id = c->files ? voice_files_find_older(c->files) : 0;
+    if (id > 0) {
         notice older;
         notice_set(&older, NOTICE_OLDER_VOICES,
-                   "%d.wav in %s, and any with a higher number, is from an earlier run", id,
-                   c->session->used.sounds);
+                   "%d.wav in %s, like any other whose id was not listed, is from an earlier run",
+                   id, c->session->used.sounds);
         session_tell(c->session, &older);
     }
     const bool is_closed = voice_files_close(c->files, c->n_given, error);
@@ -187,11 +189,11 @@ void conversation_tap(conversation *c, talkers_sink *tap, void *context)
 bool conversation_configure(conversation *c, const bc_config *config, bc_error *error)
 {
     bc_error cause;
-    c->deafness = (notice){0};
+    c->too_few_mics = (notice){0};
     if (talkers_configure(c->people, config, &cause))
         return true;
     if (cause.status == BC_ERROR_INPUT)
-        notice_set(&c->deafness, NOTICE_TOO_FEW_MICROPHONES, "%s", cause.message);
+        notice_set(&c->too_few_mics, NOTICE_TOO_FEW_MICROPHONES, "%s", cause.message);
     else
         *error = cause;
     return cause.status == BC_ERROR_INPUT;
@@ -199,7 +201,7 @@ bool conversation_configure(conversation *c, const bc_config *config, bc_error *
 
 void conversation_hear(conversation *c, const float *samples, int64_t n_frames)
 {
-    if (c->deafness.code)
+    if (c->too_few_mics.code)
         talkers_break(c->people, n_frames);
     else
         talkers_hear(c->people, samples, n_frames);
@@ -238,7 +240,7 @@ static void add_peak(mapping *map, const talker *one, int slot)
     bc_spot spot = {sizeof spot, .azimuth_rad = one->azimuth_rad,
                     .elevation_rad = one->elevation_rad, .power = one->power};
     double direction[3];
-    ears_make_direction(one->azimuth_rad, one->elevation_rad, direction);
+    subarray_make_direction(one->azimuth_rad, one->elevation_rad, direction);
     place(&spot, &map->info, direction);
     bc_spot shown = {sizeof shown};
     if (map->unit.is_relative &&
@@ -256,13 +258,26 @@ static void add_peak(mapping *map, const talker *one, int slot)
     map->ids[at] = one->id;
 }
 
-static void add_notices(const conversation *c, mapping *map, const ears *set)
+static void add_notices(const conversation *c, mapping *map, const talkers_state *now)
 {
-    /* The talkers lie on one side, whatever mirror images the map has. */
+    /* These doubt the map's own peaks, whose place the talkers take. */
+    static const char of_peaks[] =
+        NOTICE_FLAT_ARRAY "|" NOTICE_ALIASING "|" NOTICE_NO_SOURCE "|" NOTICE_TONE_OUTSIDE_BAND;
+    const subarray *set = now->set;
     for (int i = map->notices.count - 1; i >= 0; i--)
-        if (strcmp(map->notices.items[i]->code, NOTICE_FLAT_ARRAY) == 0)
+        if (text_find_choice(of_peaks, map->notices.items[i]->code) >= 0)
             notices_remove(&map->notices, i);
-    if (set->form.kind == SYMMETRY_FLAT && !set->is_level && set->aperture_m < table_array_m &&
+    if (now->fits_nothing)
+        mapping_warn(
+            map, &(notice){NOTICE_NO_DIRECTION,
+                           "sounds keep starting, but fit no direction, so talkers are missed; "
+                           "`beamcam check` finds inverted or swapped channels and a wrong array"});
+    if (now->band_hz[1] < least_top_hz)
+        mapping_warn(
+            map, &(notice){NOTICE_WIDE_ARRAY,
+                           "the microphones in use are few for their span, so talkers may be "
+                           "missed or doubled; if some lie close together, --exclude the others"});
+    if (set->form.kind == SYMMETRY_FLAT && !set->is_level && set->count <= TABLE_ARRAY_MICS &&
         !IS_GIVEN(&c->session->used, tilt_deg))
         mapping_warn(map, &(notice){NOTICE_UPRIGHT_ARRAY,
                                     "the array is taken to stand upright, and to look ahead; if it "
@@ -273,7 +288,7 @@ static void add_notices(const conversation *c, mapping *map, const ears *set)
         mapping_warn(map, &(notice){NOTICE_STREAM_DROPPED,
                                     "the reader of --stream was not there or too slow, so it has "
                                     "missed some sound; the tracking goes on"});
-    mapping_warn(map, &c->deafness);
+    mapping_warn(map, &c->too_few_mics);
 }
 
 bool conversation_update(conversation *c, mapping *map, bc_error *error)
@@ -298,7 +313,7 @@ bool conversation_update(conversation *c, mapping *map, bc_error *error)
         map->info.n_frames_after = now.n_frames_after;
         memcpy(map->info.band_hz, now.band_hz, sizeof now.band_hz);
     }
-    add_notices(c, map, now.set);
+    add_notices(c, map, &now);
     if (c->failure.status != BC_OK)
         *error = c->failure;
     return c->failure.status == BC_OK;

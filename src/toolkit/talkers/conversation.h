@@ -17,7 +17,7 @@ conversation *conversation_create(bc_session *session, const bc_config *config,
                                   const sound_facts *input, bc_error *error);
 void conversation_destroy(conversation *c); /* finishes too */
 
-/* And to this. */
+/* Gives the voices to one more sink. */
 void conversation_tap(conversation *c, talkers_sink *tap, void *context);
 
 /* With too few microphones left it hears nothing, and says so, until they come back. */

@@ -4,21 +4,21 @@
 
 #include <string.h>
 
-static const double kernel_deg = 5, tally_s = 0.12;
+static const double kernel_deg = 5, steep_kernel_deg = 3, widest_kernel_deg = 20, tally_s = 0.12;
 /* A talker appears where the tally stands so far above its usual level, and at such a share of its
  * top, while fresh votes come for so long; a click is over sooner. One who is remembered needs
  * less, and one who speaks less again. */
-static const double birth_votes = 5, birth_share = 0.6, birth_s = 0.075, fresh_votes = 1;
+static const double birth_votes = 5, birth_share = 0.68, birth_s = 0.075, fresh_votes = 1;
 static const double return_votes = 2.5, return_share = 0.4;
-static const double speaking_votes = 1.5, speaking_share = 0.035, hold_s = 0.34;
+static const double speaking_votes = 1.8, speaking_share = 0.05, hold_s = 0.32;
 /* Two talkers are at least so far apart. */
 static const double apart_deg = 25, gate_deg = 8;
 /* One who has hardly spoken may have been an echo or a knock. */
 static const double proven_s = 0.8, unproven_memory_s = 8;
-/* The Kalman filter: a vote's scatter, the pace that a talker gains in a second, how long a pace
+/* The Kalman filter: a vote's scatter, the speed that a talker gains in a second, how long a speed
  * lasts, and for how long one walks on unheard. */
-static const double scatter_deg = 8, pace_change_deg_s = 5, pace_s = 10, unheard_walk_s = 2;
-static const double first_pace_deg_s = 6, most_votes = 6;
+static const double scatter_deg = 8, speed_change_deg_s = 5, walk_s = 10, unheard_walk_s = 2;
+static const double first_speed_deg_s = 6, most_votes = 6;
 
 static double turn(double from_rad, double to_rad)
 {
@@ -42,7 +42,6 @@ static double weigh(double offset_rad, double width_deg)
 
 static void count_votes(roster *all, const vote *votes, int n_votes, double step_s)
 {
-    const int reach = (int)ceil(3 * kernel_deg * N_BEARINGS / 360);
     const float fading = (float)exp(-step_s / tally_s);
     for (int b = 0; b < N_BEARINGS; b++) {
         const float kept = all->tally[b] > 1e-6F ? fading : 0;
@@ -51,11 +50,15 @@ static void count_votes(roster *all, const vote *votes, int n_votes, double step
         all->fresh[b] = 0;
     }
     for (const vote *one = votes; one < votes + n_votes; one++) {
+        /* High above the array, a small error is a wide turn. */
+        const double width_deg =
+            fmin(fmax(kernel_deg, steep_kernel_deg / cosf(one->elevation_rad)), widest_kernel_deg);
+        const int reach = (int)ceil(3 * width_deg * N_BEARINGS / 360);
         const int middle = find_bearing(one->azimuth_rad) + N_BEARINGS;
         for (int i = middle - reach; i <= middle + reach; i++) {
             const int b = i % N_BEARINGS;
             const float weight =
-                one->weight * (float)weigh(turn(one->azimuth_rad, find_azimuth(b)), kernel_deg);
+                one->weight * (float)weigh(turn(one->azimuth_rad, find_azimuth(b)), width_deg);
             all->tally[b] += weight;
             all->fresh[b] += weight;
             all->elevations[b] += weight * one->elevation_rad;
@@ -64,7 +67,7 @@ static void count_votes(roster *all, const vote *votes, int n_votes, double step
 }
 
 typedef struct {
-    double usual, top; /* the second is above the first */
+    double usual, height; /* the second is that of the highest summit, above the first */
 } tally_levels;
 
 /* The mean of what lies below the mean serves as a median. */
@@ -87,24 +90,24 @@ static tally_levels measure_tally(const roster *all)
 static bool stands_out(const roster *all, int bearing, tally_levels levels, double votes,
                        double share)
 {
-    return all->tally[bearing] - levels.usual >= fmax(votes, share * levels.top);
+    return all->tally[bearing] - levels.usual >= fmax(votes, share * levels.height);
 }
 
 static void predict(talker *one, double step_s)
 {
-    double *doubts = one->doubts;
-    const double kept = exp(-step_s / pace_s);
-    one->azimuth_rad = turn(0, one->azimuth_rad + one->pace_rad_s * step_s);
-    one->pace_rad_s *= kept;
-    doubts[0] += step_s * (2 * doubts[1] + step_s * doubts[2]);
-    doubts[1] = kept * (doubts[1] + step_s * doubts[2]);
-    doubts[2] = kept * kept * doubts[2] + step_s * pow(to_radians(pace_change_deg_s), 2);
+    double *covariance = one->covariance;
+    const double kept = exp(-step_s / walk_s);
+    one->azimuth_rad = turn(0, one->azimuth_rad + one->speed_rad_s * step_s);
+    one->speed_rad_s *= kept;
+    covariance[0] += step_s * (2 * covariance[1] + step_s * covariance[2]);
+    covariance[1] = kept * (covariance[1] + step_s * covariance[2]);
+    covariance[2] = kept * kept * covariance[2] + step_s * pow(to_radians(speed_change_deg_s), 2);
 }
 
 /* The votes of one block err together, so many count for little more than a few. */
 static void correct(talker *one, const vote *votes, int n_votes)
 {
-    double weights = 0, offset_rad = 0, elevation_rad = 0, *doubts = one->doubts;
+    double weights = 0, offset_rad = 0, elevation_rad = 0, *covariance = one->covariance;
     for (const vote *v = votes; v < votes + n_votes; v++) {
         const double own_rad = turn(one->azimuth_rad, v->azimuth_rad);
         const double weight = v->weight * weigh(own_rad, gate_deg);
@@ -115,14 +118,14 @@ static void correct(talker *one, const vote *votes, int n_votes)
     if (weights < 0.1)
         return;
     const double count = 1 / (1 / weights + 1 / most_votes);
-    const double spread = doubts[0] + pow(to_radians(scatter_deg), 2) / count;
-    const double gains[2] = {doubts[0] / spread, doubts[1] / spread};
+    const double spread = covariance[0] + pow(to_radians(scatter_deg), 2) / count;
+    const double gains[2] = {covariance[0] / spread, covariance[1] / spread};
     one->azimuth_rad = turn(0, one->azimuth_rad + gains[0] * offset_rad / weights);
-    one->pace_rad_s += gains[1] * offset_rad / weights;
+    one->speed_rad_s += gains[1] * offset_rad / weights;
     one->elevation_rad += count / (count + 50) * (elevation_rad / weights - one->elevation_rad);
-    doubts[2] -= gains[1] * doubts[1];
-    doubts[1] -= gains[0] * doubts[1];
-    doubts[0] -= gains[0] * doubts[0];
+    covariance[2] -= gains[1] * covariance[1];
+    covariance[1] -= gains[0] * covariance[1];
+    covariance[0] -= gains[0] * covariance[0];
 }
 
 /* The summit of the tally within the gate round an azimuth, or -1 if it rises on beyond that. */
@@ -136,6 +139,15 @@ static int find_summit(const roster *all, double azimuth_rad)
     return abs(best - middle) < reach ? best % N_BEARINGS : -1;
 }
 
+/* Sound from near one who speaks is that one's, even where a silent talker stands. */
+static bool is_near_speaker(const roster *all, double azimuth_rad)
+{
+    for (const talker *one = all->slots; one < all->slots + BC_MAX_TALKERS; one++)
+        if (one->is_speaking && fabs(turn(one->azimuth_rad, azimuth_rad)) < to_radians(apart_deg))
+            return true;
+    return false;
+}
+
 static void follow(roster *all, talker *one, const vote *votes, int n_votes, tally_levels levels,
                    double step_s)
 {
@@ -143,7 +155,8 @@ static void follow(roster *all, talker *one, const vote *votes, int n_votes, tal
     const bool is_heard =
         summit >= 0 &&
         (one->is_speaking ? stands_out(all, summit, levels, speaking_votes, speaking_share)
-                          : stands_out(all, summit, levels, return_votes, return_share));
+                          : stands_out(all, summit, levels, return_votes, return_share) &&
+                                !is_near_speaker(all, one->azimuth_rad));
     one->quiet_s = is_heard ? 0 : one->quiet_s + step_s;
     one->spoken_s += is_heard ? step_s : 0;
     one->is_speaking = one->quiet_s < hold_s;
@@ -160,8 +173,7 @@ static void follow(roster *all, talker *one, const vote *votes, int n_votes, tal
 /* How far an azimuth is from the way that a silent talker may have walked on. */
 static double measure_gap(const talker *one, double azimuth_rad)
 {
-    const double walked_rad =
-        one->is_speaking ? 0 : one->pace_rad_s * fmin(one->quiet_s, unheard_walk_s);
+    const double walked_rad = one->speed_rad_s * fmin(one->quiet_s, unheard_walk_s);
     const double offset_rad = turn(one->azimuth_rad, azimuth_rad);
     return fabs(offset_rad - fmin(fmax(offset_rad, fmin(walked_rad, 0)), fmax(walked_rad, 0)));
 }
@@ -182,10 +194,12 @@ static talker *find_slot(roster *all)
     return best;
 }
 
-/* It is the nearest talker, who has moved, or else a new one. */
+/* It is the nearest silent talker, who has moved, or else a new one. */
 static void admit(roster *all, int bearing)
 {
     const double azimuth_rad = find_azimuth(bearing);
+    if (is_near_speaker(all, azimuth_rad))
+        return;
     talker *one = NULL;
     double least_rad = to_radians(apart_deg);
     for (talker *other = all->slots; other < all->slots + BC_MAX_TALKERS; other++)
@@ -193,8 +207,6 @@ static void admit(roster *all, int bearing)
             one = other;
             least_rad = measure_gap(other, azimuth_rad);
         }
-    if (one && one->is_speaking)
-        return;
     if (!one) {
         one = find_slot(all);
         if (!one)
@@ -206,9 +218,9 @@ static void admit(roster *all, int bearing)
     one->quiet_s = 0;
     one->azimuth_rad = azimuth_rad;
     memcpy(
-        one->doubts,
-        (const double[]){pow(to_radians(kernel_deg), 2), 0, pow(to_radians(first_pace_deg_s), 2)},
-        sizeof one->doubts);
+        one->covariance,
+        (const double[]){pow(to_radians(kernel_deg), 2), 0, pow(to_radians(first_speed_deg_s), 2)},
+        sizeof one->covariance);
 }
 
 static void admit_summits(roster *all, tally_levels levels, double step_s)

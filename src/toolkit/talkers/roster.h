@@ -11,10 +11,10 @@ typedef struct {
     int id; /* from 1; 0 for a slot that is free */
     bool is_speaking;
     double azimuth_rad, elevation_rad, confidence;
-    double power; /* the caller's own */
+    double power; /* of its sound, which talkers.c measures */
 
-    double pace_rad_s;
-    double doubts[3];         /* the covariance of azimuth and pace: (a a), (a p), (p p) */
+    double speed_rad_s;
+    double covariance[3];     /* of azimuth a and speed s: (a a), (a s), (s s) */
     double quiet_s, spoken_s; /* since the last votes; and with votes, in all */
 } talker;
 

@@ -38,7 +38,7 @@ typedef struct {
 } sound_class;
 
 struct separator {
-    ears set;
+    subarray set;
     hermitian_shape group;
     size_t n_bins, n_groups, matrix_size, vector_size; /* the last two of one group */
     double bin_hz, hop_s;
@@ -67,7 +67,7 @@ static void fill_diffuse(separator *s)
             }
 }
 
-separator *separator_create(const ears *set, int n_bins, double bin_hz, double hop_s,
+separator *separator_create(const subarray *set, int n_bins, double bin_hz, double hop_s,
                             bc_error *error)
 {
     separator *s = allocate(sizeof *s, error);
@@ -118,11 +118,11 @@ void separator_destroy(separator *s)
 
 static void aim(const separator *s, sound_class *c, const talker *who)
 {
-    double direction[3], delays_s[EARS_MOST];
+    double direction[3], delays_s[SUBARRAY_MOST];
     c->azimuth_rad = who->azimuth_rad;
     c->elevation_rad = who->elevation_rad;
-    ears_make_direction(who->azimuth_rad, who->elevation_rad, direction);
-    ears_find_delays(&s->set, direction, delays_s);
+    subarray_make_direction(who->azimuth_rad, who->elevation_rad, direction);
+    subarray_find_delays(&s->set, direction, delays_s);
     for (size_t m = 0; m < s->group.n_mics; m++)
         for (size_t k = 0; k < s->n_bins; k++) {
             float *value = c->wave + k / GROUP * s->vector_size + 2 * m * GROUP + k % GROUP;
@@ -178,7 +178,7 @@ static void solve_shape(const separator *s, sound_class *c, size_t g)
     for (size_t i = 0; i < s->matrix_size; i += GROUP)
         for (size_t k = 0; k < GROUP; k++)
             factor[i + k] *= scales[k];
-    const double size = fmax(0, (double)n_mics - 6) / (EARS_MOST - 6);
+    const double size = fmax(0, (double)n_mics - 6) / (SUBARRAY_MOST - 6);
     hermitian_factorise(s->group, factor,
                         (float)(least_loading * pow(most_loading / least_loading, size)), 0);
     for (size_t k = 0; k < GROUP; k++) {
@@ -248,7 +248,7 @@ static void find_likelihoods(separator *s)
 {
     for (sound_class *c = s->classes; c < s->classes + N_CLASSES; c++) {
         for (size_t g = 0; c->id && g < s->n_groups; g++) {
-            float whitened[2 * EARS_MOST * GROUP];
+            float whitened[2 * SUBARRAY_MOST * GROUP];
             memcpy(whitened, s->x + g * s->vector_size, s->vector_size * sizeof *whitened);
             hermitian_whiten(s->group, c->factor + g * s->matrix_size, whitened,
                              c->forms + g * GROUP);

@@ -15,7 +15,7 @@ enum { SEPARATOR_GROUP = 32 };
 typedef struct separator separator;
 
 /* For the bins from 1 on, a whole count of groups. */
-separator *separator_create(const ears *set, int n_bins, double bin_hz, double hop_s,
+separator *separator_create(const subarray *set, int n_bins, double bin_hz, double hop_s,
                             bc_error *error);
 void separator_destroy(separator *s);
 

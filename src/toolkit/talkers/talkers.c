@@ -18,10 +18,10 @@ typedef struct {
 
 /* What depends on the microphones in use. */
 typedef struct {
-    ears set;
+    subarray set;
     vote_bins bins;
     voter *votes;
-    separator *voices; /* or NULL */
+    separator *separation; /* or NULL */
 } stages;
 
 struct talkers {
@@ -38,7 +38,7 @@ struct talkers {
     int64_t n_heard; /* frames since the last break, and hops: */
     int64_t n_hops;
     float *memory;  /* holds the rest */
-    float *samples; /* [EARS_MOST][LONG_HOPS * hop] */
+    float *samples; /* [SUBARRAY_MOST][LONG_HOPS * hop] */
     float *spectra, *voice_spectra;
     float *overlap; /* [LONG_HOPS * hop][BC_MAX_TALKERS] */
 };
@@ -82,31 +82,33 @@ static void free_transform(transform *one)
 static void free_stages(stages *old)
 {
     votes_destroy(old->votes);
-    separator_destroy(old->voices);
+    separator_destroy(old->separation);
 }
 
 bool talkers_configure(talkers *t, const bc_config *config, bc_error *error)
 {
     stages next = {0};
-    if (!ears_choose(&next.set, config, error))
+    if (!subarray_choose(&next.set, config, error))
         return false;
-    const ears *was = &t->now.set;
+    const subarray *was = &t->now.set;
     if (next.set.count == was->count && next.set.speed_m_s == was->speed_m_s &&
-        memcmp(next.set.channels, was->channels, sizeof was->channels) == 0)
+        memcmp(next.set.channels, was->channels, sizeof was->channels) == 0) {
+        t->now.set = next.set;
         return true;
+    }
     next.bins = votes_choose_bins(&next.set, t->rate_hz, t->short_blocks.size, t->hop);
     next.votes = votes_create(&next.set, next.bins, error);
     if (next.votes && t->sink)
-        next.voices = separator_create(&next.set, t->n_voice_bins, t->rate_hz / t->long_blocks.size,
-                                       next.bins.hop_s, error);
-    if (!next.votes || (t->sink && !next.voices)) {
+        next.separation = separator_create(
+            &next.set, t->n_voice_bins, t->rate_hz / t->long_blocks.size, next.bins.hop_s, error);
+    if (!next.votes || (t->sink && !next.separation)) {
         free_stages(&next);
         return false;
     }
     free_stages(&t->now);
     t->now = next;
     t->n_sounding = 0;
-    memset(t->samples, 0, sizeof(float) * EARS_MOST * t->long_blocks.size);
+    memset(t->samples, 0, sizeof(float) * SUBARRAY_MOST * t->long_blocks.size);
     return true;
 }
 
@@ -122,13 +124,14 @@ static bool prepare(talkers *t, const bc_config *config, bc_error *error)
     const double n_bins = fmin(voice_top_hz / t->rate_hz, 0.5) * (double)block;
     t->n_voice_bins = SEPARATOR_GROUP * (int)ceil(n_bins / SEPARATOR_GROUP);
     const size_t n_rows = (size_t)2 * t->n_voice_bins;
-    t->memory = allocate(sizeof(float) * (EARS_MOST + BC_MAX_TALKERS) * (block + n_rows), error);
+    t->memory =
+        allocate(sizeof(float) * (SUBARRAY_MOST + BC_MAX_TALKERS) * (block + n_rows), error);
     if (!t->memory)
         return false;
     t->samples = t->memory;
-    t->overlap = t->samples + EARS_MOST * block;
+    t->overlap = t->samples + SUBARRAY_MOST * block;
     t->spectra = t->overlap + BC_MAX_TALKERS * block;
-    t->voice_spectra = t->spectra + EARS_MOST * n_rows;
+    t->voice_spectra = t->spectra + SUBARRAY_MOST * n_rows;
     return make_transform(&t->short_blocks, SHORT_HOPS * t->hop, 2, error) &&
            make_transform(&t->long_blocks, LONG_HOPS * t->hop, 1, error) &&
            talkers_configure(t, config, error);
@@ -218,7 +221,7 @@ static void separate(talkers *t)
     const size_t hop = t->hop, n_values = hop * BC_MAX_TALKERS;
     if (t->n_sounding > 0) {
         find_spectra(t, &t->long_blocks, 1, t->n_voice_bins);
-        separator_run(t->now.voices, t->all.slots, t->spectra, t->voice_spectra);
+        separator_run(t->now.separation, t->all.slots, t->spectra, t->voice_spectra);
     }
     for (size_t slot = 0; t->n_sounding > 0 && slot < BC_MAX_TALKERS; slot++)
         if (t->all.slots[slot].id)
@@ -296,5 +299,6 @@ talkers_state talkers_look(const talkers *t)
     return (talkers_state){t->all.slots,
                            &t->now.set,
                            {bins->first * bins->bin_hz, (bins->first + bins->count) * bins->bin_hz},
-                           t->n_filled};
+                           t->n_filled,
+                           votes_fit_nothing(t->now.votes)};
 }

@@ -29,9 +29,10 @@ void talkers_break(talkers *t, int64_t n_lost);
 
 typedef struct {
     const talker *slots; /* [BC_MAX_TALKERS] */
-    const ears *set;
+    const subarray *set;
     double band_hz[2];
     int n_frames_after; /* that were heard after the newest block */
+    bool fits_nothing;  /* as in votes.h */
 } talkers_state;
 
 talkers_state talkers_look(const talkers *t);

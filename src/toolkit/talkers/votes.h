@@ -5,7 +5,7 @@
 #ifndef BEAMCAM_VOTES_H
 #define BEAMCAM_VOTES_H
 
-#include "src/toolkit/talkers/ears.h"
+#include "src/toolkit/talkers/subarray.h"
 
 typedef struct voter voter;
 
@@ -20,13 +20,16 @@ typedef struct {
 } vote_bins;
 
 /* The part of the voice's band in which this array tells directions. */
-vote_bins votes_choose_bins(const ears *set, double rate_hz, int block, int hop);
+vote_bins votes_choose_bins(const subarray *set, double rate_hz, int block, int hop);
 
-voter *votes_create(const ears *set, vote_bins bins, bc_error *error);
+voter *votes_create(const subarray *set, vote_bins bins, bc_error *error);
 void votes_destroy(voter *v);
 
 /* Spectra are a vector as in hermitian.h. The votes are valid until the next call. */
 int votes_cast(voter *v, const float *spectra, const vote **votes);
+
+/* Whether much sound has come lately, and hardly any of it has fitted a direction. */
+bool votes_fit_nothing(const voter *v);
 
 /* The power that delay and sum finds in a direction. */
 double votes_measure(const voter *v, const float *spectra, double azimuth_rad,

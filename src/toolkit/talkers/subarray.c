@@ -1,4 +1,4 @@
-#include "src/toolkit/talkers/ears.h"
+#include "src/toolkit/talkers/subarray.h"
 
 #include "src/common/sort.h"
 
@@ -20,10 +20,10 @@ static void choose_part(const double (*positions_m)[3], int count, bool *is_take
         radii_m[m] = aperture_distance(positions_m[m], middle_m);
     memcpy(gaps_m, radii_m, count * sizeof *gaps_m);
     sort_ascending(gaps_m, count);
-    const double radius_m = fmax(part_radius_m, gaps_m[EARS_MOST - 1]);
+    const double radius_m = fmax(part_radius_m, gaps_m[SUBARRAY_MOST - 1]);
     for (int m = 0; m < count; m++)
         gaps_m[m] = radii_m[m] <= radius_m ? INFINITY : -1;
-    for (int n_taken = 0; n_taken < EARS_MOST; n_taken++) {
+    for (int n_taken = 0; n_taken < SUBARRAY_MOST; n_taken++) {
         int next = 0;
         for (int m = 1; m < count; m++)
             next = gaps_m[m] > gaps_m[next] ? m : next;
@@ -34,7 +34,7 @@ static void choose_part(const double (*positions_m)[3], int count, bool *is_take
     }
 }
 
-static void take_mics(ears *set, const bc_config *config)
+static void take_mics(subarray *set, const bc_config *config)
 {
     double positions_m[BC_MAX_MICS][3];
     int in_use[BC_MAX_MICS], count = 0;
@@ -44,10 +44,10 @@ static void take_mics(ears *set, const bc_config *config)
             memcpy(positions_m[count], config->positions_m + (size_t)3 * m, sizeof *positions_m);
             in_use[count++] = m;
         }
-    if (count > EARS_MOST)
+    if (count > SUBARRAY_MOST)
         choose_part((const double(*)[3])positions_m, count, is_taken);
     for (int i = 0; i < count; i++)
-        if (count <= EARS_MOST || is_taken[i]) {
+        if (count <= SUBARRAY_MOST || is_taken[i]) {
             const int m = in_use[i];
             memcpy(set->positions_m[set->count], positions_m[i], sizeof *positions_m);
             set->channels[set->count] = config->channels ? config->channels[m] : m;
@@ -56,7 +56,7 @@ static void take_mics(ears *set, const bc_config *config)
 }
 
 /* A level array looks up, and any other ahead; one that lies along z looks to the right. */
-static void choose_side(ears *set)
+static void choose_side(subarray *set)
 {
     const double *axis = set->form.axis;
     const bool is_line = set->form.kind == SYMMETRY_LINE;
@@ -68,15 +68,15 @@ static void choose_side(ears *set)
         set->side[i] = copysign(1, facing) * normal[i];
 }
 
-bool ears_choose(ears *set, const bc_config *config, bc_error *error)
+bool subarray_choose(subarray *set, const bc_config *config, bc_error *error)
 {
-    *set = (ears){.speed_m_s = config->speed_m_s};
+    *set = (subarray){.speed_m_s = config->speed_m_s};
     take_mics(set, config);
-    if (set->count < EARS_LEAST)
+    if (set->count < SUBARRAY_LEAST)
         return FAIL(error, BC_ERROR_INPUT,
                     "--talkers needs at least %d working microphones, and has %d; `beamcam check` "
                     "shows which are dead",
-                    EARS_LEAST, set->count);
+                    SUBARRAY_LEAST, set->count);
     mic_pair closest, widest;
     aperture_find_pairs(set->positions_m[0], set->count, &closest, &widest);
     set->aperture_m = widest.distance;
@@ -89,14 +89,15 @@ bool ears_choose(ears *set, const bc_config *config, bc_error *error)
     return true;
 }
 
-void ears_make_direction(double azimuth_rad, double elevation_rad, double direction[3])
+void subarray_make_direction(double azimuth_rad, double elevation_rad, double direction[3])
 {
     direction[0] = cos(elevation_rad) * sin(azimuth_rad);
     direction[1] = sin(elevation_rad);
     direction[2] = cos(elevation_rad) * cos(azimuth_rad);
 }
 
-void ears_find_delays(const ears *set, const double direction[3], double delays_s[EARS_MOST])
+void subarray_find_delays(const subarray *set, const double direction[3],
+                          double delays_s[SUBARRAY_MOST])
 {
     double talker_m[3];
     for (int i = 0; i < 3; i++)
