@@ -13,7 +13,7 @@ test_group test_arrays, test_capture, test_choosing, test_datafiles, test_footag
 test_group test_air, test_focus, test_regions, test_channels, test_checking, test_cures, test_data,
     test_figures, test_ghosts, test_levels, test_maps, test_notices, test_offline, test_outputs,
     test_scenes, test_sessions, test_settings, test_signals, test_simulate, test_video;
-test_group test_baselines, test_hermitian, test_leaks, test_reports, test_watching;
+test_group test_baselines, test_hermitian, test_leaks, test_reports, test_roster, test_watching;
 test_group test_filming, test_layout, test_backdrop, test_bounds, test_cards, test_controls,
     test_pointer;
 test_group test_window;

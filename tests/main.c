@@ -78,6 +78,7 @@ static group groups[] = {
     {"live", "pointer", test_pointer},
     {"live", "bounds", test_bounds},
     {"toolkit", "hermitian", test_hermitian},
+    {"toolkit", "roster", test_roster},
     {"toolkit", "levels", test_levels},
     {"toolkit", "notices", test_notices},
     {"toolkit", "offline", test_offline},

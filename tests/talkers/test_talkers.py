@@ -120,13 +120,22 @@ def test_a_talker_s_level_is_that_of_the_map():
 @pytest.mark.parametrize("mics, first_deg", [(RING6, 130), (SQUARE16, -50)])
 def test_a_walker_keeps_one_id(mics, first_deg):
     rng = np.random.default_rng(3)
-    dry = speak(rng, RATE, 7, [(0.3, 3), (3.8, 7)])
+    dry = speak(rng, RATE, 7, [(0.3, 2), (2.8, 4), (5.3, 7)])
     heard = Room(mics).hear_walk(dry, lambda s: 1.5 * toward(first_deg + 15 * s, 10))
     lines = track(record(rng, heard), mics)
-    spoken = [line for line in lines if 0.7 < line["time_s"] < 3 or line["time_s"] > 4.2]
     assert list_ids(lines) == [1]
-    for line in spoken:
-        assert apart(line["peaks"][0]["azimuth_deg"], first_deg + 15 * line["time_s"]) < 8
+    for line in lines:
+        now_s = line["time_s"]
+        assert line["peaks"] or now_s < 0.7 or 2 < now_s < 3.2 or 4 < now_s < 5.7
+        assert all(apart(peak["azimuth_deg"], first_deg + 15 * now_s) < 8 for peak in line["peaks"])
+
+
+def test_two_who_speak_at_once_leave_nobody_between_them_and_a_third_can_join():
+    turns = [(-35, [(0.5, 40)]), (30, [(2, 40)]), (150, [(35, 40)])]
+    rng = np.random.default_rng(12)
+    lines = track(record(rng, sum(converse(rng, Room(RING6), 40, turns))), RING6)
+    assert (follow(lines, 0.5, 35, -35, 12), follow(lines, 2, 35, 30, 12)) == (1, 2)
+    assert follow(lines, 37, 40, 150) == 3 and list_ids(lines) == [1, 2, 3]
 
 
 @pytest.mark.parametrize("mics, places_deg", [(RING4, (170, -60, -10)), (SQUARE16, (45, -45, 0))])

@@ -11,6 +11,9 @@ static const double kernel_deg = 5, steep_kernel_deg = 3, widest_kernel_deg = 20
 static const double birth_votes = 5, birth_share = 0.68, birth_s = 0.075, fresh_votes = 1;
 static const double return_votes = 2.5, return_share = 0.4;
 static const double speaking_votes = 1.8, speaking_share = 0.05, hold_s = 0.32;
+/* Two who have spoken lately leave more echoes, so a third needs longer. If they are close enough,
+ * their voices also mix into votes for a place between them. */
+static const double lately_s = 1, third_birth_s = 0.09, mixing_deg = 130, between_birth_s = 0.15;
 /* Two talkers are at least so far apart. */
 static const double apart_deg = 25, gate_deg = 8;
 /* One who has hardly spoken may have been an echo or a knock. */
@@ -110,7 +113,7 @@ static void correct(talker *one, const vote *votes, int n_votes)
     double weights = 0, offset_rad = 0, elevation_rad = 0, *covariance = one->covariance;
     for (const vote *v = votes; v < votes + n_votes; v++) {
         const double own_rad = turn(one->azimuth_rad, v->azimuth_rad);
-        const double weight = v->weight * weigh(own_rad, gate_deg);
+        const double weight = v->weight * v->sharpness * weigh(own_rad, gate_deg);
         weights += weight;
         offset_rad += weight * own_rad;
         elevation_rad += weight * v->elevation_rad;
@@ -151,12 +154,17 @@ static bool is_near_speaker(const roster *all, double azimuth_rad)
 static void follow(roster *all, talker *one, const vote *votes, int n_votes, tally_levels levels,
                    double step_s)
 {
-    const int summit = find_summit(all, one->azimuth_rad);
+    talker expected = *one;
+    if (!one->is_speaking && one->quiet_s < unheard_walk_s)
+        predict(&expected, one->quiet_s - hold_s);
+    const int summit = find_summit(all, expected.azimuth_rad);
     const bool is_heard =
         summit >= 0 &&
         (one->is_speaking ? stands_out(all, summit, levels, speaking_votes, speaking_share)
                           : stands_out(all, summit, levels, return_votes, return_share) &&
-                                !is_near_speaker(all, one->azimuth_rad));
+                                !is_near_speaker(all, expected.azimuth_rad));
+    if (is_heard)
+        *one = expected;
     one->quiet_s = is_heard ? 0 : one->quiet_s + step_s;
     one->spoken_s += is_heard ? step_s : 0;
     one->is_speaking = one->quiet_s < hold_s;
@@ -194,6 +202,22 @@ static talker *find_slot(roster *all)
     return best;
 }
 
+/* For how long a new talker must stand out at an azimuth. */
+static double find_birth_s(const roster *all, double azimuth_rad)
+{
+    double nearest_rad[2] = {M_PI, M_PI}; /* to the left, and to the right */
+    int count = 0;
+    for (const talker *one = all->slots; one < all->slots + BC_MAX_TALKERS; one++)
+        if (one->id && one->quiet_s < lately_s) {
+            const double offset_rad = turn(azimuth_rad, one->azimuth_rad);
+            nearest_rad[offset_rad > 0] = fmin(nearest_rad[offset_rad > 0], fabs(offset_rad));
+            count++;
+        }
+    if (nearest_rad[0] + nearest_rad[1] < to_radians(mixing_deg))
+        return between_birth_s;
+    return count >= 2 ? third_birth_s : birth_s;
+}
+
 /* It is the nearest silent talker, who has moved, or else a new one. */
 static void admit(roster *all, int bearing)
 {
@@ -209,7 +233,7 @@ static void admit(roster *all, int bearing)
         }
     if (!one) {
         one = find_slot(all);
-        if (!one)
+        if (!one || all->risen_s[bearing] < find_birth_s(all, azimuth_rad))
             return;
         *one = (talker){++all->last_id, .confidence = 0.5,
                         .elevation_rad = all->elevations[bearing] / all->tally[bearing]};

@@ -24,6 +24,8 @@ static const double line_low_hz = 2000, line_onset_ratio = 5;
 static const double floor_ratio = 15, floor_s = 1.5;
 /* The share of a bin's phases that one wave must explain. Few microphones fit one by chance. */
 static const double fit_of_four = 0.85, fit_exponent = -0.37;
+/* From this share of the band's top on, a vote is wholly sharp. */
+static const double sharp_share = 0.4;
 /* With the right array, the votes weigh more than this for each of so many onsets. */
 static const double judged_onsets = 3000, least_mean_weight = 0.1;
 
@@ -194,9 +196,11 @@ int votes_cast(voter *v, const float *spectra, const vote **votes)
             continue;
         v->n_onsets++;
         const float *angles_rad = v->angles_rad[find_direction(v, spectra, k, &fit)];
+        const double share = (double)(v->bins.first + k) / (double)(v->bins.first + n_bins);
         if (fit > least_fit && fabsf(angles_rad[1]) < to_radians(steepest_deg))
             v->votes[count++] =
-                (vote){angles_rad[0], angles_rad[1], (float)((fit - least_fit) / (1 - least_fit))};
+                (vote){angles_rad[0], angles_rad[1], (float)((fit - least_fit) / (1 - least_fit)),
+                       (float)pow(fmin(share / sharp_share, 1), 2)};
     }
     for (int i = 0; i < count; i++)
         v->weights += v->votes[i].weight;

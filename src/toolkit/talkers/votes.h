@@ -11,7 +11,8 @@ typedef struct voter voter;
 
 typedef struct {
     float azimuth_rad, elevation_rad;
-    float weight; /* up to 1 */
+    float weight;    /* up to 1 */
+    float sharpness; /* likewise. At a low frequency, two voices at once vote for between them */
 } vote;
 
 typedef struct {
