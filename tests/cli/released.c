@@ -1,5 +1,5 @@
-/* What release 1.0 gave programs, scripts and stored files stays. tests/released is never edited.
- */
+/* What each release gave programs, scripts and stored files stays. tests/released is never edited.
+ * Release 1.0's files lie at its top, and each later one has a folder. */
 #include "src/beamcam.h"
 #include "tests/groups.h"
 #include "tests/support/program.h"
@@ -9,7 +9,8 @@
 static void the_header_keeps_each_layout_value_and_function(void **state)
 {
     (void)state;
-    run_well("cc -std=c11 -Werror -fsyntax-only -I\"$RECORDINGS/..\" " RELEASED "/library.c");
+    run_well("cc -std=c11 -Werror -fsyntax-only -I\"$RECORDINGS/..\" " RELEASED
+             "/library.c " RELEASED "/*/library.c");
     char *end;
     const long major = strtol(bc_version(), &end, 10), minor = strtol(end + 1, &end, 10);
     CHECK(major * 10000 + minor * 100 + strtol(end + 1, NULL, 10) == BC_VERSION_NUMBER);
@@ -18,9 +19,10 @@ static void the_header_keeps_each_layout_value_and_function(void **state)
 static void each_command_keeps_its_options(void **state)
 {
     (void)state;
-    run_well("while read -r command options; do beamcam $command --help >help.txt || exit; "
+    run_well("cat " RELEASED "/options.txt " RELEASED "/*/options.txt >all.txt && "
+             "while read -r command options; do beamcam $command --help >help.txt || exit; "
              "for option in $options; do grep -q \"^  --$option \" help.txt || "
-             "{ echo $command lacks $option >&2; exit 1; }; done; done <" RELEASED "/options.txt");
+             "{ echo $command lacks $option >&2; exit 1; }; done; done <all.txt");
 }
 
 static void a_stored_option_file_gives_the_same_source(void **state)
