@@ -17,9 +17,7 @@ static void give_up(j_common_ptr coder)
 static bool write_rows(struct jpeg_compress_struct *coder, const uint32_t *pixels, int width,
                        int height, FILE *file)
 {
-    jmp_buf failure;
-    coder->client_data = &failure;
-    if (setjmp(failure) != 0)
+    if (setjmp(*(jmp_buf *)coder->client_data) != 0)
         return false;
     jpeg_create_compress(coder);
     jpeg_stdio_dest(coder, file);
@@ -43,8 +41,9 @@ unsigned char *jpeg_encode(const uint32_t *pixels, int width, int height, size_t
     FILE *file = open_memstream(&bytes, size);
     if (!file)
         return NULL;
+    jmp_buf failure;
     struct jpeg_error_mgr errors;
-    struct jpeg_compress_struct coder = {.err = jpeg_std_error(&errors)};
+    struct jpeg_compress_struct coder = {.err = jpeg_std_error(&errors), .client_data = &failure};
     errors.error_exit = give_up;
     const bool is_written = write_rows(&coder, pixels, width, height, file);
     jpeg_destroy_compress(&coder);
