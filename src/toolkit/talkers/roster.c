@@ -10,12 +10,12 @@ static const double kernel_deg = 5, steep_kernel_deg = 3, widest_kernel_deg = 20
  * less, and one who speaks less again. */
 static const double birth_votes = 5, birth_share = 0.68, birth_s = 0.075, fresh_votes = 1;
 static const double return_votes = 2.5, return_share = 0.4;
-static const double speaking_votes = 1.8, speaking_share = 0.05, hold_s = 0.32;
+static const double speaking_votes = 2.2, speaking_share = 0.05, hold_s = 0.32;
 /* Two who have spoken lately leave more echoes, so a third needs longer. If they are close enough,
  * their voices also mix into votes for a place between them. */
 static const double lately_s = 1, third_birth_s = 0.09, mixing_deg = 130, between_birth_s = 0.15;
 /* Two talkers are at least so far apart. */
-static const double apart_deg = 25, gate_deg = 8;
+static const double apart_deg = 25, gate_deg = 10;
 /* One who has hardly spoken may have been an echo or a knock. */
 static const double proven_s = 0.8, unproven_memory_s = 8;
 /* The Kalman filter: a vote's scatter, the speed that a talker gains in a second, how long a speed
