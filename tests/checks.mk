@@ -25,8 +25,9 @@ test: all test-programs $(if $(ONLY),,python) ## run the tests; ONLY=group or ON
 test-python: all python ## run only the Python package's tests; ONLY=word runs some
 	$(PYTEST) tests/python -k "$(ONLY)"
 
+# The package is not built for these, so its warning filter is dropped.
 test-commands: all $(BUILD)/paced-card.so $(TOOLS)/ready ## run only the tests of serve and of talkers; ONLY=word runs some
-	$(PYTEST) tests/web tests/talkers -k "$(ONLY)"
+	$(PYTEST) -o filterwarnings=error tests/web tests/talkers -k "$(ONLY)"
 
 test-installs: wheel ## install the Python package in each way; ONLY=way runs some
 	tests/python/installs "$(WHEEL_FOLDER)"/beamcam-$(VERSION)-*.whl $(ONLY)
