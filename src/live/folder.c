@@ -12,12 +12,6 @@
 enum { VERSION = 1, BLOCK_BYTES = 4096 };
 static const char format_name[] = "beamcam serve", name_start[] = "beamcam-";
 
-void folder_name(const saved_folder *folder, const char *name, char path[PATH_MAX])
-{
-    const bool has_slash = folder->path[strlen(folder->path) - 1] == '/';
-    snprintf(path, PATH_MAX, "%s%s%s", folder->path, has_slash ? "" : "/", name);
-}
-
 static bool is_unchanged(const saved_file *file, const struct stat *status)
 {
     return S_ISREG(status->st_mode) && status->st_size == file->n_bytes &&
@@ -64,7 +58,7 @@ static bool write_list(const saved_folder *folder, bc_error *error)
         return FAIL_MEMORY(error);
     char path[PATH_MAX];
     output out = {0};
-    folder_name(folder, FOLDER_LIST_NAME, path);
+    output_join(folder->path, FOLDER_LIST_NAME, path);
     bool is_written = output_open(&out, path, error);
     if (is_written) {
         json_dumpf(list, out.file, 0);
@@ -96,7 +90,7 @@ static void take_file(saved_folder *folder, json_t *item)
 static bool read_list(saved_folder *folder, bc_error *error)
 {
     char path[PATH_MAX];
-    folder_name(folder, FOLDER_LIST_NAME, path);
+    output_join(folder->path, FOLDER_LIST_NAME, path);
     if (access(path, F_OK) != 0)
         return true;
     json_t *list = json_load_file(path, 0, NULL), *files = NULL;

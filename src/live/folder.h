@@ -32,8 +32,6 @@ typedef struct {
 bool folder_open(saved_folder *folder, const char *path, double keep_bytes, bc_error *error);
 void folder_close(saved_folder *folder);
 
-void folder_name(const saved_folder *folder, const char *name, char path[PATH_MAX]);
-
 /* Removes the oldest files until so many more bytes fit. Where they would not fit even then, it
  * removes nothing and returns false. */
 bool folder_make_room(saved_folder *folder, double more_bytes);

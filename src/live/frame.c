@@ -191,3 +191,8 @@ bool frame_make(controller *c, bc_error *error)
     c->is_stale = false;
     return c->remote ? read_aim(c, error) : read_pointer(c, error);
 }
+
+bool frame_refresh(controller *c, bc_error *error)
+{
+    return !c->is_stale || frame_make(c, error);
+}

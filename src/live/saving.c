@@ -22,7 +22,7 @@ static void name_file(const controller *c, char path[PATH_MAX], const char *exte
     snprintf(name + length, sizeof name - length, "%s", extension);
     for (int number = 2;; number++) {
         if (c->remote)
-            folder_name(&c->remote->folder, name, path);
+            output_join(c->remote->folder.path, name, path);
         else
             snprintf(path, PATH_MAX, "%s", name);
         if (access(path, F_OK) != 0)

@@ -40,15 +40,10 @@ static void end(void *state)
     free(c->remote);
 }
 
-static bool refresh(controller *c, bc_error *error)
-{
-    return !c->is_stale || frame_make(c, error);
-}
-
 static bool draw(void *state, canvas *sheet, char description[DESCRIPTION_SIZE], bc_error *error)
 {
     controller *c = state;
-    if (!refresh(c, error))
+    if (!frame_refresh(c, error))
         return false;
     picture content = c->content;
     for (int pixel = 0; content.layer && pixel < content.info->n_pixels; pixel++)
@@ -64,7 +59,7 @@ static bool write_data(void *state, const char *format, FILE *file, bc_error *er
 {
     controller *c = state;
     if (has_extension(format, ".json"))
-        return refresh(c, error) && report_write(state_describe(c), file, error);
+        return frame_refresh(c, error) && report_write(state_describe(c), file, error);
     const map_stack stack = {&c->job.map.info, 1, view_find_power(c, error), &c->job.map.unit};
     if (stack.maps)
         export_npy(file, &stack);
@@ -94,7 +89,7 @@ const bc_layers *bc_serve_layers(bc_session *session, bc_error *error)
 {
     SESSION_ENTER(session);
     controller *c = session_find_job(session, &kind, error);
-    if (!c || !refresh(c, error))
+    if (!c || !frame_refresh(c, error))
         return NULL;
     serving *remote = c->remote;
     sound_panels_choose_colours(&c->board, remote->spectrogram_palette);

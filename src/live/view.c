@@ -76,7 +76,7 @@ void view_end(void *state)
 static bool draw(void *state, canvas *sheet, char description[DESCRIPTION_SIZE], bc_error *error)
 {
     controller *c = state;
-    if (c->is_stale && !frame_make(c, error))
+    if (!frame_refresh(c, error))
         return false;
     imaging_describe(&c->job, description);
     return c->draws_snapshot ? picture_draw(sheet, &c->content, error)
@@ -99,7 +99,7 @@ bool view_describe_finding(void *state, char **text, bc_error *error)
 const float *view_find_power(void *state, bc_error *error)
 {
     controller *c = state;
-    return !c->is_stale || frame_make(c, error) ? imaging_power(c, error) : NULL;
+    return frame_refresh(c, error) ? imaging_power(c, error) : NULL;
 }
 
 static const job_kind kind = {VIEW,
@@ -131,7 +131,7 @@ static controller *find_view(const bc_session *session, bc_error *error)
 static controller *prepare_command(bc_session *session, bc_error *error)
 {
     controller *c = find_view(session, error);
-    if (!c || !transport_start(c, error) || (c->is_stale && !frame_make(c, error)))
+    if (!c || !transport_start(c, error) || !frame_refresh(c, error))
         return NULL;
     return c;
 }

@@ -34,6 +34,12 @@ static const char *find_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+const char *output_join(const char *folder, const char *name, char path[PATH_MAX])
+{
+    snprintf(path, PATH_MAX, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
+    return path;
+}
+
 bool output_is_same(const char *one, const char *other)
 {
     struct stat first, second;

@@ -16,6 +16,9 @@ typedef struct {
     atomic_bool has_partial;
 } output;
 
+/* That of a file in a folder. Returns `path`. */
+const char *output_join(const char *folder, const char *name, char path[PATH_MAX]);
+
 /* Whether two paths name one file, which need not exist yet. */
 bool output_is_same(const char *one, const char *other);
 

@@ -29,9 +29,9 @@ struct voice_files {
 
 static const char *name_file(const char *folder, int id, char path[PATH_MAX])
 {
-    snprintf(path, PATH_MAX, "%s%s%d.wav", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
-             id);
-    return path;
+    char name[16];
+    snprintf(name, sizeof name, "%d.wav", id);
+    return output_join(folder, name, path);
 }
 
 static bool is_voice(const char *path)

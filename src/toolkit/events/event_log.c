@@ -1,6 +1,7 @@
 #include "src/toolkit/events/event_log.h"
 
 #include "src/common/calendar.h"
+#include "src/io/export/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,10 +17,7 @@ static const int64_t max_number = 1LL << 50;
 
 const char *event_log_name(const event_log *log, const char *name, char path[PATH_MAX])
 {
-    const size_t length = strlen(log->folder);
-    snprintf(path, PATH_MAX, "%s%s%s", log->folder, log->folder[length - 1] == '/' ? "" : "/",
-             name);
-    return path;
+    return output_join(log->folder, name, path);
 }
 
 const char *event_log_name_file(const event_log *log, int64_t number, event_file kind,

@@ -144,9 +144,8 @@ static bool follow(const separator *s, sound_class *c, const talker *who)
     }
     const double walk_deg =
         fabs(to_degrees(remainder(who->azimuth_rad - c->azimuth_rad, 2 * M_PI)));
-    if (walk_deg > least_walk_deg) {
+    if (walk_deg > least_walk_deg)
         c->kept *= exp(-walk_deg / memory_deg);
-    }
     if (fmax(walk_deg, fabs(to_degrees(who->elevation_rad - c->elevation_rad))) > least_walk_deg)
         aim(s, c, who);
     return false;
@@ -192,10 +191,9 @@ static void solve_shape(const separator *s, sound_class *c, size_t g)
 static void solve_filters(separator *s, size_t g)
 {
     memset(s->sum, 0, s->matrix_size * sizeof *s->sum);
-    for (const sound_class *c = s->classes; c < s->classes + N_CLASSES; c++) {
+    for (const sound_class *c = s->classes; c < s->classes + N_CLASSES; c++)
         for (size_t i = 0; c->id && i < s->matrix_size; i++)
             s->sum[i] += c->covariance[g * s->matrix_size + i];
-    }
     hermitian_factorise(s->group, s->sum, (float)filter_loading, least_power);
     for (const sound_class *c = s->classes; c < s->classes + NOISE; c++) {
         float *filter = c->filter + g * s->vector_size, forms[GROUP];
@@ -347,9 +345,8 @@ void separator_run(separator *s, const talker slots[BC_MAX_TALKERS], const float
                    float *voices)
 {
     bool must_solve = s->n_blocks++ % HOPS_A_SOLVE == 0;
-    for (int i = 0; i < BC_MAX_TALKERS; i++) {
+    for (int i = 0; i < BC_MAX_TALKERS; i++)
         must_solve |= follow(s, &s->classes[i], &slots[i]);
-    }
     if (must_solve)
         solve_shapes(s);
     gather(s, spectra);
